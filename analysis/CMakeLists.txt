@@ -1,0 +1,1 @@
+ascsim_layer(analysis SEES sim)

@@ -1,0 +1,1 @@
+ascsim_layer(cli SEES workloads analysis)

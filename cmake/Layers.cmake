@@ -1,0 +1,18 @@
+# ascsim_layer(NAME [SEES layer...]) defines NAME_headers: an include folder that holds only a link to
+# that layer, plus the folders of the layers it sees. An include that points up the layers cannot compile.
+function(ascsim_layer name)
+  cmake_parse_arguments(ARG "" "" "SEES" ${ARGN})
+  set(folder ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${folder}/${name} SYMBOLIC)
+  add_library(${name}_headers INTERFACE)
+  target_include_directories(${name}_headers INTERFACE ${folder})
+  list(TRANSFORM ARG_SEES APPEND _headers)
+  target_link_libraries(${name}_headers INTERFACE ${ARG_SEES})
+endfunction()
+
+# ascsim_sources(VAR PATTERN...) lists the matching files at or below the current folder.
+function(ascsim_sources variable)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+
+#include "models/device_memory.h"
+#include "models/task.h"
+#include "sim/chip.h"
+#include "sim/observer.h"
+
+namespace ascsim {
+
+struct DeviceOptions {
+  int index = 0;
+  bool values = true;  // false skips values, and changes no cycle
+  // A block whose scalar unit has worked for this many cycles is taken to be in an endless loop.
+  Cycles spin_limit = 10'000'000'000;
+};
+
+// One chip: its scheduler, cores, engines, L2 and HBM, wired together. Build it after the Simulation and
+// before that first runs. Calls take effect at the simulation's current time.
+class Device {
+ public:
+  // The chip and the observer must outlive the device.
+  Device(const Chip& chip, Observer& observer, const DeviceOptions& options);
+  ~Device();
+
+  DeviceMemory& memory();
+
+  // Ids count from 0 and are not reused.
+  StreamId create_stream();
+  // Tasks of one stream run in order. The chip must have the cores for one block of a kernel.
+  // May be called from a task's on_end.
+  void enqueue(StreamId stream, Task task);
+  // Tasks queued or running.
+  std::size_t pending(StreamId stream) const;
+  // Stops the running task and drops the queued ones; each gets on_end(Outcome::cancelled).
+  // May be called from a task's on_end.
+  void cancel(StreamId stream);
+
+  // Call when the simulation is idle with work pending. Reports each kernel whose blocks can never go on
+  // as a `deadlock` finding and ends one of them with Outcome::timeout. False if there is none, which
+  // leaves streams that wait for signals.
+  bool break_deadlock();
+
+  // Fills L2 with modified lines that belong to no allocation.
+  void make_l2_dirty();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+// Kind of the finding, followed by Outcome::fault, with which a kernel stops when it needs a value that
+// a run without values skipped.
+inline constexpr std::string_view kSkippedValue = "skipped-value";
+
+}  // namespace ascsim

@@ -1,0 +1,122 @@
+#include "models/device_memory.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace ascsim {
+namespace {
+
+// Far from where Linux puts the heap, libraries and stacks, and inside AddressSanitizer's usable range.
+constexpr std::uintptr_t kFirstWindow = 0x2000'0000'0000;
+constexpr std::uintptr_t kWindow = std::uintptr_t{1} << 41;
+constexpr std::uintptr_t kWindows = 16;
+
+auto* holder_of(auto& allocations, Address address) {
+  auto next = allocations.upper_bound(address);
+  if (next == allocations.begin()) return decltype(&next->second){};
+  auto& entry = std::prev(next)->second;
+  return address < entry.address + entry.size ? &entry : nullptr;
+}
+
+}  // namespace
+
+DeviceMemory::DeviceMemory(int device, Bytes capacity, bool values)
+    : base_(reinterpret_cast<std::byte*>(kFirstWindow + device * kWindow)),
+      capacity_(capacity),
+      values_(values),
+      gaps_{{kFirstAddress, round_down(capacity, kAlignment)}},
+      backed_pages_(ceil_div(kFirstAddress + capacity, kPage)) {}
+
+DeviceMemory::~DeviceMemory() { munmap(base_, mapped_end_); }
+
+std::optional<int> DeviceMemory::device_of(const void* pointer) {
+  const std::uintptr_t window = (reinterpret_cast<std::uintptr_t>(pointer) - kFirstWindow) / kWindow;
+  return window < kWindows ? std::optional{static_cast<int>(window)} : std::nullopt;
+}
+
+std::optional<Address> DeviceMemory::allocate(Bytes size) {
+  if (size <= 0 || size > capacity_) return std::nullopt;
+  const Bytes taken = round_up(size, kAlignment);
+  const auto gap = std::ranges::find_if(gaps_, [&](const auto& free) { return free.second >= taken; });
+  if (gap == gaps_.end()) return std::nullopt;
+  const auto [address, room] = *gap;
+  const Entry entry{{.address = address, .size = size, .has_values = values_}};
+  mapped_end_ = std::max(mapped_end_, round_up(address + taken, kPage));
+  if (values_ && !back(entry)) return std::nullopt;
+  gaps_.erase(gap);
+  if (room > taken) gaps_.emplace(address + taken, room - taken);
+  allocations_.emplace(address, entry);
+  used_ += taken;
+  return address;
+}
+
+bool DeviceMemory::release(Address address) {
+  const auto allocation = allocations_.find(address);
+  if (allocation == allocations_.end()) return false;
+  const Bytes taken = round_up(allocation->second.size, kAlignment);
+  used_ -= taken;
+  allocations_.erase(allocation);
+  const auto gap = gaps_.emplace(address, taken).first;
+  const auto absorb_next = [&](auto left) {
+    const auto right = std::next(left);
+    if (right == gaps_.end() || left->first + left->second != right->first) return;
+    left->second += right->second;
+    gaps_.erase(right);
+  };
+  absorb_next(gap);
+  if (gap != gaps_.begin()) absorb_next(std::prev(gap));
+  return true;
+}
+
+const DeviceMemory::Allocation* DeviceMemory::find(Address address) const {
+  return holder_of(allocations_, address);
+}
+
+DeviceMemory::Entry* DeviceMemory::entry_at(Address address) { return holder_of(allocations_, address); }
+
+bool DeviceMemory::was_supplied(Address address) const {
+  const Allocation* allocation = find(address);
+  return allocation != nullptr && allocation->has_values;
+}
+
+bool DeviceMemory::supply(Address address, Bytes bytes) {
+  if (values_) return true;
+  Entry* entry = entry_at(address);
+  if (entry == nullptr) return false;
+  if (entry->has_values) return true;
+  // The allocator's rounding and slack hold nothing that a write would have to replace.
+  const bool replaces_all = address == entry->address && bytes + 64 > entry->size;
+  if (entry->skipped && !replaces_all) return false;
+  entry->has_values = back(*entry);
+  entry->skipped = !entry->has_values;
+  return entry->has_values;
+}
+
+void DeviceMemory::skip(Address address) {
+  if (Entry* entry = entry_at(address)) {
+    entry->has_values = false;
+    entry->skipped = true;
+  }
+}
+
+bool DeviceMemory::back(const Allocation& allocation) {
+  const Address end = allocation.address + round_up(allocation.size, kAlignment);
+  const auto last = backed_pages_.begin() + ceil_div(end, kPage);
+  auto first = backed_pages_.begin() + allocation.address / kPage;
+  while ((first = std::find(first, last, false)) != last) {
+    const auto stop = std::find(first, last, true);
+    std::byte* start = pointer((first - backed_pages_.begin()) * kPage);
+    const Bytes length = (stop - first) * kPage;
+    if (mmap(start, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+             0) != start) {
+      return false;
+    }
+    madvise(start, length, MADV_HUGEPAGE);
+    std::fill(first, stop, true);
+  }
+  std::fill(pointer(allocation.address), pointer(end), kPoison);
+  return true;
+}
+
+}  // namespace ascsim

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "sim/units.h"
+
+namespace ascsim {
+
+// What fresh memory holds: a NaN in every float format, and -1 as an integer.
+inline constexpr std::byte kPoison{0xff};
+
+// The contents of one device's memory, and a deterministic allocator for it. Each device has a fixed
+// window of the host's address space, so kernels can follow device pointers and addresses never vary.
+class DeviceMemory {
+ public:
+  static constexpr Bytes kAlignment = 512;
+
+  struct Allocation {
+    Address address = 0;
+    Bytes size = 0;
+    // False once a --timing-only run has skipped a write to it, or before anything is written in such a run.
+    bool has_values = false;
+  };
+
+  // Without `values`, host memory is used only for the allocations that supply() is called on.
+  DeviceMemory(int device, Bytes capacity, bool values);
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  ~DeviceMemory();
+
+  // First fit. Empty when the device, or the host behind it, is out of memory.
+  std::optional<Address> allocate(Bytes size);
+  // False if no allocation starts there. The storage stays readable for tasks still under way.
+  bool release(Address address);
+  // The live allocation that holds `address`, or null.
+  const Allocation* find(Address address) const;
+  // True if the range lies in pages that hold, or once held, an allocation. Elsewhere the chip faults.
+  bool is_mapped(Address begin, Address end) const { return begin >= kFirstAddress && end <= mapped_end_; }
+
+  Bytes capacity() const { return capacity_; }
+  Bytes used() const { return used_; }
+
+  std::byte* pointer(Address address) const { return base_ + address; }
+  // Any pointer has an address; only is_mapped() or find() tell whether it means anything.
+  Address address_of(const void* pointer) const {
+    return static_cast<Address>(reinterpret_cast<std::uintptr_t>(pointer) -
+                                reinterpret_cast<std::uintptr_t>(base_));
+  }
+  // The device whose window holds the pointer, if any.
+  static std::optional<int> device_of(const void* pointer);
+
+  bool keeps_values() const { return values_; }
+  // True if the bytes at `address` are real, and so may be read through pointer().
+  bool has_values(Address address) const { return values_ || was_supplied(address); }
+  // Call before the host writes real bytes to the allocation at `address`. False, and the write must be
+  // skipped, if other bytes of it were skipped before and this write does not replace them all.
+  bool supply(Address address, Bytes bytes);
+  // Notes that a write to the allocation at `address` was skipped.
+  void skip(Address address);
+
+ private:
+  // Address 0 stays unmapped, as on the chip.
+  static constexpr Bytes kPage = 2 * kMiB;
+  static constexpr Address kFirstAddress = kPage;
+
+  struct Entry : Allocation {
+    bool skipped = false;
+  };
+
+  Entry* entry_at(Address address);
+  bool was_supplied(Address address) const;
+  bool back(const Allocation& allocation);
+
+  std::byte* base_;
+  Bytes capacity_;
+  bool values_;
+  Bytes used_ = 0;
+  Address mapped_end_ = kFirstAddress;
+  std::map<Address, Entry> allocations_;
+  std::map<Address, Bytes> gaps_;
+  std::vector<bool> backed_pages_;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,25 @@
+ascsim_layer(runtime SEES models)
+
+# What users' programs include: acl/acl.h, kernel_operator.h and their parts.
+add_library(public_headers INTERFACE)
+target_include_directories(public_headers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+target_link_libraries(runtime_headers INTERFACE public_headers)
+
+# Scalar time comes from counting basic blocks and seeing raw memory accesses. The counts vary with the
+# optimisation level, so all device code gets this one set of options whatever the build type.
+set(ASCSIM_DEVICE_OPTIONS
+    -O2 -g -fno-finite-loops -fno-optimize-sibling-calls -fno-strict-aliasing -ffp-contract=off
+    -fsanitize=kernel-address --param=asan-instrumentation-with-call-threshold=0 --param=asan-stack=0
+    --param=asan-globals=0 -fsanitize-coverage=trace-pc)
+add_library(device_code INTERFACE)
+target_compile_options(device_code INTERFACE ${ASCSIM_DEVICE_OPTIONS})
+target_link_libraries(device_code INTERFACE public_headers)
+
+ascsim_sources(sources *.cpp)
+add_library(runtime OBJECT ${sources})
+target_link_libraries(runtime PRIVATE runtime_headers hwy::hwy Threads::Threads)
+
+add_library(libascsim SHARED)
+set_target_properties(libascsim PROPERTIES OUTPUT_NAME ascsim)
+target_link_libraries(libascsim PRIVATE sim models runtime)
+target_link_options(libascsim PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/chip.h"
+#include "sim/observer.h"
+
+namespace ascsim {
+
+struct SessionOptions {
+  Chip chip;
+  int devices = 1;
+  bool values = true;
+  bool dirty_l2 = false;
+};
+
+// The simulated machine that ACL calls act on while this object lives. One exists at a time.
+class Session {
+ public:
+  Session(SessionOptions options, Observer& observer);
+  ~Session();
+
+  // The chip of the live session.
+  static const Chip& chip();
+  // The id that observers will see for the next kernel, copy, fill, reduce or random task queued.
+  // Ids of such tasks are consecutive.
+  static TaskId next_task_id();
+  // Host access to device memory that takes no simulated time and leaves L2 alone, for setting up inputs:
+  // where to write `bytes` real bytes at a device pointer. Works without values too.
+  static void* supply(void* device_pointer, Bytes bytes);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace ascsim

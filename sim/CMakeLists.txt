@@ -1,0 +1,7 @@
+ascsim_layer(sim)
+target_link_libraries(sim_headers INTERFACE fmt::fmt yaml-cpp nlohmann_json::nlohmann_json)
+
+ascsim_sources(sources *.cpp)
+add_library(sim OBJECT ${sources})
+target_link_libraries(sim PRIVATE sim_headers PkgConfig::SystemC)
+ascsim_embed(sim bundled_chips ${PROJECT_SOURCE_DIR}/configs/*.yaml)

@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+ascsim_layer(tests)
+
+# One test program per layer. Files named *_kernel.cpp are device code.
+function(ascsim_tests layer)
+  ascsim_sources(sources ${layer}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${layer}_tests ${sources})
+  set_target_properties(${layer}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # Tests spend their time in the library; compiling them unoptimised is what keeps the suite quick.
+  target_compile_options(${layer}_tests PRIVATE -O0)
+  # gtest_main comes first: SystemC's library also defines main.
+  target_link_libraries(${layer}_tests PRIVATE GTest::gtest_main GTest::gmock rapidcheck tests_headers
+                                               ${layer}_headers libascsim ${ARGN})
+  list(FILTER sources INCLUDE REGEX "_kernel\\.cpp$")
+  get_target_property(device_options device_code INTERFACE_COMPILE_OPTIONS)
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${device_options}")
+  gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=910")
+endfunction()
+
+ascsim_tests(sim)
+ascsim_tests(models)
+ascsim_tests(runtime)
+ascsim_tests(workloads workloads)

@@ -1,0 +1,20 @@
+ascsim_layer(workloads SEES runtime)
+
+ascsim_sources(kernel_sources kernels/*.cpp)
+if(kernel_sources)
+  add_library(kernels OBJECT ${kernel_sources})
+  target_link_libraries(kernels PRIVATE workloads_headers device_code)
+  target_link_libraries(libascsim PRIVATE kernels)
+endif()
+
+ascsim_sources(operator_sources operators/*.cpp)
+if(operator_sources)
+  add_library(operators OBJECT ${operator_sources})
+  target_link_libraries(operators PRIVATE workloads_headers)
+  target_link_libraries(libascsim PRIVATE operators)
+endif()
+
+ascsim_sources(sources scenario/*.cpp sweep/*.cpp)
+add_library(workloads STATIC ${sources})
+target_link_libraries(workloads PUBLIC workloads_headers libascsim PRIVATE Boost::headers)
+ascsim_embed(workloads bundled_scenarios ${CMAKE_CURRENT_SOURCE_DIR}/scenarios/*.yaml)
