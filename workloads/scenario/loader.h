@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/setting.h"
+#include "workloads/scenario/scenario.h"
+
+// Scenario files: docs/scenarios.md gives the format. Bad input throws InputError.
+namespace ascsim {
+
+// What the command line says, which outranks the file.
+struct Overrides {
+  std::optional<std::string> chip;
+  std::vector<Setting> settings;
+  std::optional<L2State> l2;
+};
+
+// `cold`, `warm` or `dirty`.
+L2State parse_l2_state(const std::string& text, const Location& where);
+
+Scenario load_scenario(const std::string& path_or_name, const Overrides& overrides = {});
+// The same for text that is already in memory. `file` names it in messages.
+Scenario parse_scenario(const std::string& text, const std::string& file, const Overrides& overrides = {});
+
+// The one task of `ascsim op`. Each shape is as typed: 4096x1024, or {rows}x1024.
+Scenario operator_scenario(const std::string& op, const std::vector<std::string>& shapes,
+                           const std::string& dtype, const Overrides& overrides = {});
+
+struct BundledScenario {
+  std::string name, description;
+};
+std::vector<BundledScenario> list_scenarios();
+
+}  // namespace ascsim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/run_record.h"
+#include "workloads/scenario/scenario.h"
+
+namespace ascsim {
+
+struct RunOptions {
+  bool values = true;  // false for --timing-only
+  bool trace = false;
+};
+
+// Runs the scenario in a Session of its own. What goes wrong on the chip is an error finding in the record;
+// a scenario that cannot run at all throws InputError.
+RunRecord run_scenario(const Scenario& scenario, const RunOptions& options = {});
+
+}  // namespace ascsim
