@@ -25,5 +25,5 @@ endfunction()
 
 ascsim_tests(sim)
 ascsim_tests(models)
-ascsim_tests(runtime)
+ascsim_tests(runtime hwy::hwy)
 ascsim_tests(workloads workloads)

@@ -7,6 +7,9 @@
 // Arithmetic on contiguous arrays, with the host's vector instructions. Every host with FMA gives the same
 // bits. Results round to nearest even, overflow to infinity, and integers wrap. Pointers need no alignment
 // beyond a byte, and a destination may coincide exactly with a source.
+// The float types are fp16, bf16 and fp32; the integers have 8 to 64 bits. Arithmetic yields one NaN, the
+// positive one with every bit set; max, min and relu pass NaN on and put -0 below +0. An operation that a
+// type lacks throws std::logic_error.
 namespace ascsim::numerics {
 
 // For fp16, bf16 and fp32.
@@ -21,8 +24,8 @@ void binary(Binary op, DType type, void* destination, const void* left, const vo
 void binary_with_scalar(Binary op, DType type, void* destination, const void* left, const void* scalar,
                         std::int64_t count);
 
-// The float types take all of these but bit_not; integers abs, relu and bit_not. exp and ln use no libm and
-// are within 2 units in the last place of fp32.
+// The float types take all of these but bit_not; integers abs, relu and bit_not. exp, ln and rsqrt use no
+// libm and are within 2 units in the last place of fp32.
 enum class Unary : std::uint8_t { abs, relu, exp, ln, sqrt, rsqrt, reciprocal, bit_not };
 void unary(Unary op, DType type, void* destination, const void* source, std::int64_t count);
 
