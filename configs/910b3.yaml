@@ -1,0 +1,10 @@
+extends: 910b2
+description: Ascend 910B3
+
+identity.soc: [Ascend910B3, documented]
+cores:
+  cube: [20, documented]
+  vector: [40, documented]
+hbm.bandwidth: [1.5 TB/s, measured, the vendor's bandwidth test]
+link_in.bandwidth: [24.8 GB/s, measured, on a PCIe 4 host]
+link_out.bandwidth: [27.6 GB/s, measured, on a PCIe 4 host]
