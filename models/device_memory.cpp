@@ -28,7 +28,7 @@ DeviceMemory::DeviceMemory(int device, Bytes capacity, bool values)
       gaps_{{kFirstAddress, round_down(capacity, kAlignment)}},
       backed_pages_(ceil_div(kFirstAddress + capacity, kPage)) {}
 
-DeviceMemory::~DeviceMemory() { munmap(base_, mapped_end_); }
+DeviceMemory::~DeviceMemory() { munmap(base_, backed_pages_.size() * kPage); }
 
 std::optional<int> DeviceMemory::device_of(const void* pointer) {
   const std::uintptr_t window = (reinterpret_cast<std::uintptr_t>(pointer) - kFirstWindow) / kWindow;
@@ -42,8 +42,8 @@ std::optional<Address> DeviceMemory::allocate(Bytes size) {
   if (gap == gaps_.end()) return std::nullopt;
   const auto [address, room] = *gap;
   const Entry entry{{.address = address, .size = size, .has_values = values_}};
+  if (values_ && !back_and_poison(entry)) return std::nullopt;
   mapped_end_ = std::max(mapped_end_, round_up(address + taken, kPage));
-  if (values_ && !back(entry)) return std::nullopt;
   gaps_.erase(gap);
   if (room > taken) gaps_.emplace(address + taken, room - taken);
   allocations_.emplace(address, entry);
@@ -88,7 +88,7 @@ bool DeviceMemory::supply(Address address, Bytes bytes) {
   // The allocator's rounding and slack hold nothing that a write would have to replace.
   const bool replaces_all = address == entry->address && bytes + 64 > entry->size;
   if (entry->skipped && !replaces_all) return false;
-  entry->has_values = back(*entry);
+  entry->has_values = back_and_poison(*entry);
   entry->skipped = !entry->has_values;
   return entry->has_values;
 }
@@ -100,21 +100,29 @@ void DeviceMemory::skip(Address address) {
   }
 }
 
-bool DeviceMemory::back(const Allocation& allocation) {
-  const Address end = allocation.address + round_up(allocation.size, kAlignment);
+bool DeviceMemory::is_backed(Address begin, Address end) const {
   const auto last = backed_pages_.begin() + ceil_div(end, kPage);
-  auto first = backed_pages_.begin() + allocation.address / kPage;
+  return std::find(backed_pages_.begin() + begin / kPage, last, false) == last;
+}
+
+bool DeviceMemory::back(Address begin, Address end) {
+  const auto last = backed_pages_.begin() + ceil_div(end, kPage);
+  auto first = backed_pages_.begin() + begin / kPage;
   while ((first = std::find(first, last, false)) != last) {
     const auto stop = std::find(first, last, true);
     std::byte* start = pointer((first - backed_pages_.begin()) * kPage);
     const Bytes length = (stop - first) * kPage;
-    if (mmap(start, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
-             0) != start) {
-      return false;
-    }
+    constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
+    if (mmap(start, length, PROT_READ | PROT_WRITE, kFlags, -1, 0) != start) return false;
     madvise(start, length, MADV_HUGEPAGE);
     std::fill(first, stop, true);
   }
+  return true;
+}
+
+bool DeviceMemory::back_and_poison(const Allocation& allocation) {
+  const Address end = allocation.address + round_up(allocation.size, kAlignment);
+  if (!back(allocation.address, end)) return false;
   std::fill(pointer(allocation.address), pointer(end), kPoison);
   return true;
 }

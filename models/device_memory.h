@@ -60,6 +60,9 @@ class DeviceMemory {
   bool supply(Address address, Bytes bytes);
   // Notes that a write to the allocation at `address` was skipped.
   void skip(Address address);
+  // Whether host memory lies behind a mapped range, and putting it there. False if the host has none left.
+  bool is_backed(Address begin, Address end) const;
+  bool back(Address begin, Address end);
 
  private:
   // Address 0 stays unmapped, as on the chip.
@@ -72,7 +75,7 @@ class DeviceMemory {
 
   Entry* entry_at(Address address);
   bool was_supplied(Address address) const;
-  bool back(const Allocation& allocation);
+  bool back_and_poison(const Allocation& allocation);
 
   std::byte* base_;
   Bytes capacity_;

@@ -47,10 +47,15 @@ bool Simulation::idle() const { return !sc_core::sc_pending_activity(context_.ge
 
 Time Simulation::now() { return sc_now(); }
 
-void Simulation::pause() { sc_core::sc_pause(); }
+void Simulation::pause() {
+  run_limit = sc_now();
+  sc_core::sc_pause();
+}
 
-Time next_event_time() {
-  return std::min(run_limit, sc_now() + from_sc(sc_core::sc_time_to_pending_activity()));
+Time Simulation::next_event() {
+  // With nothing pending SystemC answers its largest time, which ours cannot hold.
+  const sc_dt::uint64 until_limit = (run_limit - sc_now()).count();
+  return sc_now() + Time{std::min(until_limit, sc_core::sc_time_to_pending_activity().value())};
 }
 
 }  // namespace ascsim

@@ -28,6 +28,8 @@ class Simulation {
   bool idle() const;
 
   static Time now();
+  // Until then neither a module nor the host can act, so the caller may run ahead of the clock.
+  static Time next_event();
   // From inside the simulation: makes the current run return once this instant's events are done.
   static void pause();
 

@@ -18,7 +18,4 @@ inline void notify_at(sc_core::sc_event& event, Time time) {
   event.notify(to_sc(std::max(time - sc_now(), Time{})));
 }
 
-// Until then no other module can act, so the caller may run ahead of the clock.
-Time next_event_time();
-
 }  // namespace ascsim

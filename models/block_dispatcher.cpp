@@ -1,0 +1,205 @@
+#include "models/block_dispatcher.h"
+
+#include <fmt/format.h>
+
+namespace ascsim {
+namespace {
+
+CoreUse& use_of(TaskRecord& record, CoreKind kind) {
+  return kind == CoreKind::cube ? record.cube : record.vector;
+}
+
+}  // namespace
+
+BlockDispatcher::BlockDispatcher(const Chip& chip, Cores& cores, Agenda& agenda, Observer& observer)
+    : chip_(chip), cores_(cores), agenda_(agenda), observer_(observer), pool_(chip.cores) {}
+
+void BlockDispatcher::start(const Task& task, TaskRecord& record, std::function<void(Outcome)> finish) {
+  const KernelPtr kernel(new Kernel{{chip_, task}, record, std::move(finish)});
+  record.engine = Engine::cores;
+  record.blocks = kernel->launch.work.blocks;
+  kernels_.emplace(&task, kernel);
+  agenda_.at(sc_now() + chip_.launch.start, [this, kernel] {
+    if (kernel->over) return;
+    kernel->changed = sc_now();
+    if (kernel->record.blocks == 0) return end_kernel(kernel, Outcome::done);
+    with_blocks_left_.push_back(kernel);
+    request_dispatch();
+  });
+}
+
+void BlockDispatcher::request_dispatch() {
+  if (with_blocks_left_.empty() || std::exchange(dispatch_requested_, true)) return;
+  agenda_.at(free_at_, [this] {
+    dispatch_requested_ = false;
+    dispatch();
+  });
+}
+
+void BlockDispatcher::dispatch() {
+  for (auto turn = with_blocks_left_.begin(); turn != with_blocks_left_.end(); ++turn) {
+    const KernelPtr kernel = *turn;
+    const KernelWork& work = kernel->launch.work;
+    if (work.wait_for_all_cores && kernel->next_block == 0 && !pool_.has_room_for_all(work)) continue;
+    const CorePool::Seats seats = pool_.find(work, kernel->next_core);
+    if (seats.empty()) continue;
+    place_block(kernel, seats);
+    with_blocks_left_.erase(turn);
+    if (kernel->next_block < work.blocks) {
+      // A kernel that waited for all its cores gets them before anyone else does.
+      with_blocks_left_.insert(work.wait_for_all_cores ? with_blocks_left_.begin() : with_blocks_left_.end(),
+                               kernel);
+    }
+    return request_dispatch();
+  }
+}
+
+void BlockDispatcher::place_block(const KernelPtr& kernel, const CorePool::Seats& seats) {
+  free_at_ = sc_now() + chip_.launch.per_block;
+  if (kernel->running.empty()) {
+    kernel->record.waiting_for_cores += sc_now() - kernel->changed;
+    kernel->changed = free_at_;
+  }
+  int sub_block = 0;
+  for (const CorePool::Seat& seat : seats) {
+    pool_.set_free(seat, false);
+    Core& core = *cores_[seat.kind][seat.index];
+    kernel->running.emplace(core.id(), free_at_);
+    core.on_block_end = [this, kernel, &core](Time end, const Failure* failure) {
+      agenda_.at(end, [this, kernel, &core, failure = failure ? std::optional{*failure} : std::nullopt] {
+        if (!kernel->over) end_block(kernel, core, failure);
+      });
+    };
+    core.start(kernel->launch,
+               {seat.kind, kernel->next_block, seat.kind == CoreKind::vector ? sub_block++ : 0}, free_at_);
+  }
+  ++kernel->next_block;
+  kernel->next_core = seats.front().index + 1;
+}
+
+void BlockDispatcher::end_block(const KernelPtr& kernel, Core& core, const std::optional<Failure>& failure) {
+  release(*kernel, core);
+  if (failure) {
+    observer_.on_finding(failure->finding);
+    end_kernel(kernel, failure->outcome);
+  } else if (kernel->running.empty() && kernel->next_block == kernel->record.blocks) {
+    end_kernel(kernel, Outcome::done);
+  }
+}
+
+void BlockDispatcher::release(Kernel& kernel, Core& core) {
+  const CoreId id = core.id();
+  const Time occupied = std::max(sc_now() - kernel.running.extract(id).mapped(), Time{});
+  const CoreUse& block = core.use();
+  CoreUse& total = use_of(kernel.record, id.kind);
+  CoreShare& share = kernel.shares[id];
+  total.occupied += occupied;
+  share.occupied += occupied;
+  for (const Pipe pipe : kAllPipes) {
+    total.busy[pipe] += block.busy[pipe];
+    share.busy[pipe] += block.busy[pipe];
+  }
+  total.cross_core_wait += block.cross_core_wait;
+  total.instructions += block.instructions;
+  total.scalar_hits += block.scalar_hits;
+  total.scalar_misses += block.scalar_misses;
+  total.scalar_miss_time += block.scalar_miss_time;
+  if (kernel.running.empty()) {
+    kernel.active += std::max(sc_now() - kernel.changed, Time{});
+    kernel.changed = sc_now();
+  }
+  core.on_block_end = nullptr;
+  pool_.set_free({id.kind, id.index}, true);
+  request_dispatch();
+}
+
+void BlockDispatcher::withdraw(Kernel& kernel) {
+  if (kernel.next_block < kernel.record.blocks) {
+    with_blocks_left_.remove_if([&](const KernelPtr& other) { return other.get() == &kernel; });
+  }
+  while (!kernel.running.empty()) {
+    Core& core = core_at(kernel.running.begin()->first);
+    core.stop();
+    release(kernel, core);
+  }
+  kernel.over = true;
+  EnumArray<CoreKind, Time, 2> longest{};
+  for (const auto& [id, share] : kernel.shares) {
+    CoreUse& use = use_of(kernel.record, id.kind);
+    ++use.cores;
+    if (share.occupied < longest[id.kind]) continue;
+    longest[id.kind] = share.occupied;
+    use.critical_busy = share.busy;
+  }
+}
+
+void BlockDispatcher::end_kernel(const KernelPtr& kernel, Outcome outcome) {
+  withdraw(*kernel);
+  agenda_.at(sc_now() + chip_.launch.completion, [this, kernel, outcome] {
+    if (!kernel->finish) return;
+    TaskRecord& record = kernel->record;
+    record.overhead = sc_now() - record.start - kernel->active - record.waiting_for_cores;
+    kernels_.erase(&kernel->launch.task);
+    kernel->finish(outcome);
+  });
+}
+
+void BlockDispatcher::cancel(const Task& task) {
+  const KernelPtr kernel = std::move(kernels_.extract(&task).mapped());
+  if (!kernel->over) withdraw(*kernel);
+  kernel->finish = nullptr;
+}
+
+bool BlockDispatcher::break_deadlock() {
+  std::vector<KernelPtr> stuck;
+  for (const auto& [task, kernel] : kernels_) {
+    if (!kernel->running.empty()) stuck.push_back(kernel);
+  }
+  if (stuck.empty()) return false;
+  // Ending the oldest may free the cores that the others lack.
+  const KernelPtr oldest =
+      std::ranges::min(stuck, {}, [](const KernelPtr& kernel) { return kernel->launch.task.id; });
+  observer_.on_finding(describe_deadlock(*oldest));
+  end_kernel(oldest, Outcome::timeout);
+  return true;
+}
+
+Finding BlockDispatcher::describe_deadlock(const Kernel& kernel) const {
+  struct Waiters {
+    std::string what;
+    Site site;
+    CoreId first;
+    int count;
+  };
+  std::vector<Waiters> groups;
+  for (const auto& [id, since] : kernel.running) {
+    for (auto& [what, site] : core_at(id).describe_waits()) {
+      const auto same = std::ranges::find_if(groups, [&](const Waiters& group) {
+        return group.site == site && group.what == what && group.first.kind == id.kind;
+      });
+      if (same == groups.end()) {
+        groups.push_back({std::move(what), site, id, 1});
+      } else {
+        ++same->count;
+      }
+    }
+  }
+  Finding finding{"deadlock", Severity::error,
+                  fmt::format("kernel {} can never finish", kernel.launch.task.name)};
+  for (const Waiters& group : groups) {
+    finding.message +=
+        fmt::format("; on {} core {}{}, {}", name_of(group.first.kind), group.first.index,
+                    group.count > 1 ? fmt::format(" and {} more", group.count - 1) : "", group.what);
+    if (const std::optional<Location> location = locate(group.site)) {
+      finding.message += fmt::format(" (line {})", location->line);
+      finding.locations.push_back(*location);
+    }
+  }
+  if (const int unstarted = kernel.record.blocks - kernel.next_block; unstarted > 0) {
+    finding.message +=
+        fmt::format("; {} of its {} blocks have no core to start on", unstarted, kernel.record.blocks);
+  }
+  return finding;
+}
+
+}  // namespace ascsim

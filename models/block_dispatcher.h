@@ -1,0 +1,68 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+
+#include "models/agenda.h"
+#include "models/core.h"
+#include "models/core_pool.h"
+#include "models/executor.h"
+
+namespace ascsim {
+
+// The part of the stream scheduler that runs kernels. It hands blocks to free cores one at a time, taking
+// the running kernels in turn, and never pre-empts a block.
+class BlockDispatcher : public Executor {
+ public:
+  using Cores = EnumArray<CoreKind, std::vector<std::unique_ptr<Core>>, 2>;
+
+  BlockDispatcher(const Chip& chip, Cores& cores, Agenda& agenda, Observer& observer);
+
+  void start(const Task& task, TaskRecord& record, std::function<void(Outcome)> finish) override;
+  void cancel(const Task& task) override;
+
+  // See Device::break_deadlock.
+  bool break_deadlock();
+
+ private:
+  struct CoreShare {
+    Time occupied{};
+    PerPipe<Time> busy{};
+  };
+  struct Kernel {
+    Launch launch;
+    TaskRecord& record;
+    std::function<void(Outcome)> finish;
+    bool over = false;  // actions still on the agenda must leave it alone
+    int next_block = 0;
+    int next_core = 0;
+    std::map<CoreId, Time> running;  // since when
+    std::map<CoreId, CoreShare> shares;
+    Time changed{};  // when it last began or ceased to have a running block
+    Time active{};
+  };
+  using KernelPtr = std::shared_ptr<Kernel>;
+
+  Core& core_at(CoreId id) const { return *cores_[id.kind][id.index]; }
+  void request_dispatch();
+  void dispatch();
+  void place_block(const KernelPtr& kernel, const CorePool::Seats& seats);
+  void end_block(const KernelPtr& kernel, Core& core, const std::optional<Failure>& failure);
+  void release(Kernel& kernel, Core& core);
+  void withdraw(Kernel& kernel);
+  void end_kernel(const KernelPtr& kernel, Outcome outcome);
+  Finding describe_deadlock(const Kernel& kernel) const;
+
+  const Chip& chip_;
+  Cores& cores_;
+  Agenda& agenda_;
+  Observer& observer_;
+  CorePool pool_;
+  std::map<const Task*, KernelPtr> kernels_;
+  std::list<KernelPtr> with_blocks_left_;  // whose turn it is comes first
+  Time free_at_{};
+  bool dispatch_requested_ = false;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,101 @@
+#include "models/core.h"
+
+#include <fmt/core.h>
+
+namespace ascsim {
+namespace {
+
+// Core 0 of each kind is nearest to L2, and the others lie evenly up to the farthest.
+Time distance_of(const Chip& chip, CoreId id) {
+  const std::int64_t cores = id.kind == CoreKind::cube ? chip.cores.cube : chip.cores.vector;
+  return chip.dma.distance * id.index / std::max<std::int64_t>(1, cores - 1);
+}
+
+}  // namespace
+
+Core::Core(const sc_core::sc_module_name& name, const Chip& chip, CoreId id, DeviceMemory& gm,
+           Observer& observer, const DeviceOptions& options)
+    : sc_module(name),
+      port(chip.l2.line),
+      chip_(chip),
+      id_(id),
+      gm_(gm),
+      observer_(observer),
+      spin_limit_(options.spin_limit) {
+  SC_METHOD(step);
+  sensitive << wake_;
+  dont_initialize();
+}
+
+void Core::start(Launch& launch, BlockPlace place, Time time) {
+  if (!parts_) {
+    const auto wake = [this] {
+      signalled_ = true;
+      wake_.notify(sc_core::SC_ZERO_TIME);
+    };
+    parts_.reset(new Parts{{chip_,
+                            id_,
+                            period_of(chip_.cores.clock),
+                            distance_of(chip_, id_),
+                            spin_limit_,
+                            observer_,
+                            observer_.wants_trace(),
+                            port,
+                            {chip_, gm_},
+                            wake}});
+  }
+  CoreContext& context = parts_->context;
+  context.launch = &launch;
+  context.place = place;
+  context.use = {};
+  parts_->pipeline.reset(time);
+  parts_->scalar.start(time);
+  notify_at(wake_, time);
+}
+
+void Core::stop() {
+  parts_->scalar.abandon();
+  wake_.cancel();
+}
+
+void Core::step() {
+  auto& [context, pipeline, scalar] = *parts_;
+  if (!scalar.running()) return;
+  const Time now = sc_now();
+  const bool signalled = std::exchange(signalled_, false);
+  if (signalled) pipeline.recheck_waits();
+  const bool copy_ended = pipeline.run(now);
+  if (signalled || copy_ended || scalar.wake_at() <= now) scalar.resume_if_due(now);
+
+  if (pipeline.data_fault && !scalar.failure) {
+    const auto& [message, site] = *pipeline.data_fault;
+    scalar.failure.emplace(scalar.finding("out-of-bounds", Severity::error, message, site), Outcome::fault);
+  }
+  if (scalar.failure) {
+    stop();
+    on_block_end(std::max(now, scalar.time()), &*scalar.failure);
+  } else if (!scalar.running()) {
+    on_block_end(std::max(now, scalar.time()), nullptr);
+  } else if (const Time due = std::min(pipeline.due(), scalar.wake_at()); due != kNever) {
+    notify_at(wake_, due);
+  }
+}
+
+std::vector<std::pair<std::string, Site>> Core::describe_waits() const {
+  std::vector<std::pair<std::string, Site>> waits;
+  if (!parts_->scalar.running()) return waits;
+  if (auto wait = parts_->scalar.describe_wait(); !wait.first.empty()) waits.push_back(std::move(wait));
+  for (const auto& [pipe, slot] : parts_->pipeline.stalls()) {
+    if (slot->kind == Slot::Kind::wait) {
+      waits.emplace_back(fmt::format("{0} waits for flag {1}_{0} {2}", api_name_of(pipe),
+                                     api_name_of(slot->flag.from), slot->flag.id),
+                         slot->site);
+    } else if (slot->kind == Slot::Kind::cross_wait) {
+      waits.emplace_back(fmt::format("{} waits for cross-core flag {}", api_name_of(pipe), slot->flag.id),
+                         slot->site);
+    }
+  }
+  return waits;
+}
+
+}  // namespace ascsim

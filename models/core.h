@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "models/device.h"
+#include "models/scalar_unit.h"
+#include "models/tlm_port.h"
+
+namespace ascsim {
+
+// A vector core (scalar unit, V, MTE2, MTE3, UB) or a cube core (scalar unit, M, MTE1, MTE2, MTE3, FIX, L1,
+// L0). The two differ only in which pipes and buffers they have.
+class Core : public sc_core::sc_module {
+ public:
+  TlmPort port;
+
+  // Called once per block, when its end is known; that may be ahead of the clock.
+  std::function<void(Time end, const Failure* failure)> on_block_end;
+
+  Core(const sc_core::sc_module_name& name, const Chip& chip, CoreId id, DeviceMemory& gm, Observer& observer,
+       const DeviceOptions& options);
+
+  CoreId id() const { return id_; }
+  void start(Launch& launch, BlockPlace place, Time time);
+  // Drops the block where it stands.
+  void stop();
+  // Of the latest block.
+  const CoreUse& use() const { return parts_->context.use; }
+  // What a block that cannot go on waits for, and where.
+  std::vector<std::pair<std::string, Site>> describe_waits() const;
+
+ private:
+  // Made for the first block, so that an unused core costs next to nothing.
+  struct Parts {
+    CoreContext context;
+    Pipeline pipeline{context};
+    ScalarUnit scalar{context, pipeline};
+  };
+
+  SC_HAS_PROCESS(Core);
+  void step();
+
+  const Chip& chip_;
+  CoreId id_;
+  DeviceMemory& gm_;
+  Observer& observer_;
+  Cycles spin_limit_;
+  std::unique_ptr<Parts> parts_;
+  sc_core::sc_event wake_;
+  bool signalled_ = false;
+};
+
+}  // namespace ascsim

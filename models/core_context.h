@@ -1,0 +1,49 @@
+#pragma once
+
+#include "models/core_memory.h"
+#include "models/cross_core_flags.h"
+#include "models/memory_port.h"
+#include "models/store_ledger.h"
+#include "sim/observer.h"
+
+namespace ascsim {
+
+// What the cores running one kernel share.
+struct Launch {
+  Launch(const Chip& chip, const Task& kernel)
+      : task(kernel), work(std::get<KernelWork>(kernel.work)), flags(chip.sync, work) {}
+
+  const Task& task;
+  const KernelWork& work;
+  CrossCoreFlags flags;
+  StoreLedger stores;
+};
+
+// What the parts of one core share.
+struct CoreContext {
+  const Chip& chip;
+  CoreId id;
+  Time period;
+  Time distance;  // what this core's place on the chip adds to a round trip to L2
+  Cycles spin_limit;
+  Observer& observer;
+  bool tracing;
+  MemoryPort& port;
+  CoreMemory memory;
+  // Makes the core look again at what it is waiting for.
+  std::function<void()> wake;
+
+  // Of the block that is running.
+  Launch* launch = nullptr;
+  BlockPlace place;
+  CoreUse use;
+
+  // How often a read looks again at a store that it waits for.
+  Time poll_interval() const { return 64 * period; }
+
+  void trace(Pipe pipe, const char* name, Time start, Time end) const {
+    if (tracing) observer.on_span({id, pipe, name, start, end});
+  }
+};
+
+}  // namespace ascsim

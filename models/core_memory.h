@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/device_memory.h"
+#include "models/zero_pages.h"
+#include "sim/instruction.h"
+
+namespace ascsim {
+
+Bytes capacity_of(const Chip& chip, Space space);
+
+// The values that one core can reach: its own buffers (UB, or L1 and L0) and the device's memory.
+// In a run without values it tracks which bytes are real all the same: those that the host supplied, their
+// copies in UB, and what the scalar unit stored.
+class CoreMemory {
+ public:
+  CoreMemory(const Chip& chip, DeviceMemory& gm);
+
+  DeviceMemory& gm() const { return gm_; }
+
+  bool holds(Space space, Address begin, Address end) const {
+    return space == Space::gm ? gm_.is_mapped(begin, end) : begin >= 0 && end <= buffers_[space].capacity;
+  }
+  // Why a range that it does not hold is out of reach.
+  std::string describe_excess(Space space, Address begin, Address end) const;
+
+  // The pointers for the instruction's effect, or nothing if the effect is to be skipped.
+  std::optional<OperandData> prepare(const Instruction& instruction);
+
+  // Null if the bytes were skipped.
+  const std::byte* for_scalar_load(Space space, Address address, Bytes bytes);
+  std::byte* for_scalar_store(Space space, Address address, Bytes bytes);
+
+  // Where a buffer lies in the host's memory; kernels get raw pointers into it.
+  std::byte* base_of(Space space);
+  // The address of a pointer into UB.
+  std::optional<Address> ub_address_of(const void* pointer) const;
+
+ private:
+  struct Buffer {
+    Bytes capacity = 0;
+    std::unique_ptr<ZeroPages> pages;
+    Bytes poisoned = 0;  // from address 0; the rest has never been used
+  };
+
+  std::byte* pointer_to(Space space, Address begin, Address end);
+  bool keeps_real(const Instruction& instruction);
+  void mark_ub(Address begin, Address end, bool real);
+
+  DeviceMemory& gm_;
+  PerSpace<Buffer> buffers_;
+  std::vector<bool> real_in_ub_;  // empty until some byte is
+};
+
+}  // namespace ascsim

@@ -1,0 +1,53 @@
+#include "models/core_pool.h"
+
+namespace ascsim {
+namespace {
+
+CoreKind lead_kind(const KernelWork& work) {
+  return work.cubes_per_block > 0 ? CoreKind::cube : CoreKind::vector;
+}
+
+}  // namespace
+
+CorePool::CorePool(const CoresConfig& config) : vectors_per_group_(config.vectors_per_group) {
+  free_[CoreKind::cube].resize(config.cube, true);
+  free_[CoreKind::vector].resize(config.vector, true);
+}
+
+CorePool::Seats CorePool::seats_at(const KernelWork& work, std::size_t lead) const {
+  Seats seats{{lead_kind(work), static_cast<int>(lead)}};
+  if (work.cubes_per_block == 0 || work.vectors_per_block == 0) return seats;
+  const Bits& vectors = free_[CoreKind::vector];
+  const std::size_t group_end = (lead + 1) * vectors_per_group_;
+  if (group_end > vectors.size()) return {};
+  for (std::size_t index = lead * vectors_per_group_; index < group_end; ++index) {
+    if (vectors[index]) seats.push_back({CoreKind::vector, static_cast<int>(index)});
+    if (std::ssize(seats) == 1 + work.vectors_per_block) return seats;
+  }
+  return {};
+}
+
+CorePool::Seats CorePool::find(const KernelWork& work, int from) const {
+  const Bits& leads = free_[lead_kind(work)];
+  for (std::size_t lead : {from == 0 ? Bits::npos : leads.find_next(from - 1), leads.find_first()}) {
+    for (; lead != Bits::npos; lead = leads.find_next(lead)) {
+      if (Seats seats = seats_at(work, lead); !seats.empty()) return seats;
+    }
+  }
+  return {};
+}
+
+bool CorePool::has_room_for_all(const KernelWork& work) const {
+  const Bits& leads = free_[lead_kind(work)];
+  std::size_t needed = std::min<std::size_t>(work.blocks, leads.size());
+  if (work.cubes_per_block > 0 && work.vectors_per_block > 0) {
+    needed = std::min(needed, free_[CoreKind::vector].size() / vectors_per_group_);
+  }
+  std::size_t available = 0;
+  for (std::size_t lead = leads.find_first(); lead != Bits::npos; lead = leads.find_next(lead)) {
+    if (!seats_at(work, lead).empty()) ++available;
+  }
+  return available >= needed;
+}
+
+}  // namespace ascsim

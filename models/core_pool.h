@@ -1,0 +1,36 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <boost/dynamic_bitset.hpp>
+
+#include "models/task.h"
+
+namespace ascsim {
+
+// Which cores are free. Cube core g forms a group with the vector cores from g * vectors_per_group.
+class CorePool {
+ public:
+  struct Seat {
+    CoreKind kind;
+    int index;
+  };
+  using Seats = boost::container::small_vector<Seat, 3>;
+
+  explicit CorePool(const CoresConfig& config);
+
+  // Free cores for one block, or none. The search starts at core or group `from` and wraps around.
+  Seats find(const KernelWork& work, int from) const;
+  // True if as many blocks could start now as could on an idle chip.
+  bool has_room_for_all(const KernelWork& work) const;
+  void set_free(Seat seat, bool free) { free_[seat.kind][seat.index] = free; }
+
+ private:
+  using Bits = boost::dynamic_bitset<>;
+
+  Seats seats_at(const KernelWork& work, std::size_t lead) const;
+
+  std::size_t vectors_per_group_;
+  EnumArray<CoreKind, Bits, 2> free_;
+};
+
+}  // namespace ascsim

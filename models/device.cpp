@@ -1,0 +1,95 @@
+#include "models/device.h"
+
+#include "models/block_dispatcher.h"
+#include "models/copy_engine.h"
+#include "models/hbm.h"
+#include "models/l2_cache.h"
+#include "models/stream_scheduler.h"
+
+namespace ascsim {
+namespace {
+
+// Traces show memory traffic at this resolution.
+constexpr Time kSampleInterval = std::chrono::nanoseconds{250};
+
+}  // namespace
+
+struct Device::Parts : sc_core::sc_module {
+  Parts(const sc_core::sc_module_name& name, const Chip& chip, Observer& observer,
+        const DeviceOptions& options)
+      : sc_module(name),
+        index(options.index),
+        observer(observer),
+        memory(options.index, chip.hbm.size, options.values),
+        hbm("hbm", chip.hbm),
+        l2("l2", chip.l2),
+        sdma("sdma", chip, chip.sdma, /*bypass_l2=*/false),
+        link_in("link_in", chip, chip.link_in, /*bypass_l2=*/true),
+        link_out("link_out", chip, chip.link_out, /*bypass_l2=*/true),
+        random("random", chip, chip.random, /*bypass_l2=*/false),
+        dispatcher(chip, cores, agenda, observer),
+        scheduler(
+            "scheduler", chip.launch, index, agenda,
+            {{nullptr, &dispatcher, &sdma, &link_in, &link_out, &random}},
+            [this] { return sample(sc_now()); }, observer) {
+    l2.to_memory.bind(hbm.socket);
+    for (CopyEngine* engine : {&sdma, &link_in, &link_out, &random})
+      engine->port.socket.bind(l2.from_engines);
+    for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+      for (int i = 0; i < (kind == CoreKind::cube ? chip.cores.cube : chip.cores.vector); ++i) {
+        const std::string core_name = std::string(name_of(kind)) + std::to_string(i);
+        const CoreId id{kind, static_cast<std::int16_t>(index), i};
+        cores[kind].push_back(std::make_unique<Core>(core_name.c_str(), chip, id, memory, observer, options));
+        cores[kind].back()->port.socket.bind(l2.from_engines);
+      }
+    }
+    if (observer.wants_trace()) {
+      l2.before_chunk = [this](Time now) {
+        if (now >= last_sample + kSampleInterval) sample(now);
+      };
+    }
+  }
+
+  Traffic sample(Time now) {
+    Traffic traffic = l2.traffic();
+    traffic.hbm_busy = hbm.busy();
+    if (l2.before_chunk) {
+      last_sample = std::max(last_sample, now);
+      observer.on_traffic({index, last_sample, traffic});
+    }
+    return traffic;
+  }
+
+  int index;
+  Observer& observer;
+  Time last_sample{};
+  DeviceMemory memory;
+  Hbm hbm;
+  L2Cache l2;
+  CopyEngine sdma, link_in, link_out, random;
+  BlockDispatcher::Cores cores;
+  Agenda agenda{"agenda"};
+  BlockDispatcher dispatcher;
+  StreamScheduler scheduler;
+};
+
+Device::Device(const Chip& chip, Observer& observer, const DeviceOptions& options)
+    : parts_(new Parts(("device" + std::to_string(options.index)).c_str(), chip, observer, options)) {}
+
+Device::~Device() = default;
+
+DeviceMemory& Device::memory() { return parts_->memory; }
+
+StreamId Device::create_stream() { return parts_->scheduler.create_stream(); }
+
+void Device::enqueue(StreamId stream, Task task) { parts_->scheduler.enqueue(stream, std::move(task)); }
+
+std::size_t Device::pending(StreamId stream) const { return parts_->scheduler.pending(stream); }
+
+void Device::cancel(StreamId stream) { parts_->scheduler.cancel(stream); }
+
+bool Device::break_deadlock() { return parts_->dispatcher.break_deadlock(); }
+
+void Device::make_l2_dirty() { parts_->l2.fill_with_dirty_lines(); }
+
+}  // namespace ascsim

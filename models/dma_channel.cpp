@@ -1,0 +1,93 @@
+#include "models/dma_channel.h"
+
+#include <algorithm>
+
+namespace ascsim {
+
+DmaChannel::DmaChannel(const Chip& chip, BytesPerCycle width, Time latency)
+    : config_(chip.dma),
+      max_request_(chip.l2.line),
+      period_(period_of(chip.cores.clock)),
+      copy_interval_(period_ * chip.dma.copy_interval),
+      latency_(latency),
+      cycles_per_byte_(1.0 / static_cast<double>(width)),
+      window_(2 * chip.dma.window + Chunk::kCapacity) {}
+
+void DmaChannel::start(const GmTransfer& transfer, Time time) {
+  transfer_ = transfer;
+  transfer_.region = transfer.region.merged();
+  active_ = true;
+  burst_index_ = {};
+  started_ = next_request_ = done_ = time;
+  begin_burst();
+}
+
+void DmaChannel::begin_burst() {
+  const Region& region = transfer_.region;
+  Address begin = region.address;
+  for (std::size_t i = 0; i < burst_index_.size(); ++i) begin += burst_index_[i] * region.steps[i].stride;
+  burst_end_ = begin + region.run;
+  // The largest size that divides both the address and the length.
+  const Bytes bits = begin | region.run | max_request_;
+  request_bytes_ = std::max(bits & -bits, config_.min_request);
+  cursor_ = begin & -request_bytes_;
+
+  double cycles = std::max(transfer_.converts_to_nz ? config_.nd2nz_interval : config_.request_interval,
+                           static_cast<double>(request_bytes_) * cycles_per_byte_);
+  if (transfer_.access != Access::read && cursor_ != begin && region.run > config_.min_request) {
+    cycles *= config_.misaligned_store;
+  }
+  request_interval_ = Time{static_cast<std::int64_t>(cycles * static_cast<double>(period_.count()))};
+}
+
+bool DmaChannel::next_burst() {
+  for (std::size_t i = 0; i < burst_index_.size(); ++i) {
+    if (++burst_index_[i] < transfer_.region.steps[i].count) {
+      begin_burst();
+      return true;
+    }
+    burst_index_[i] = 0;
+  }
+  return false;
+}
+
+void DmaChannel::send_chunk(MemoryPort& port, Time now) {
+  Chunk& chunk = port.chunk();
+  chunk.access = transfer_.access;
+  chunk.bypass = transfer_.bypass_l2;
+  const auto capacity = static_cast<int>(std::min<std::int64_t>(Chunk::kCapacity, config_.window));
+  Time leaves = std::max(next_request_, now);
+  int size = 0;
+  while (active_ && size < capacity) {
+    leaves = std::max(leaves, window_[oldest_ + size]);
+    chunk.storage[size++] = {cursor_, request_bytes_, leaves};
+    leaves += request_interval_;
+    cursor_ += request_bytes_;
+    if (cursor_ >= burst_end_) active_ = next_burst();
+  }
+  chunk.size = size;
+  next_request_ = leaves;
+  port.send(now);
+  replace_oldest(chunk.requests());
+}
+
+void DmaChannel::replace_oldest(std::span<const Request> served) {
+  const auto slots = static_cast<std::size_t>(config_.window);
+  Time* first = window_.data() + oldest_ + served.size();
+  Time* last = window_.data() + oldest_ + slots;
+  for (const Request& request : served) {
+    const Time done = request.time + latency_;
+    done_ = std::max(done_, done);
+    // Replies come nearly in order, so the place is close to the end.
+    Time* place = last++;
+    for (; place != first && place[-1] > done; --place) place[0] = place[-1];
+    *place = done;
+  }
+  oldest_ += served.size();
+  if (oldest_ > slots) {
+    std::copy(first, last, window_.data());
+    oldest_ = 0;
+  }
+}
+
+}  // namespace ascsim

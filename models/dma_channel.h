@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "models/memory_port.h"
+
+namespace ascsim {
+
+// The GM side of one copy instruction.
+struct GmTransfer {
+  Region region;
+  Access access{};
+  bool bypass_l2 = false;
+  bool converts_to_nz = false;
+};
+
+// How one pipe of a core moves data to or from L2. It cuts bursts into requests and sends them as fast as
+// its path and its window of outstanding requests allow. A copy may start while earlier ones are in flight.
+class DmaChannel {
+ public:
+  // `latency` is the round trip to L2 from this core.
+  DmaChannel(const Chip& chip, BytesPerCycle width, Time latency);
+
+  void start(const GmTransfer& transfer, Time time);
+  void stop() { active_ = false; }
+  bool active() const { return active_; }
+
+  // When the next chunk can leave.
+  Time due() const { return std::max(next_request_, window_[oldest_]); }
+  // Sends one chunk. After the last one the channel is no longer active.
+  void send_chunk(MemoryPort& port, Time now);
+
+  // Of the last copy, once it is sent: when the pipe can start another, and when its data have arrived.
+  Time free_at() const { return std::max(next_request_, started_ + copy_interval_); }
+  Time done_at() const { return std::max(next_request_, done_); }
+
+ private:
+  void begin_burst();
+  bool next_burst();
+  void replace_oldest(std::span<const Request> served);
+
+  const DmaConfig& config_;
+  Bytes max_request_;
+  Time period_, copy_interval_, latency_;
+  double cycles_per_byte_;
+
+  GmTransfer transfer_;
+  bool active_ = false;
+  std::array<std::int64_t, 3> burst_index_{};
+  Address cursor_ = 0, burst_end_ = 0;
+  Bytes request_bytes_ = 0;
+  Time request_interval_{};
+  Time started_{}, next_request_{}, done_{};
+
+  // When each slot of the window comes free, ascending from oldest_. Slots are freed out of order.
+  std::vector<Time> window_;
+  std::size_t oldest_ = 0;
+};
+
+}  // namespace ascsim

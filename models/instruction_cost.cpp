@@ -1,0 +1,48 @@
+#include "models/instruction_cost.h"
+
+#include "models/ub_banks.h"
+
+namespace ascsim {
+namespace {
+
+Cost vector_cost(const Chip& chip, const Instruction& instruction) {
+  const RepeatCosts& rates = instruction.wide_elements ? chip.vector.b32 : chip.vector.b16;
+  const Cycles cycles = banked_cycles(chip.ub, instruction, rates[instruction.vector_class]);
+  return {std::max(cycles, chip.vector.min_issue), chip.vector.startup};
+}
+
+std::int64_t macs_per_cycle(const CubeConfig& cube, CubeRate rate) {
+  switch (rate) {
+    case CubeRate::fp16: return cube.macs_fp16;
+    case CubeRate::int8: return cube.macs_int8;
+    case CubeRate::int4: return 2 * cube.macs_int8;
+    case CubeRate::hf32: return ceil_div(cube.macs_fp16, 2);
+    case CubeRate::fp32: break;
+  }
+  return cube.macs_fp32;
+}
+
+BytesPerCycle width_into(const PathsConfig& paths, Space destination) {
+  switch (destination) {
+    case Space::l0a: return paths.l1_to_l0a;
+    case Space::l0b: return paths.l1_to_l0b;
+    case Space::bias_table:
+    case Space::fixpipe_buffer: return paths.l1_to_table;
+    default: return paths.local;
+  }
+}
+
+}  // namespace
+
+Cost cost_of(const Chip& chip, const Instruction& instruction) {
+  if (instruction.pipe == Pipe::vector) return vector_cost(chip, instruction);
+  if (instruction.pipe == Pipe::cube) {
+    return {chip.cube.issue + ceil_div(instruction.macs, macs_per_cycle(chip.cube, instruction.cube_rate)),
+            chip.cube.startup};
+  }
+  const Operand& destination = instruction.operands.front();
+  return {chip.paths.issue + ceil_div(destination.bytes(), width_into(chip.paths, destination.space)),
+          chip.paths.startup};
+}
+
+}  // namespace ascsim

@@ -1,0 +1,161 @@
+#include "models/l2_cache.h"
+
+#include "models/tlm_port.h"
+
+namespace ascsim {
+namespace {
+
+// More than all engines of a real chip can have outstanding.
+constexpr std::size_t kFills = 1 << 14;
+constexpr int kBypassHoldBits = 13;
+
+int log2_of(std::int64_t power_of_two) { return std::countr_zero(static_cast<std::uint64_t>(power_of_two)); }
+
+std::uint64_t scramble(std::uint64_t value) { return value * 0x9e3779b97f4a7c15; }
+
+}  // namespace
+
+L2Cache::L2Cache(const sc_core::sc_module_name& name, const L2Config& config)
+    : sc_module(name),
+      config_(config),
+      line_bits_(log2_of(config.line)),
+      sector_bits_(log2_of(config.sector)),
+      bank_bits_(log2_of(config.banks)),
+      sector_time_(time_to_move(config.sector * config.banks, config.bandwidth)),
+      tags_(config.size / config.line, config.ways, /*hashed=*/true),
+      bank_free_at_(config.banks),
+      fills_(kFills * sizeof(Fill)),
+      bypass_holds_(sizeof(Fill) << kBypassHoldBits),
+      unused_data_(config.line) {
+  from_engines.register_b_transport(this, &L2Cache::transport);
+  payload_.set_data_ptr(unused_data_.data());
+}
+
+Traffic L2Cache::traffic() const {
+  Traffic traffic = traffic_;
+  traffic.l2_busy = sector_time_ / config_.banks * sectors_served_;
+  return traffic;
+}
+
+void L2Cache::fill_with_dirty_lines() {
+  const auto all = static_cast<std::uint8_t>((1U << (config_.line / config_.sector)) - 1);
+  // No address has a tag this high.
+  std::ranges::fill(tags_.entries(), TagArray::Entry{.tag = UINT32_MAX, .valid = all, .dirty = all});
+}
+
+L2Cache::Lookup L2Cache::look_up(const Request& request) const {
+  const auto line = static_cast<std::uint64_t>(request.address >> line_bits_);
+  const Bytes offset = request.address & (config_.line - 1);
+  const auto first = static_cast<int>(offset >> sector_bits_);
+  const int count = static_cast<int>((offset + request.bytes - 1) >> sector_bits_) - first + 1;
+  return {line, tags_.place_of(line), static_cast<std::uint8_t>(((1U << count) - 1) << first), count};
+}
+
+// Consecutive lines lie in consecutive banks, and higher address bits rotate the order.
+Time& L2Cache::bank_of(std::uint64_t line) {
+  return bank_free_at_[(line + (scramble(line >> bank_bits_) >> 48)) & (config_.banks - 1)];
+}
+
+void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  Chunk& chunk = *payload.get_extension<ChunkExtension>();
+  const Time now = sc_now() + from_sc(delay);
+  if (before_chunk) before_chunk(now);
+
+  // The tags are too large for the host's caches, so fetch all of a chunk's sets at once.
+  std::array<Lookup, Chunk::kCapacity> lookups;
+  for (int i = 0; i < chunk.size; ++i) {
+    lookups[i] = look_up(chunk.storage[i]);
+    __builtin_prefetch(lookups[i].place.set);
+  }
+  Bytes bytes = 0;
+  for (int i = 0; i < chunk.size; ++i) {
+    Request& request = chunk.storage[i];
+    const Lookup& lookup = lookups[i];
+    const Time service = sector_time_ * lookup.sector_count;
+    // Queued from the chunk's arrival, as in Hbm::transport.
+    Time& bank = bank_of(lookup.line);
+    bank = std::max(bank, now) + service;
+    const Time time = std::max(bank, request.time + service);
+    request.time = chunk.bypass ? serve_bypassing(lookup, request, chunk.access, now, time)
+                                : serve(lookup, chunk.access, now, time);
+    sectors_served_ += lookup.sector_count;
+    bytes += request.bytes;
+  }
+  (chunk.access == Access::read ? traffic_.l2_read : traffic_.l2_written) += bytes;
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+}
+
+inline Time L2Cache::serve(const Lookup& lookup, Access access, Time now, Time time) {
+  const TagArray::Entry victim = tags_.use(lookup.place);
+  TagArray::Entry& entry = lookup.place.set[0];
+  Time done = time;
+  if (access != Access::write) {
+    if (entry.fill != 0) done = std::max(done, filled_at(entry, lookup.line, now));
+    const auto missing = static_cast<std::uint8_t>(lookup.sectors & ~entry.valid);
+    if (missing == 0) {
+      ++traffic_.l2_hits;
+    } else {
+      ++traffic_.l2_misses;
+      const auto address =
+          static_cast<Address>(lookup.line << line_bits_) + std::countr_zero(missing) * config_.sector;
+      done = std::max(
+          done, memory_access(tlm::TLM_READ_COMMAND, address, std::popcount(missing) * config_.sector, time));
+      last_fill_ = last_fill_ % (kFills - 1) + 1;
+      entry.fill = last_fill_;
+      fills_.as<Fill>()[last_fill_] = {lookup.line, done};
+    }
+  }
+  entry.valid |= lookup.sectors;
+  if (access != Access::read) entry.dirty |= lookup.sectors;
+  if (victim.dirty != 0) {
+    const auto address = static_cast<Address>(tags_.line_of(&entry, victim.tag) << line_bits_);
+    const Time written =
+        memory_access(tlm::TLM_WRITE_COMMAND, address, std::popcount(victim.dirty) * config_.sector, time);
+    // A store needs the room now; a load's data arrive later anyway.
+    if (access == Access::write) done = std::max(done, written);
+  }
+  return done;
+}
+
+Time L2Cache::serve_bypassing(const Lookup& lookup, const Request& request, Access access, Time now,
+                              Time time) {
+  // L2 is coherent: a line that is present is used, hint or not.
+  const TagArray::Entry* entry = tags_.find(lookup.place);
+  if (access == Access::update || (entry != nullptr && (entry->valid & lookup.sectors) != 0)) {
+    return serve(lookup, access, now, time);
+  }
+  if (access == Access::write)
+    return memory_access(tlm::TLM_WRITE_COMMAND, request.address, request.bytes, time);
+
+  // Reads of one line go one at a time, and a read that waits holds up its bank.
+  Fill& hold = bypass_holds_.as<Fill>()[scramble(lookup.line) >> (64 - kBypassHoldBits)];
+  if (hold.line == lookup.line && hold.ready > time) {
+    time = hold.ready;
+    Time& bank = bank_of(lookup.line);
+    bank = std::max(bank, time);
+  }
+  hold = {lookup.line, time + config_.bypass_hold};
+  return memory_access(tlm::TLM_READ_COMMAND, request.address, request.bytes, time);
+}
+
+inline Time L2Cache::filled_at(TagArray::Entry& entry, std::uint64_t line, Time now) {
+  const Fill& fill = fills_.as<Fill>()[entry.fill];
+  if (fill.line == line && fill.ready > now) return fill.ready;
+  entry.fill = 0;
+  return now;
+}
+
+Time L2Cache::memory_access(tlm::tlm_command command, Address address, Bytes bytes, Time time) {
+  (command == tlm::TLM_READ_COMMAND ? traffic_.hbm_read : traffic_.hbm_written) += bytes;
+  payload_.set_command(command);
+  payload_.set_address(address);
+  payload_.set_data_length(bytes);
+  payload_.set_streaming_width(bytes);
+  payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  const Time now = sc_now();
+  sc_core::sc_time delay = to_sc(time - now);
+  to_memory->b_transport(payload_, delay);
+  return now + from_sc(delay);
+}
+
+}  // namespace ascsim

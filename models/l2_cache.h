@@ -1,0 +1,69 @@
+#pragma once
+
+#include <tlm_utils/multi_passthrough_target_socket.h>
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include <functional>
+#include <vector>
+
+#include "models/memory_port.h"
+#include "models/tag_array.h"
+#include "sim/run_record.h"
+#include "sim/systemc.h"
+
+namespace ascsim {
+
+// The cache that all cores and engines share: banked, LRU, write-back. Stores allocate without a fetch.
+// It holds tags only; values stay in DeviceMemory.
+class L2Cache : public sc_core::sc_module {
+ public:
+  tlm_utils::multi_passthrough_target_socket<L2Cache> from_engines{"from_engines"};
+  // Base protocol, blocking transport. The target annotates its delay and does not wait.
+  tlm_utils::simple_initiator_socket<L2Cache> to_memory{"to_memory"};
+
+  // Called before each chunk with its time, for sampling the counters without events of its own.
+  std::function<void(Time)> before_chunk;
+
+  L2Cache(const sc_core::sc_module_name& name, const L2Config& config);
+
+  // All but hbm_busy, which the memory behind knows.
+  Traffic traffic() const;
+  void fill_with_dirty_lines();
+
+ private:
+  struct Fill {
+    std::uint64_t line = 0;
+    Time ready{};
+  };
+  struct Lookup {
+    std::uint64_t line;
+    TagArray::Place place;
+    std::uint8_t sectors;
+    int sector_count;
+  };
+
+  void transport(int engine, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  Lookup look_up(const Request& request) const;
+  Time& bank_of(std::uint64_t line);
+  Time serve(const Lookup& lookup, Access access, Time now, Time time);
+  Time serve_bypassing(const Lookup& lookup, const Request& request, Access access, Time now, Time time);
+  Time filled_at(TagArray::Entry& entry, std::uint64_t line, Time now);
+  Time memory_access(tlm::tlm_command command, Address address, Bytes bytes, Time time);
+
+  L2Config config_;
+  int line_bits_, sector_bits_, bank_bits_;
+  Time sector_time_;
+  TagArray tags_;
+  std::vector<Time> bank_free_at_;
+  // Recent fills, which entries name by index: a request to a line still on its way waits for it.
+  ZeroPages fills_;
+  std::uint16_t last_fill_ = 0;
+  // When each recently bypassed line can be read again, by a hash of the line.
+  ZeroPages bypass_holds_;
+  Traffic traffic_;
+  std::int64_t sectors_served_ = 0;
+  tlm::tlm_generic_payload payload_;
+  std::vector<unsigned char> unused_data_;
+};
+
+}  // namespace ascsim

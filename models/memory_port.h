@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "sim/instruction.h"
+
+namespace ascsim {
+
+// One access to L2, within one line.
+struct Request {
+  Address address = 0;
+  Bytes bytes = 0;
+  // Going in, when the request leaves its engine. Coming back, when L2 has served it.
+  Time time{};
+};
+
+// Requests travel in chunks, one simulation event each. Larger chunks are faster to simulate, but start to
+// hide how the engines' requests interleave.
+struct Chunk {
+  static constexpr int kCapacity = 16;
+
+  Access access{};
+  bool bypass = false;
+  int size = 0;
+  std::array<Request, kCapacity> storage;
+
+  std::span<Request> requests() { return {storage.data(), static_cast<std::size_t>(size)}; }
+};
+
+// An engine's way to L2.
+class MemoryPort {
+ public:
+  explicit MemoryPort(Bytes l2_line) : l2_line_(l2_line) {}
+  virtual ~MemoryPort() = default;
+
+  // The chunk to fill before send().
+  virtual Chunk& chunk() = 0;
+  // No other engine may have anything to send before `now`.
+  virtual void send(Time now) = 0;
+
+  // Sends a short contiguous range line by line, all leaving at `leaves`; returns when L2 has served it.
+  Time access(Access access, bool bypass, Address address, Bytes bytes, Time now, Time leaves);
+
+ private:
+  Bytes l2_line_;
+};
+
+}  // namespace ascsim

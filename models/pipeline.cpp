@@ -1,0 +1,323 @@
+#include "models/pipeline.h"
+
+#include <bit>
+
+#include "models/instruction_cost.h"
+#include "sim/simulation.h"
+
+namespace ascsim {
+namespace {
+
+Pipe interlock_partner(Pipe pipe) { return pipe == Pipe::cube ? Pipe::fix : Pipe::cube; }
+
+}  // namespace
+
+Pipeline::Pipeline(CoreContext& core) : core_(core) {
+  const Chip& chip = core.chip;
+  const bool cube = core.id.kind == CoreKind::cube;
+  queues_[Pipe::vector].depth = chip.queues.vector;
+  queues_[Pipe::cube].depth = chip.queues.cube;
+  queues_[Pipe::mte1].depth = chip.queues.mte1;
+  queues_[Pipe::fix].depth = chip.queues.fix;
+  queues_[Pipe::mte2].depth = queues_[Pipe::mte3].depth =
+      cube ? chip.queues.cube_mte : chip.queues.vector_mte;
+
+  const Time load = chip.dma.load_latency + core.distance;
+  const Time store = chip.dma.store_latency + core.distance;
+  channels_.reserve(3);
+  channels_.push_back({Pipe::mte2, {chip, cube ? chip.paths.gm_to_l1 : chip.paths.gm_to_ub, load}});
+  channels_.push_back({Pipe::mte3, {chip, cube ? chip.paths.l1_to_gm : chip.paths.ub_to_gm, store}});
+  if (cube) channels_.push_back({Pipe::fix, {chip, chip.paths.l0c_to_gm, store}});
+}
+
+void Pipeline::reset(Time now) {
+  for (IssueQueue& queue : queues_) queue.clear(now);
+  for (Channel& channel : channels_) channel.dma.stop();
+  flags_.clear();
+  runnable_ = 0;
+  data_fault.reset();
+}
+
+Slot& Pipeline::enqueue(Pipe pipe, Slot::Kind kind, Time now, Site site) {
+  return queues_[pipe].push(kind, now, site);
+}
+
+void Pipeline::push(const Instruction& instruction, std::unique_ptr<HeldEffect> held, Time now) {
+  const Operand* gm = instruction.gm_operand();
+  Slot& slot = enqueue(instruction.pipe, gm != nullptr ? Slot::Kind::transfer : Slot::Kind::work, now,
+                       instruction.site);
+  slot.name = instruction.name;
+  slot.written_operands = 0;
+  for (const Operand& operand : instruction.operands) {
+    if (operand.access != Access::read) slot.written_operands |= 1U << slot.operand_count;
+    slot.operands[slot.operand_count++] = Hull::of(operand.space, operand.address, operand.end());
+  }
+  slot.leader = instruction.interlocked ? find_leader(instruction.pipe, slot) : -1;
+  if (gm != nullptr) {
+    slot.transfer = {*gm, gm->access, instruction.bypass_l2, instruction.converts_to_nz};
+  } else {
+    const Cost cost = cost_of(core_.chip, instruction);
+    slot.hold = cost.hold * core_.period;
+    slot.tail = cost.tail * core_.period;
+  }
+  if (held) {
+    slot.effect = std::move(held);
+    slot.held = true;
+    ++queues_[instruction.pipe].held;
+  } else {
+    note_values(slot);
+  }
+  ++core_.use.instructions;
+  advance(instruction.pipe);
+}
+
+void Pipeline::note_values(Slot& slot) {
+  if (slot.kind != Slot::Kind::transfer) return;
+  StoreLedger& stores = core_.launch->stores;
+  slot.ticket = slot.transfer.access == Access::read
+                    ? stores.next_ticket()
+                    : stores.add(slot.transfer.region, core_.id, Simulation::now());
+}
+
+std::int64_t Pipeline::find_leader(Pipe pipe, const Slot& slot) const {
+  const IssueQueue& other = queues_[interlock_partner(pipe)];
+  // L0C is what Mmad writes and Fixpipe reads.
+  const Hull& l0c = slot.operands[pipe == Pipe::cube ? 0 : 1];
+  for (std::int64_t number = other.issued - 1; number >= other.oldest; --number) {
+    if (number < other.resolved && other[number].done <= slot.issued) break;
+    if (other[number].conflicts_with(l0c, /*writes=*/true)) return number;
+  }
+  return -1;
+}
+
+void Pipeline::push_set(Flag flag, Time now, Site site) {
+  IssueQueue& queue = queues_[flag.from];
+  Slot& slot = enqueue(flag.from, Slot::Kind::set, now, site);
+  slot.flag = flag;
+  slot.held = queue.held > 0;
+  if (slot.held) {
+    ++queue.held;
+  } else {
+    flags_.note_set(flag);
+  }
+  advance(flag.from);
+}
+
+void Pipeline::push_wait(Flag flag, Time now, Site site) {
+  Slot& slot = enqueue(flag.to, Slot::Kind::wait, now, site);
+  slot.flag = flag;
+  slot.held = !flags_.note_wait(flag);
+  if (slot.held) ++queues_[flag.to].held;
+  advance(flag.to);
+}
+
+void Pipeline::push_barrier(Pipe pipe, Time now, Site site) {
+  enqueue(pipe, Slot::Kind::barrier, now, site);
+  advance(pipe);
+}
+
+void Pipeline::push_cross_set(Pipe pipe, CrossCoreMode mode, int id, Time now, Site site) {
+  Slot& slot = enqueue(pipe, Slot::Kind::cross_set, now, site);
+  slot.mode = mode;
+  slot.flag.id = id;
+  advance(pipe);
+}
+
+void Pipeline::push_cross_wait(Pipe pipe, int id, Time now, Site site) {
+  Slot& slot = enqueue(pipe, Slot::Kind::cross_wait, now, site);
+  slot.flag.id = id;
+  slot.held = true;
+  ++queues_[pipe].held;
+  advance(pipe);
+}
+
+void Pipeline::set_from_scalar(Flag flag, Time now) {
+  flags_.note_set(flag);
+  flags_.raise(flag, now + core_.chip.sync.flag * core_.period);
+  advance(flag.to);
+}
+
+void Pipeline::advance(Pipe pipe) {
+  mark_runnable(pipe);
+  while (runnable_ != 0) {
+    const auto next = static_cast<Pipe>(std::countr_zero(runnable_));
+    runnable_ &= runnable_ - 1;
+    while (resolve_next(next)) {
+    }
+  }
+}
+
+bool Pipeline::resolve_next(Pipe pipe) {
+  IssueQueue& queue = queues_[pipe];
+  if (queue.resolved == queue.issued || queue.started > queue.resolved) return false;
+  Slot& slot = queue[queue.resolved];
+  const Time reached = std::max(slot.issued, queue.free_at);
+  switch (slot.kind) {
+    case Slot::Kind::work:
+    case Slot::Kind::transfer: return start_instruction(pipe, slot, reached);
+    case Slot::Kind::set:
+      if (slot.held) flags_.note_set(slot.flag);
+      flags_.raise(slot.flag, std::max(reached, queue.drained) + core_.chip.sync.flag * core_.period);
+      mark_runnable(slot.flag.to);
+      queue.free_at = reached;
+      break;
+    case Slot::Kind::cross_set:
+      core_.launch->flags.signal(core_.place, slot.mode, slot.flag.id, std::max(reached, queue.drained));
+      queue.free_at = reached;
+      break;
+    case Slot::Kind::wait: {
+      const std::optional<Time> raised = flags_.take(slot.flag);
+      if (!raised) return false;
+      queue.free_at = std::max(reached, *raised);
+      break;
+    }
+    case Slot::Kind::cross_wait: {
+      const std::optional<Time> raised = core_.launch->flags.take(core_.place, slot.flag.id, core_.wake);
+      if (!raised) return false;
+      queue.free_at = std::max(reached, *raised);
+      core_.use.cross_core_wait += std::max(*raised - std::max(reached, queue.drained), Time{});
+      break;
+    }
+    case Slot::Kind::barrier: queue.free_at = std::max(reached, queue.drained); break;
+  }
+  if (slot.held) --queue.held;
+  slot.left = queue.free_at;
+  slot.done = queue.drained = std::max(queue.drained, queue.free_at);
+  queue.started = ++queue.resolved;
+  return true;
+}
+
+bool Pipeline::start_instruction(Pipe pipe, Slot& slot, Time start) {
+  IssueQueue& queue = queues_[pipe];
+  if (slot.leader >= 0) {
+    const IssueQueue& other = queues_[interlock_partner(pipe)];
+    if (slot.leader >= other.resolved) return false;
+    if (slot.leader >= other.oldest) start = std::max(start, other[slot.leader].left);
+  }
+  // The barrier that the compiler, or newer hardware, puts between dependent vector instructions.
+  if (pipe == Pipe::vector && core_.launch->work.auto_sync && depends_on_running(queue, slot, start)) {
+    start = queue.drained;
+  }
+  if (slot.held) release_values(queue, slot);
+  slot.left = start;
+  ++queue.started;
+  if (slot.kind == Slot::Kind::transfer) {
+    Channel& channel = channel_of(pipe);
+    channel.dma.start(slot.transfer, start);
+    channel.not_before.reset();
+    return false;
+  }
+  queue.free_at = std::max(start + slot.hold, leader_done(pipe, slot));
+  complete(pipe, slot, queue.free_at + slot.tail);
+  return true;
+}
+
+Time Pipeline::leader_done(Pipe pipe, const Slot& slot) const {
+  const IssueQueue& other = queues_[interlock_partner(pipe)];
+  return slot.leader >= other.oldest ? other[slot.leader].done : Time{};
+}
+
+bool Pipeline::depends_on_running(const IssueQueue& queue, const Slot& slot, Time start) {
+  for (std::int64_t number = queue.resolved - 1; number >= queue.oldest && queue[number].done > start;
+       --number) {
+    for (std::size_t i = 0; i < slot.operand_count; ++i) {
+      if (queue[number].conflicts_with(slot.operands[i], (slot.written_operands >> i & 1) != 0)) return true;
+    }
+  }
+  return false;
+}
+
+void Pipeline::release_values(IssueQueue& queue, Slot& slot) {
+  const std::unique_ptr<HeldEffect> held = std::move(slot.effect);
+  try {
+    if (const auto data = core_.memory.prepare(held->instruction)) held->effect(*data);
+  } catch (const DataFault& fault) {
+    data_fault = {fault.what(), slot.site};
+  }
+  note_values(slot);
+  --queue.held;
+}
+
+void Pipeline::complete(Pipe pipe, Slot& slot, Time end) {
+  IssueQueue& queue = queues_[pipe];
+  core_.use.busy[pipe] += std::max(end - std::max(slot.left, queue.drained), Time{});
+  core_.trace(pipe, slot.name, slot.left, end);
+  slot.done = queue.drained = std::max(queue.drained, end);
+  ++queue.resolved;
+  if (pipe == Pipe::cube || pipe == Pipe::fix) mark_runnable(interlock_partner(pipe));
+}
+
+std::optional<Time> Pipeline::drained_at(Pipe pipe) const {
+  const IssueQueue& queue = queues_[pipe];
+  return queue.resolved == queue.issued ? std::optional{queue.drained} : std::nullopt;
+}
+
+std::optional<Time> Pipeline::clear_at(Pipe pipe, const Hull& hull, bool writes, Time now) const {
+  const IssueQueue& queue = queues_[pipe];
+  for (std::int64_t number = queue.issued - 1; number >= queue.oldest; --number) {
+    const Slot& slot = queue[number];
+    const bool resolved = number < queue.resolved;
+    if (resolved && slot.done <= now) break;
+    if (slot.conflicts_with(hull, writes)) {
+      return resolved ? std::optional{slot.done + core_.chip.sync.flag * core_.period} : std::nullopt;
+    }
+  }
+  return now;
+}
+
+Time Pipeline::due() const {
+  Time due = kNever;
+  for (const Channel& channel : channels_) {
+    if (channel.dma.active()) due = std::min(due, std::max(channel.dma.due(), channel.retry_at));
+  }
+  return due;
+}
+
+bool Pipeline::run(Time now) {
+  bool copy_ended = false;
+  for (Channel& channel : channels_) {
+    while (channel.dma.active() && std::max(channel.dma.due(), channel.retry_at) <= now) {
+      copy_ended |= run_channel(channel, now);
+    }
+  }
+  return copy_ended;
+}
+
+void Pipeline::recheck_waits() {
+  for (const Pipe pipe : kAllPipes) advance(pipe);
+}
+
+bool Pipeline::run_channel(Channel& channel, Time now) {
+  IssueQueue& queue = queues_[channel.pipe];
+  Slot& slot = queue[queue.resolved];
+  StoreLedger& stores = core_.launch->stores;
+  const bool load = slot.transfer.access == Access::read;
+  if (!channel.not_before) {
+    const Time visible = load ? stores.visible_at(slot.transfer.region, core_.id, slot.ticket, now) : now;
+    if (visible == kNever) {
+      channel.retry_at = now + core_.poll_interval();
+      return false;
+    }
+    channel.not_before = visible;
+  }
+  channel.dma.send_chunk(core_.port, now);
+  if (channel.dma.active()) return false;
+
+  const Time end = std::max({channel.dma.done_at(), *channel.not_before, leader_done(channel.pipe, slot)});
+  if (!load) stores.set_end(slot.ticket, end);
+  queue.free_at = channel.dma.free_at();
+  complete(channel.pipe, slot, end);
+  advance(channel.pipe);
+  return true;
+}
+
+std::vector<Pipeline::Stall> Pipeline::stalls() const {
+  std::vector<Stall> stalls;
+  for (const Pipe pipe : kAllPipes) {
+    const IssueQueue& queue = queues_[pipe];
+    if (queue.resolved < queue.issued) stalls.push_back({pipe, &queue[queue.resolved]});
+  }
+  return stalls;
+}
+
+}  // namespace ascsim

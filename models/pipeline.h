@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+
+#include "models/core_context.h"
+#include "models/issue_queue.h"
+#include "models/pipe_flags.h"
+
+namespace ascsim {
+
+// The pipes of one core behind its scalar unit. Start and end times are arithmetic, worked out as soon as
+// what they depend on is known. Only a copy to or from GM has to wait for the simulation's clock.
+class Pipeline {
+ public:
+  // Why a pipe cannot go on.
+  struct Stall {
+    Pipe pipe;
+    const Slot* slot;
+  };
+
+  explicit Pipeline(CoreContext& core);
+
+  void reset(Time now);
+
+  // When the queue has room for one more, if that is known yet.
+  std::optional<Time> room_at(Pipe pipe) const {
+    const IssueQueue& queue = queues_[pipe];
+    const std::int64_t leaving = queue.issued - queue.depth;
+    if (leaving < queue.oldest) return Time{};
+    return leaving < queue.started ? std::optional{queue[leaving].left} : std::nullopt;
+  }
+  // True while the pipe stands behind a wait whose set has not been applied: new values must wait too.
+  bool holds_values(Pipe pipe) const { return queues_[pipe].held > 0; }
+
+  // Each needs room in its queue. Without `held`, the instruction's values have been applied.
+  void push(const Instruction& instruction, std::unique_ptr<HeldEffect> held, Time now);
+  void push_set(Flag flag, Time now, Site site);
+  void push_wait(Flag flag, Time now, Site site);
+  void push_barrier(Pipe pipe, Time now, Site site);
+  void push_cross_set(Pipe pipe, CrossCoreMode mode, int id, Time now, Site site);
+  void push_cross_wait(Pipe pipe, int id, Time now, Site site);
+
+  // The scalar unit's own end of a flag.
+  void set_from_scalar(Flag flag, Time now);
+  PipeFlags& flags() { return flags_; }
+
+  // When all issued so far is done, if that is known yet.
+  std::optional<Time> drained_at(Pipe pipe) const;
+  // The same for the instructions that a scalar access at `now` must not pass; `now` if there are none.
+  std::optional<Time> clear_at(Pipe pipe, const Hull& hull, bool writes, Time now) const;
+
+  // When a copy next needs the simulation's clock.
+  Time due() const;
+  // Sends what is due, and goes on wherever that allows. True if the last request of a copy has left.
+  bool run(Time now);
+  // Goes on wherever a flag from another core allows.
+  void recheck_waits();
+
+  std::vector<Stall> stalls() const;
+  // Set by a held effect that failed.
+  std::optional<std::pair<std::string, Site>> data_fault;
+
+ private:
+  struct Channel {
+    Pipe pipe;
+    DmaChannel dma;
+    // A load waits here while a store that it has seen has no end yet.
+    Time retry_at{};
+    std::optional<Time> not_before;
+  };
+
+  Slot& enqueue(Pipe pipe, Slot::Kind kind, Time now, Site site);
+  void note_values(Slot& slot);
+  std::int64_t find_leader(Pipe pipe, const Slot& slot) const;
+  void advance(Pipe pipe);
+  bool resolve_next(Pipe pipe);
+  bool start_instruction(Pipe pipe, Slot& slot, Time start);
+  static bool depends_on_running(const IssueQueue& queue, const Slot& slot, Time start);
+  void release_values(IssueQueue& queue, Slot& slot);
+  void complete(Pipe pipe, Slot& slot, Time end);
+  bool run_channel(Channel& channel, Time now);
+  Time leader_done(Pipe pipe, const Slot& slot) const;
+  Channel& channel_of(Pipe pipe) { return channels_[static_cast<int>(pipe) - static_cast<int>(Pipe::mte2)]; }
+  void mark_runnable(Pipe pipe) { runnable_ |= 1U << static_cast<unsigned>(pipe); }
+
+  CoreContext& core_;
+  PerPipe<IssueQueue> queues_;
+  std::vector<Channel> channels_;  // MTE2, MTE3 and, on a cube core, FIX
+  PipeFlags flags_;
+  unsigned runnable_ = 0;  // a bit per pipe
+};
+
+}  // namespace ascsim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "models/tag_array.h"
+#include "sim/chip.h"
+#include "sim/hardware.h"
+
+namespace ascsim {
+
+// The tags of a core's write-back data cache. Lines are named by their first address.
+class ScalarCache {
+ public:
+  struct Result {
+    bool hit = false;
+    std::optional<Address> write_back;
+  };
+
+  ScalarCache(const ScalarCacheConfig& config, CoreKind kind)
+      : line_bits_(std::countr_zero<std::uint64_t>(config.line)),
+        tags_((kind == CoreKind::cube ? config.cube_size : config.vector_size) / config.line, config.ways,
+              /*hashed=*/false) {}
+
+  Result access(Address address, bool write) {
+    const TagArray::Place place = tags_.place_of(address >> line_bits_);
+    const TagArray::Entry victim = tags_.use(place);
+    TagArray::Entry& entry = place.set[0];
+    Result result{.hit = entry.valid != 0};
+    entry.valid = 1;
+    entry.dirty |= write ? 1 : 0;
+    empty_ = false;
+    if (victim.dirty != 0) result.write_back = address_of(entry, victim.tag);
+    return result;
+  }
+
+  // Drop one line or all, and return those that must be written back.
+  std::vector<Address> flush(Address address) {
+    const TagArray::Place place = tags_.place_of(address >> line_bits_);
+    std::vector<Address> dirty;
+    if (TagArray::Entry* entry = tags_.find(place)) {
+      if (entry->dirty != 0) dirty.push_back(address_of(*entry, entry->tag));
+      tags_.erase(place, entry);
+    }
+    return dirty;
+  }
+  std::vector<Address> flush_all() {
+    std::vector<Address> dirty;
+    if (std::exchange(empty_, true)) return dirty;
+    for (TagArray::Entry& entry : tags_.entries()) {
+      if (entry.dirty != 0) dirty.push_back(address_of(entry, entry.tag));
+      entry = {};
+    }
+    return dirty;
+  }
+
+ private:
+  Address address_of(const TagArray::Entry& in_set, std::uint32_t tag) const {
+    return static_cast<Address>(tags_.line_of(&in_set, tag) << line_bits_);
+  }
+
+  int line_bits_;
+  TagArray tags_;
+  bool empty_ = true;
+};
+
+}  // namespace ascsim

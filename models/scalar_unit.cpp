@@ -1,0 +1,327 @@
+#include "models/scalar_unit.h"
+
+#include <fmt/core.h>
+
+#include "models/device.h"
+#include "sim/simulation.h"
+
+namespace ascsim {
+namespace {
+
+// Kernels have 32 KiB on the chip; the rest is for the simulator's own frames.
+constexpr std::size_t kStackSize = 1 << 20;
+// Scalar code gives the other cores a turn at least this often.
+constexpr Cycles kQuantum = 4096;
+
+}  // namespace
+
+ScalarUnit::ScalarUnit(CoreContext& core, Pipeline& pipeline)
+    : basic_block_time_(core.chip.scalar.basic_block * core.period),
+      core_(core),
+      pipeline_(pipeline),
+      cache_(core.chip.scalar_cache, core.id.kind),
+      coroutine_(kStackSize) {}
+
+void ScalarUnit::start(Time time) {
+  time_ = working_since_ = wake_at_ = time;
+  horizon_ = time + kQuantum * core_.period;
+  failure.reset();
+  coroutine_.start([this] { run(); });
+}
+
+void ScalarUnit::run() {
+  work().body(*this);
+  // The compiler ends every kernel with these two.
+  if (const std::vector<Address> dirty = cache_.flush_all(); !dirty.empty())
+    write_back(dirty, chip().scalar_cache.line);
+  for (const Pipe pipe : kAllPipes) {
+    stall_until(wait_for({Wait::Kind::pipe, {.to = pipe}}, [&] { return pipeline_.drained_at(pipe); }));
+  }
+  end_stretch();
+}
+
+void ScalarUnit::abandon() {
+  coroutine_.abandon();
+  cache_.flush_all();
+  wake_at_ = kNever;
+}
+
+void ScalarUnit::resume_if_due(Time now) {
+  if (wake_at_ != kNever && wake_at_ > now) return;
+  wake_at_ = kNever;
+  current_ = this;
+  coroutine_.resume();
+  current_ = nullptr;
+}
+
+void ScalarUnit::checkpoint(Site site) {
+  if (core_.use.busy[Pipe::scalar] + (time_ - working_since_) >
+      std::min(core_.spin_limit, Simulation::kEnd / core_.period) * core_.period) {
+    fail(finding("endless-loop", Severity::error,
+                 fmt::format("still running here after {} cycles of scalar work", core_.spin_limit), site),
+         Outcome::timeout);
+  }
+  catch_up_clock();
+  horizon_ = time_ + kQuantum * core_.period;
+}
+
+// Afterwards nothing else can happen before this unit's time.
+void ScalarUnit::catch_up_clock() {
+  if (time_ <= Simulation::now() || time_ < std::min(Simulation::next_event(), pipeline_.due())) return;
+  wake_at_ = time_;
+  coroutine_.suspend();
+}
+
+Time ScalarUnit::wait_for(const Wait& wait, const auto& known_time) {
+  std::optional<Time> time = known_time();
+  for (; !time; time = known_time()) {
+    waiting_ = wait;
+    coroutine_.suspend();
+  }
+  return *time;
+}
+
+void ScalarUnit::end_stretch() {
+  core_.use.busy[Pipe::scalar] += time_ - working_since_;
+  if (time_ > working_since_) core_.trace(Pipe::scalar, "scalar", working_since_, time_);
+  working_since_ = time_;
+}
+
+void ScalarUnit::stall_until(Time time) {
+  if (time <= time_) return;
+  end_stretch();
+  time_ = working_since_ = time;
+}
+
+void ScalarUnit::await_room(Pipe pipe, Site site) {
+  stall_until(wait_for({Wait::Kind::room, {.to = pipe}, site}, [&] { return pipeline_.room_at(pipe); }));
+}
+
+bool ScalarUnit::admit(const Instruction& instruction) {
+  if (!has_pipe(core_.id.kind, instruction.pipe)) return false;
+  for (const Operand& operand : instruction.operands) {
+    if (!has_space(core_.id.kind, operand.space)) return false;
+  }
+  spend(chip().scalar.call, instruction.site);
+  for (const Operand& operand : instruction.operands) {
+    if (operand.empty()) return false;
+  }
+  for (const Operand& operand : instruction.operands) {
+    require_reach(instruction.name, operand.space, operand.address, operand.end(), instruction.site);
+  }
+  await_room(instruction.pipe, instruction.site);
+  return true;
+}
+
+void ScalarUnit::require_reach(const char* what, Space space, Address begin, Address end, Site site) {
+  if (core_.memory.holds(space, begin, end)) [[likely]]
+    return;
+  const bool host = space == Space::gm && !DeviceMemory::device_of(core_.memory.gm().pointer(begin));
+  fault(host ? "host-pointer" : "out-of-bounds",
+        fmt::format("{} touches {}", what, core_.memory.describe_excess(space, begin, end)), site);
+}
+
+void ScalarUnit::apply(const OperandData& data, const void* effect,
+                       void (*call)(const void*, const OperandData&)) {
+  std::string problem;
+  try {
+    call(effect, data);
+    return;
+  } catch (const DataFault& error) {
+    // Leaving the coroutine from inside a handler would corrupt the thread's exception state.
+    problem = error.what();
+  }
+  fault("out-of-bounds", problem, data.instruction.site);
+}
+
+void ScalarUnit::set_flag(Flag flag, Site site) {
+  if (!has_pipe(core_.id.kind, flag.from) || !has_pipe(core_.id.kind, flag.to)) return;
+  spend(chip().scalar.sync_call, site);
+  if (flag.from == Pipe::scalar) return pipeline_.set_from_scalar(flag, time_);
+  await_room(flag.from, site);
+  pipeline_.push_set(flag, time_, site);
+}
+
+void ScalarUnit::wait_flag(Flag flag, Site site) {
+  if (!has_pipe(core_.id.kind, flag.from) || !has_pipe(core_.id.kind, flag.to)) return;
+  spend(chip().scalar.sync_call, site);
+  if (flag.to == Pipe::scalar) {
+    pipeline_.flags().note_wait(flag);
+    return stall_until(
+        wait_for({Wait::Kind::flag, flag, site}, [&] { return pipeline_.flags().take(flag); }));
+  }
+  await_room(flag.to, site);
+  pipeline_.push_wait(flag, time_, site);
+}
+
+void ScalarUnit::barrier(Pipe pipe, Site site) {
+  if (pipe == Pipe::scalar || !has_pipe(core_.id.kind, pipe)) return;
+  spend(chip().scalar.sync_call, site);
+  await_room(pipe, site);
+  pipeline_.push_barrier(pipe, time_, site);
+}
+
+void ScalarUnit::await(Pipe pipe, Site site) {
+  const Time drained =
+      wait_for({Wait::Kind::pipe, {.to = pipe}, site}, [&] { return pipeline_.drained_at(pipe); });
+  if (drained > time_) stall_until(drained + chip().sync.flag * core_.period);
+}
+
+void ScalarUnit::await_all(Site site) {
+  spend(chip().scalar.sync_call, site);
+  for (const Pipe pipe : kAllPipes) await(pipe, site);
+}
+
+void ScalarUnit::signal_cores(CrossCoreMode mode, Pipe pipe, int id, Site site) {
+  if (!has_pipe(core_.id.kind, pipe)) return;
+  spend(chip().scalar.sync_call, site);
+  if (pipe == Pipe::scalar) return core_.launch->flags.signal(place(), mode, id, time_);
+  await_room(pipe, site);
+  pipeline_.push_cross_set(pipe, mode, id, time_, site);
+}
+
+void ScalarUnit::await_cores(Pipe pipe, int id, Site site) {
+  spend(chip().scalar.sync_call, site);
+  if (chip().sync.wait_on_pipe && pipe != Pipe::scalar && has_pipe(core_.id.kind, pipe)) {
+    await_room(pipe, site);
+    return pipeline_.push_cross_wait(pipe, id, time_, site);
+  }
+  const Time raised = wait_for({Wait::Kind::cores, {.id = static_cast<std::uint8_t>(id)}, site},
+                               [&] { return core_.launch->flags.take(place(), id, core_.wake); });
+  // Only the time in which the core's own pipes have nothing left to do is lost to the wait.
+  Time idle_from = time_;
+  for (const Pipe own : kAllPipes)
+    idle_from = std::max(idle_from, pipeline_.drained_at(own).value_or(raised));
+  core_.use.cross_core_wait += std::max(raised - idle_from, Time{});
+  stall_until(raised);
+}
+
+const std::byte* ScalarUnit::load(const ScalarAccess& access) {
+  charge(access, /*write=*/false);
+  const std::byte* bytes = core_.memory.for_scalar_load(access.space, access.address, access.bytes);
+  if (bytes == nullptr) {
+    fault(kSkippedValue, "the scalar unit reads a value that --timing-only skipped; run without that option",
+          access.site);
+  }
+  return bytes;
+}
+
+std::byte* ScalarUnit::store(const ScalarAccess& access) {
+  charge(access, /*write=*/true);
+  return core_.memory.for_scalar_store(access.space, access.address, access.bytes);
+}
+
+void ScalarUnit::charge(const ScalarAccess& access, bool write) {
+  const Address end = access.address + access.bytes;
+  require_reach(write ? "a scalar store" : "a scalar load", access.space, access.address, end, access.site);
+  if (access.auto_synced && work().auto_sync && core_.id.kind == CoreKind::vector &&
+      core_.use.instructions > 0) {
+    const Hull hull = Hull::of(access.space, access.address, end);
+    for (const Pipe pipe : {Pipe::vector, Pipe::mte2, Pipe::mte3}) {
+      stall_until(wait_for({Wait::Kind::pipe, {.to = pipe}, access.site},
+                           [&] { return pipeline_.clear_at(pipe, hull, write, time_); }));
+    }
+  }
+  if (access.space != Space::gm) return spend(chip().scalar.local_access, access.site);
+  spend(chip().scalar_cache.hit, access.site);
+  if (access.bypass_cache) {
+    if (write) return write_back({access.address}, access.bytes);
+    fetch(access.address, access.bytes);
+  } else {
+    const Bytes line = chip().scalar_cache.line;
+    for (Address address = access.address & -line; address < end; address += line) use_line(address, write);
+  }
+  if (!write && core_.launch->stores.may_overlap(access.address, end)) await_stores_of_others(access);
+}
+
+void ScalarUnit::use_line(Address line, bool write) {
+  const ScalarCache::Result result = cache_.access(line, write);
+  if (result.hit) {
+    ++core_.use.scalar_hits;
+    return;
+  }
+  const Bytes bytes = chip().scalar_cache.line;
+  if (result.write_back) {
+    catch_up_clock();
+    core_.port.access(Access::write, /*bypass=*/false, *result.write_back, bytes, time_, time_);
+  }
+  fetch(line, bytes);
+}
+
+void ScalarUnit::fetch(Address address, Bytes bytes) {
+  catch_up_clock();
+  const Time arrived = core_.port.access(Access::read, /*bypass=*/false, address, bytes, time_, time_) +
+                       chip().scalar_cache.miss + core_.distance;
+  ++core_.use.scalar_misses;
+  core_.use.scalar_miss_time += arrived - time_;
+  time_ = arrived;
+}
+
+void ScalarUnit::await_stores_of_others(const ScalarAccess& access) {
+  const StoreLedger& stores = core_.launch->stores;
+  const Region read{Space::gm, access.address, access.bytes};
+  // The value is read on return, so stores applied while this one waits count too.
+  for (Time visible{}; (visible = stores.visible_at(read, core_.id, stores.next_ticket(), time_)) > time_;) {
+    if (visible != kNever) return stall_until(visible);
+    stall_until(time_ + core_.poll_interval());
+    catch_up_clock();
+  }
+}
+
+void ScalarUnit::flush_cache(std::optional<Address> address, Site site) {
+  spend(chip().scalar.call, site);
+  const std::vector<Address> dirty = address ? cache_.flush(*address) : cache_.flush_all();
+  if (!dirty.empty()) write_back(dirty, chip().scalar_cache.line);
+}
+
+void ScalarUnit::write_back(const std::vector<Address>& lines, Bytes bytes) {
+  const Time latency = chip().dma.store_latency + core_.distance;
+  StoreLedger& stores = core_.launch->stores;
+  // Entered before other cores get a turn, because the values are in memory already.
+  for (const Address line : lines) {
+    stores.set_end(stores.add({Space::gm, line, bytes}, core_.id, Simulation::now()), time_ + latency);
+  }
+  catch_up_clock();
+  Time leaves = time_;
+  Time served = time_;
+  for (const Address line : lines) {
+    served = std::max(served, core_.port.access(Access::write, /*bypass=*/false, line, bytes, time_, leaves));
+    leaves += Time{std::llround(chip().dma.request_interval * static_cast<double>(core_.period.count()))};
+  }
+  time_ = served + latency;
+}
+
+Finding ScalarUnit::finding(std::string_view kind, Severity severity, const std::string& message,
+                            Site site) const {
+  Finding finding{std::string(kind), severity,
+                  fmt::format("{} (kernel {}, block {}, {} core {})", message, task().name, place().block,
+                              name_of(core_.id.kind), core_.id.index)};
+  if (const std::optional<Location> location = locate(site)) finding.locations.push_back(*location);
+  return finding;
+}
+
+void ScalarUnit::fault(std::string_view kind, const std::string& message, Site site) {
+  fail(finding(kind, Severity::error, message, site), Outcome::fault);
+}
+
+void ScalarUnit::fail(Finding finding, Outcome outcome) {
+  failure.emplace(std::move(finding), outcome);
+  end_stretch();
+  // The core sees the failure and abandons this coroutine.
+  while (true) coroutine_.suspend();
+}
+
+std::pair<std::string, Site> ScalarUnit::describe_wait() const {
+  const Flag flag = waiting_.flag;
+  switch (waiting_.kind) {
+    case Wait::Kind::flag:
+      return {fmt::format("S waits for flag {}_S {}", api_name_of(flag.from), flag.id), waiting_.site};
+    case Wait::Kind::cores: return {fmt::format("S waits for cross-core flag {}", flag.id), waiting_.site};
+    // These only follow from what a pipe waits for.
+    case Wait::Kind::room:
+    case Wait::Kind::pipe: break;
+  }
+  return {};
+}
+
+}  // namespace ascsim

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <string_view>
+
+#include "models/coroutine.h"
+#include "models/pipeline.h"
+#include "models/scalar_cache.h"
+
+namespace ascsim {
+
+struct ScalarAccess {
+  Space space{};  // GM or UB
+  Address address = 0;
+  Bytes bytes = 0;
+  Site site = nullptr;
+  bool auto_synced = false;  // made through a tensor, which the compiler orders against the other pipes
+  bool bypass_cache = false;
+};
+
+struct Failure {
+  Finding finding;
+  Outcome outcome;
+};
+
+// The unit that runs a block's C++, natively, on a coroutine. It keeps its own time, which runs ahead of the
+// simulation's clock until it needs something shared. This is all that a kernel API sees of the core.
+class ScalarUnit {
+ public:
+  ScalarUnit(CoreContext& core, Pipeline& pipeline);
+
+  // The unit whose kernel the calling thread is running, or null in host code.
+  static ScalarUnit* current() { return current_; }
+  // For the kernel API's own per-block state.
+  void* api_state = nullptr;
+
+  // --- Called by the kernel ---
+
+  const Chip& chip() const { return core_.chip; }
+  CoreId core() const { return core_.id; }
+  const BlockPlace& place() const { return core_.place; }
+  const Task& task() const { return core_.launch->task; }
+  const KernelWork& work() const { return core_.launch->work; }
+  CoreMemory& memory() const { return core_.memory; }
+  Time time() const { return time_; }
+  bool on_stack(const void* pointer) const { return coroutine_.owns(pointer); }
+
+  void count_basic_block(Site site) { pass(basic_block_time_, site); }
+  void spend(Cycles cycles, Site site) { pass(cycles * core_.period, site); }
+
+  // Queues the instruction; `effect` computes its values and may be copied to run later. An instruction for
+  // a pipe or memory that this kind of core lacks does nothing, as both kinds run a mixed kernel's code.
+  template <typename Effect>
+  void issue(const Instruction& instruction, const Effect& effect) {
+    if (!admit(instruction)) return;
+    std::unique_ptr<HeldEffect> held;
+    if (pipeline_.holds_values(instruction.pipe)) {
+      held = std::make_unique<HeldEffect>(instruction, effect);
+    } else if (const auto data = core_.memory.prepare(instruction)) {
+      apply(*data, &effect, [](const void* erased, const OperandData& operands) {
+        (*static_cast<const Effect*>(erased))(operands);
+      });
+    }
+    pipeline_.push(instruction, std::move(held), time_);
+  }
+
+  void set_flag(Flag flag, Site site);
+  void wait_flag(Flag flag, Site site);
+  void barrier(Pipe pipe, Site site);
+  // Stall until one pipe, or every pipe, has finished all that was issued.
+  void await(Pipe pipe, Site site);
+  void await_all(Site site);
+  void signal_cores(CrossCoreMode mode, Pipe pipe, int id, Site site);
+  void await_cores(Pipe pipe, int id, Site site);
+
+  // Charge for the access and say where its bytes are.
+  const std::byte* load(const ScalarAccess& access);
+  std::byte* store(const ScalarAccess& access);
+  // Writes back and drops the cache line that holds `address`, or all lines.
+  void flush_cache(std::optional<Address> address, Site site);
+
+  // A finding about this block; the message gains the kernel, block and core.
+  Finding finding(std::string_view kind, Severity severity, const std::string& message, Site site) const;
+  void report(const Finding& finding) const { core_.observer.on_finding(finding); }
+  // Ends the kernel, as an exception on the chip does.
+  [[noreturn]] void fault(std::string_view kind, const std::string& message, Site site);
+
+  // --- Called by the core ---
+
+  void start(Time time);
+  void abandon();
+  bool running() const { return coroutine_.alive(); }
+  // When the unit wants to go on; kNever while it waits for a pipe or another core.
+  Time wake_at() const { return wake_at_; }
+  // Lets the kernel go on if what it waits for may have happened.
+  void resume_if_due(Time now);
+  // What ended the kernel early, if anything did.
+  std::optional<Failure> failure;
+  // For a deadlock report; empty if the unit only waits for its own pipes.
+  std::pair<std::string, Site> describe_wait() const;
+
+ private:
+  struct Wait {
+    enum class Kind { room, flag, pipe, cores } kind{};
+    Flag flag;  // for room and pipe only `to`; for cores only `id`
+    Site site = nullptr;
+  };
+
+  void pass(Time duration, Site site) {
+    time_ += duration;
+    if (time_ > horizon_) [[unlikely]]
+      checkpoint(site);
+  }
+  void run();
+  void checkpoint(Site site);
+  void catch_up_clock();
+  Time wait_for(const Wait& wait, const auto& known_time);
+  void end_stretch();
+  void stall_until(Time time);
+  void require_reach(const char* what, Space space, Address begin, Address end, Site site);
+  void await_room(Pipe pipe, Site site);
+  bool admit(const Instruction& instruction);
+  void apply(const OperandData& data, const void* effect, void (*call)(const void*, const OperandData&));
+  void charge(const ScalarAccess& access, bool write);
+  void use_line(Address line, bool write);
+  void fetch(Address address, Bytes bytes);
+  void await_stores_of_others(const ScalarAccess& access);
+  void write_back(const std::vector<Address>& lines, Bytes bytes);
+  [[noreturn]] void fail(Finding finding, Outcome outcome);
+
+  [[gnu::tls_model("initial-exec")]] static inline thread_local ScalarUnit* current_ = nullptr;
+
+  Time time_{}, horizon_{}, basic_block_time_;
+  CoreContext& core_;
+  Pipeline& pipeline_;
+  ScalarCache cache_;
+  Coroutine coroutine_;
+  Time working_since_{}, wake_at_ = kNever;
+  Wait waiting_;
+};
+
+}  // namespace ascsim

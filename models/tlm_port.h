@@ -1,0 +1,36 @@
+#pragma once
+
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include "models/memory_port.h"
+#include "sim/systemc.h"
+
+namespace ascsim {
+
+struct ChunkExtension : tlm::tlm_extension<ChunkExtension>, Chunk {
+  tlm_extension_base* clone() const override { return new ChunkExtension(*this); }
+  void copy_from(const tlm_extension_base& other) override {
+    *this = static_cast<const ChunkExtension&>(other);
+  }
+};
+
+// Sends each chunk as one timing-only TLM-2.0 transaction. A member of the module that owns the socket.
+class TlmPort final : public MemoryPort {
+ public:
+  tlm_utils::simple_initiator_socket<TlmPort> socket{"to_l2"};
+
+  explicit TlmPort(Bytes l2_line) : MemoryPort(l2_line) { payload_.set_extension(&chunk_); }
+  ~TlmPort() override { payload_.clear_extension(&chunk_); }
+
+  Chunk& chunk() override { return chunk_; }
+  void send(Time now) override {
+    sc_core::sc_time delay = to_sc(now - sc_now());
+    socket->b_transport(payload_, delay);
+  }
+
+ private:
+  ChunkExtension chunk_;
+  tlm::tlm_generic_payload payload_;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,54 @@
+#include "sim/region.h"
+
+#include <algorithm>
+
+namespace ascsim {
+namespace {
+
+Region without_step(Region region, int step) {
+  region.steps[step] = {};
+  return region;
+}
+
+int widest_step(const Region& region) {
+  const auto span = [](const Step& step) { return (step.count - 1) * step.stride; };
+  const auto widest = std::ranges::max_element(region.steps, {}, span);
+  return span(*widest) == 0 ? -1 : static_cast<int>(widest - region.steps.begin());
+}
+
+}  // namespace
+
+Region Region::merged() const {
+  Region result{space, address, run};
+  int used = 0;
+  for (const Step& step : steps) {
+    if (step.count == 1) continue;
+    if (used == 0 && step.stride == result.run) {
+      result.run *= step.count;
+    } else {
+      result.steps[used++] = step;
+    }
+  }
+  return result;
+}
+
+bool overlap(const Region& a, const Region& b) {
+  if (a.space != b.space || a.empty() || b.empty() || a.end() <= b.address || b.end() <= a.address)
+    return false;
+  const int a_step = widest_step(a);
+  const int b_step = widest_step(b);
+  if (a_step < 0 && b_step < 0) return true;
+  if (a_step < 0 || (b_step >= 0 && b.steps[b_step].stride > a.steps[a_step].stride)) return overlap(b, a);
+  // Split `a` along its coarsest step, and look only at the parts within the span of `b`.
+  const Step step = a.steps[a_step];
+  Region part = without_step(a, a_step);
+  const std::int64_t first = part.end() > b.address ? 0 : (b.address - part.end()) / step.stride + 1;
+  const std::int64_t last = std::min(step.count, ceil_div(b.end() - a.address, step.stride));
+  for (std::int64_t i = first; i < last; ++i) {
+    part.address = a.address + i * step.stride;
+    if (overlap(part, b)) return true;
+  }
+  return false;
+}
+
+}  // namespace ascsim

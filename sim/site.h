@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/input_error.h"
+
+namespace ascsim {
+
+// Where device code made a call: its return address. Cheap to carry, and resolved only for a finding.
+using Site = const void*;
+
+// The line of the kernel's own source, looking through our inlined headers. Needs debug information.
+std::optional<Location> locate(Site site);
+
+}  // namespace ascsim
