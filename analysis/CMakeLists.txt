@@ -1,1 +1,5 @@
 ascsim_layer(analysis SEES sim)
+
+ascsim_sources(sources *.cpp)
+add_library(analysis STATIC ${sources})
+target_link_libraries(analysis PUBLIC analysis_headers)

@@ -62,6 +62,10 @@ struct TaskRecord {
 
 enum class Severity { note, warning, error };
 
+constexpr std::string_view name_of(Severity severity) {
+  return EnumArray<Severity, std::string_view, 3>{{"note", "warning", "error"}}[severity];
+}
+
 struct Finding {
   std::string kind;
   Severity severity = Severity::error;

@@ -1,0 +1,82 @@
+#include "analysis/bound.h"
+
+#include <algorithm>
+
+namespace ascsim {
+namespace {
+
+// A memory level that is this busy queues the requests, so the pipe that made them only looks busy.
+constexpr double kSaturated = 0.75;
+
+constexpr std::array kCoreKinds{CoreKind::cube, CoreKind::vector};
+
+bool faces_memory(Pipe pipe) { return pipe == Pipe::mte2 || pipe == Pipe::mte3 || pipe == Pipe::fix; }
+
+Bound unless_memory_is_saturated(Bound mover, const TaskRecord& task) {
+  const MemoryLoad memory = memory_load(task);
+  return memory.share >= kSaturated ? memory.level : mover;
+}
+
+Bound kernel_bound(const TaskRecord& task) {
+  const std::vector<PipeLoad> loads = pipe_loads(task);
+  const PipeLoad busiest = loads.empty() ? PipeLoad{} : loads.front();
+  const Time sync = sync_time(task);
+  if (task.overhead >= std::max(busiest.busy, sync)) return Bound::launch;
+  if (sync > busiest.busy) return Bound::sync;
+  const auto pipe = static_cast<Bound>(busiest.pipe);
+  return faces_memory(busiest.pipe) ? unless_memory_is_saturated(pipe, task) : pipe;
+}
+
+Bound transfer_bound(const TaskRecord& task, Bound engine) {
+  if (task.overhead >= task.duration() - task.overhead) return Bound::launch;
+  return unless_memory_is_saturated(engine, task);
+}
+
+}  // namespace
+
+Bound bound_of(const TaskRecord& task) {
+  switch (task.engine) {
+    case Engine::cores: return kernel_bound(task);
+    case Engine::sdma: return transfer_bound(task, Bound::sdma);
+    case Engine::link_in:
+    case Engine::link_out: return transfer_bound(task, Bound::link);
+    case Engine::random: return transfer_bound(task, Bound::random);
+    case Engine::none: break;
+  }
+  return Bound::launch;
+}
+
+double share_of(Time part, Time whole) {
+  return whole > Time{} ? std::min(1.0, to_seconds(part) / to_seconds(whole)) : 0;
+}
+
+std::vector<PipeLoad> pipe_loads(const TaskRecord& task) {
+  std::vector<PipeLoad> loads;
+  for (const CoreKind kind : kCoreKinds) {
+    for (const Pipe pipe : kAllPipes) {
+      const Time busy = core_use(task, kind).critical_busy[pipe];
+      if (busy > Time{}) loads.push_back({kind, pipe, busy});
+    }
+  }
+  std::ranges::stable_sort(loads, std::greater{}, &PipeLoad::busy);
+  return loads;
+}
+
+MemoryLoad memory_load(const TaskRecord& task) {
+  // Time spent waiting for cores stays in, because the traffic of those who held them is counted too.
+  const Time active = task.duration() - task.overhead;
+  const Traffic& traffic = task.traffic;
+  if (traffic.l2_busy > traffic.hbm_busy) return {Bound::l2, share_of(traffic.l2_busy, active)};
+  return {Bound::hbm, share_of(traffic.hbm_busy, active)};
+}
+
+Time sync_time(const TaskRecord& task) {
+  Time least = kNever;
+  for (const CoreKind kind : kCoreKinds) {
+    const CoreUse& use = core_use(task, kind);
+    if (use.cores > 0) least = std::min(least, use.cross_core_wait / use.cores);
+  }
+  return least == kNever ? Time{} : least;
+}
+
+}  // namespace ascsim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/units.h"
+
+// The pieces that every readable view is made of.
+namespace ascsim {
+
+// Users' text as one line of valid UTF-8: control characters and stray bytes become escapes such as \n.
+std::string printable(std::string_view text);
+
+std::string percent(double share);
+// Microseconds with two decimals and no unit.
+std::string microseconds(double value);
+inline std::string microseconds(Time time) { return microseconds(to_microseconds(time)); }
+
+// Columns of aligned text under a row of titles.
+class TextTable {
+ public:
+  enum class Align { left, right };
+  struct Column {
+    std::string title;
+    Align align = Align::left;
+  };
+
+  explicit TextTable(const std::vector<Column>& columns);
+
+  // Cells may hold users' text. Missing cells are empty.
+  void add(std::vector<std::string> cells);
+  // Columns in which every cell is empty are left out.
+  std::string text(std::string_view indent = "") const;
+
+ private:
+  std::vector<Align> alignments_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,167 @@
+#include "analysis/result_json.h"
+
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "analysis/bound.h"
+#include "analysis/explanation.h"
+#include "analysis/timeline.h"
+
+namespace ascsim {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+
+Json pipe_times(const PerPipe<Time>& times, CoreKind kind) {
+  Json json;
+  for (const Pipe pipe : kAllPipes) {
+    if (has_pipe(kind, pipe)) json[std::string(name_of(pipe))] = to_microseconds(times[pipe]);
+  }
+  return json;
+}
+
+Json core_use_json(const TaskRecord& task) {
+  Json kinds = Json::object();
+  for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+    const CoreUse& use = core_use(task, kind);
+    if (use.cores == 0) continue;
+    Json& json = kinds[std::string(name_of(kind))];
+    json["occupied_us"] = to_microseconds(use.occupied);
+    json["busy_us"] = pipe_times(use.busy, kind);
+    json["critical_busy_us"] = pipe_times(use.critical_busy, kind);
+    json["cross_core_wait_us"] = to_microseconds(use.cross_core_wait);
+    json["instructions"] = use.instructions;
+    json["scalar_hits"] = use.scalar_hits;
+    json["scalar_misses"] = use.scalar_misses;
+    json["scalar_miss_us"] = to_microseconds(use.scalar_miss_time);
+  }
+  return kinds;
+}
+
+Json traffic_json(const Traffic& traffic) {
+  Json json;
+  json["l2_read_bytes"] = traffic.l2_read;
+  json["l2_written_bytes"] = traffic.l2_written;
+  json["l2_hits"] = traffic.l2_hits;
+  json["l2_misses"] = traffic.l2_misses;
+  json["l2_busy_us"] = to_microseconds(traffic.l2_busy);
+  json["hbm_read_bytes"] = traffic.hbm_read;
+  json["hbm_written_bytes"] = traffic.hbm_written;
+  json["hbm_busy_us"] = to_microseconds(traffic.hbm_busy);
+  return json;
+}
+
+Json task_json(const TaskRecord& task, const Chip& chip, Time origin) {
+  Json json;
+  json["name"] = task.name;
+  json["op"] = task.op;
+  json["stream"] = task.stream;
+  json["start_us"] = to_microseconds(task.start - origin);
+  json["duration_us"] = to_microseconds(task.duration());
+  json["cycles"] = std::llround(to_seconds(task.duration()) * chip.cores.clock);
+  json["blocks"] = task.blocks;
+  json["cube_cores"] = task.cube.cores;
+  json["vector_cores"] = task.vector.cores;
+  json["bound"] = name_of(bound_of(task));
+  json["explanation"] = explain(task, chip);
+  json["tiling"] = Json::object();
+  for (const auto& [key, value] : task.tiling) json["tiling"][key] = value;
+  json["verified"] = task.verified ? Json(*task.verified) : Json();
+  json["failed"] = task.failed;
+  json["device"] = task.device;
+  json["engine"] = name_of(task.engine);
+  json["overhead_us"] = to_microseconds(task.overhead);
+  json["waiting_for_cores_us"] = to_microseconds(task.waiting_for_cores);
+  json["payload_bytes"] = task.payload;
+  json["core_use"] = core_use_json(task);
+  json["traffic"] = traffic_json(task.traffic);
+  return json;
+}
+
+Json stream_json(const Timeline::Stream& stream) {
+  return {{"name", stream.name}, {"device", stream.device}, {"end_us", to_microseconds(stream.end)}};
+}
+
+Json finding_json(const Finding& finding) {
+  Json json;
+  json["kind"] = finding.kind;
+  json["severity"] = name_of(finding.severity);
+  json["message"] = finding.message;
+  json["locations"] = Json::array();
+  for (const Location& location : finding.locations) {
+    json["locations"].push_back({{"file", location.file}, {"line", location.line}});
+  }
+  return json;
+}
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+// One element a line, so that a long run is never held as one document.
+void write_array(std::ostream& out, std::string_view key, const auto& elements, const auto& to_json) {
+  out << ",\n \"" << key << "\": [";
+  const char* separator = "\n  ";
+  for (const auto& element : elements) out << std::exchange(separator, ",\n  ") << text_of(to_json(element));
+  out << (elements.empty() ? "]" : "\n ]");
+}
+
+std::string first_failure(const Json& result) {
+  for (const Json& finding : result.at("findings")) {
+    if (finding.at("severity") == "error") return finding.at("message");
+  }
+  for (const Json& task : result.at("tasks")) {
+    const std::string name = task.at("name");
+    if (task.at("failed")) return "task '" + name + "' failed";
+    if (task.at("verified") == false) return "task '" + name + "' gave wrong values";
+  }
+  return "";
+}
+
+ResultFigures figures_of(const Json& result) {
+  ResultFigures figures{.total_us = result.at("total_us"), .failure = first_failure(result)};
+  for (const Json& stream : result.at("streams")) {
+    figures.streams.push_back({stream.at("name"), stream.at("end_us")});
+  }
+  double longest = -1;
+  for (const Json& task : result.at("tasks")) {
+    if (const Json& verified = task.at("verified"); !verified.is_null()) {
+      figures.verified = figures.verified.value_or(true) && verified.get<bool>();
+    }
+    const double duration = task.at("duration_us");
+    if (duration <= longest) continue;
+    longest = duration;
+    task.at("bound").get_to(figures.bound);
+    task.at("explanation").get_to(figures.explanation);
+    task.at("cube_cores").get_to(figures.cube_cores);
+    task.at("vector_cores").get_to(figures.vector_cores);
+  }
+  return figures;
+}
+
+}  // namespace
+
+void write_result_json(std::ostream& out, const RunRecord& record) {
+  const Timeline timeline(record);
+  out << "{\"format\": " << kFormat << ", \"chip\": " << text_of(record.chip.name)
+      << ", \"total_us\": " << text_of(to_microseconds(timeline.total))
+      << ", \"values\": " << text_of(record.values)
+      << ", \"estimate\": " << text_of(record.chip.identity.estimate);
+  write_array(out, "streams", timeline.streams, stream_json);
+  write_array(out, "tasks", timeline.tasks,
+              [&](const TaskRecord* task) { return task_json(*task, record.chip, timeline.origin); });
+  write_array(out, "findings", record.findings, finding_json);
+  write_array(out, "notes", record.notes, [](const std::string& note) { return Json(note); });
+  out << "}\n";
+}
+
+std::optional<ResultFigures> read_result_figures(std::string_view json) {
+  try {
+    return figures_of(Json::parse(json));
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace ascsim

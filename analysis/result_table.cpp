@@ -1,0 +1,123 @@
+#include "analysis/result_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ostream>
+#include <span>
+
+#include "analysis/bound.h"
+#include "analysis/display.h"
+#include "analysis/explanation.h"
+#include "analysis/timeline.h"
+
+namespace ascsim {
+namespace {
+
+constexpr std::size_t kMostRows = 100;
+constexpr std::size_t kPipesShown = 3;
+
+using Tasks = std::span<const TaskRecord* const>;
+
+std::string pipes_text(const TaskRecord& task) {
+  const bool mixed = task.cube.cores > 0 && task.vector.cores > 0;
+  std::vector<std::string> parts;
+  for (const PipeLoad& load : pipe_loads(task)) {
+    if (parts.size() == kPipesShown) break;
+    const bool ambiguous =
+        mixed && has_pipe(CoreKind::cube, load.pipe) && has_pipe(CoreKind::vector, load.pipe);
+    parts.push_back(fmt::format("{}{} {}", ambiguous ? fmt::format("{}.", name_of(load.kind)) : "",
+                                name_of(load.pipe), percent(share_of(load.busy, task.duration()))));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string verdict(const TaskRecord& task) {
+  if (task.failed) return "FAILED";
+  if (!task.verified) return "-";
+  return *task.verified ? "yes" : "WRONG";
+}
+
+std::string task_rows(Tasks tasks, const Timeline& timeline) {
+  constexpr auto right = TextTable::Align::right;
+  TextTable table({{"task"},
+                   {"op"},
+                   {"stream"},
+                   {"start us", right},
+                   {"time us", right},
+                   {"cores", right},
+                   {"busiest pipes"},
+                   {"L2", right},
+                   {"HBM", right},
+                   {"bound"},
+                   {"verified"}});
+  const bool all_named_by_op = std::ranges::all_of(tasks, [](auto* task) { return task->name == task->op; });
+  for (const TaskRecord* task : tasks) {
+    table.add({task->name, all_named_by_op ? "" : task->op, timeline.streams.size() > 1 ? task->stream : "",
+               tasks.size() > 1 ? microseconds(task->start - timeline.origin) : "",
+               microseconds(task->duration()), cores_text(task->cube.cores, task->vector.cores),
+               pipes_text(*task), percent(share_of(task->traffic.l2_busy, task->duration())),
+               percent(share_of(task->traffic.hbm_busy, task->duration())),
+               std::string(name_of(bound_of(*task))), verdict(*task)});
+  }
+  return table.text();
+}
+
+std::string total_line(const Timeline& timeline) {
+  std::string line = fmt::format("total {} us", microseconds(timeline.total));
+  if (timeline.streams.size() == 1 || timeline.streams.size() > kMostRows) return line;
+  for (const Timeline::Stream& stream : timeline.streams) {
+    line += fmt::format("; {} ends at {}", printable(stream.name), microseconds(stream.end));
+  }
+  return line;
+}
+
+void write_details(std::ostream& out, const TaskRecord& task, const Chip& chip) {
+  out << printable(task.name) << ": " << explain(task, chip) << '\n';
+  if (task.tiling.empty()) return;
+  out << "  tiling:";
+  for (const auto& [key, value] : task.tiling) out << ' ' << key << '=' << value;
+  out << '\n';
+}
+
+}  // namespace
+
+void write_result_table(std::ostream& out, const RunRecord& record) {
+  const Timeline timeline(record);
+  const Chip& chip = record.chip;
+  out << fmt::format("{}: {} cube and {} vector cores at {:g} GHz{}\n\n", printable(chip.name),
+                     chip.cores.cube, chip.cores.vector, chip.cores.clock / 1e9,
+                     record.values ? "" : " (timing only)");
+  const Tasks shown = Tasks(timeline.tasks).first(std::min(timeline.tasks.size(), kMostRows));
+  if (shown.empty()) {
+    out << "No task ran.\n";
+  } else {
+    out << task_rows(shown, timeline);
+    if (shown.size() < timeline.tasks.size()) {
+      out << "... and " << timeline.tasks.size() - shown.size() << " more tasks; --json lists them all\n";
+    }
+    out << total_line(timeline) << "\n\n";
+  }
+  for (const TaskRecord* task : shown) write_details(out, *task, chip);
+  for (const std::string& note : record.notes) out << "note: " << printable(note) << '\n';
+  if (!record.findings.empty()) out << '\n';
+  for (const Finding& finding : record.findings) out << diagnostic(finding);
+}
+
+std::string diagnostic(const Finding& finding) {
+  const auto place = [](const Location& location) { return printable(location.text()) + ": "; };
+  std::string text = finding.locations.empty() ? "" : place(finding.locations.front());
+  text += fmt::format("{}: {} [{}]\n", name_of(finding.severity), printable(finding.message), finding.kind);
+  for (std::size_t index = 1; index < finding.locations.size(); ++index) {
+    text += place(finding.locations[index]) + "note: also involved\n";
+  }
+  return text;
+}
+
+std::string cores_text(int cube, int vector) {
+  if (cube > 0 && vector > 0) return fmt::format("{} cube + {} vector", cube, vector);
+  if (cube > 0) return fmt::format("{} cube", cube);
+  return vector > 0 ? fmt::format("{} vector", vector) : "";
+}
+
+}  // namespace ascsim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/run_record.h"
+
+// Small run records, made up so that the right view of each is plain to see.
+namespace ascsim {
+
+constexpr Time us(std::int64_t count) { return std::chrono::microseconds{count}; }
+
+// 100 us on 28 vector cores, 2 us of it launch overhead, and no pipe busy yet.
+inline TaskRecord kernel(const std::string& name = "add", Time start = {}) {
+  TaskRecord task{.name = name, .op = "add", .stream = "main", .engine = Engine::cores};
+  task.start = start;
+  task.end = start + us(100);
+  task.overhead = us(2);
+  task.blocks = task.vector.cores = 28;
+  return task;
+}
+
+inline RunRecord record_of(std::vector<TaskRecord> tasks) {
+  RunRecord record{.tasks = std::move(tasks)};
+  record.chip.name = "test";
+  record.chip.cores = {.cube = 27, .vector = 54, .clock = 1e9};
+  return record;
+}
+
+}  // namespace ascsim

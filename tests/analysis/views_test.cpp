@@ -1,0 +1,156 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+#include <sstream>
+
+#include "analysis/csv.h"
+#include "analysis/display.h"
+#include "analysis/result_table.h"
+#include "analysis/sweep_table.h"
+#include "analysis/timeline.h"
+#include "analysis/vcd.h"
+#include "tests/analysis/records.h"
+
+namespace ascsim {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::string written(const auto& write, const auto& subject) {
+  std::ostringstream out;
+  write(out, subject);
+  return out.str();
+}
+
+// `late` starts second and ends first, on a stream of its own.
+RunRecord two_streams() {
+  TaskRecord late = kernel("late", us(15));
+  late.end = us(45);
+  late.stream = "side";
+  late.stream_id = 1;
+  TaskRecord early = kernel("early", us(5));
+  early.verified = true;
+  early.tiling = {{"tile", 256}};
+  return record_of({late, early});
+}
+
+TEST(ResultJson, ListsTasksByStartAndCountsTimeFromTheFirst) {
+  const auto result = nlohmann::json::parse(written(write_result_json, two_streams()));
+  EXPECT_EQ(result["total_us"], 100);
+  const auto& tasks = result["tasks"];
+  EXPECT_EQ(tasks[0]["name"], "early");
+  EXPECT_EQ(tasks[0]["cycles"], 100'000);
+  EXPECT_EQ(tasks[0]["tiling"]["tile"], 256);
+  EXPECT_EQ(tasks[0]["verified"], true);
+  EXPECT_EQ(tasks[1]["start_us"], 10);
+  EXPECT_TRUE(tasks[1].at("verified").is_null());
+  EXPECT_EQ(tasks[1]["tiling"], nlohmann::json::object());
+  EXPECT_EQ(result["streams"][1]["end_us"], 40);
+}
+
+TEST(ResultJson, IsValidWhateverBytesANameHolds) {
+  std::mt19937 random(910);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::string name(random() % 12, '\0');
+    for (char& byte : name) byte = static_cast<char>(random());
+    RunRecord record = record_of({kernel(name)});
+    record.chip.name = record.tasks[0].stream = name;
+    record.findings = {{.message = name, .locations = {{name, 1}}}};
+    EXPECT_TRUE(read_result_figures(written(write_result_json, record)));
+    EXPECT_NO_THROW(nlohmann::json(printable(name)).dump());
+  }
+}
+
+TEST(ResultJson, FiguresReadBackWithTheReasonForAFailure) {
+  RunRecord record = two_streams();
+  EXPECT_FALSE(run_failed(record));
+  record.tasks[0].verified = false;
+  EXPECT_TRUE(run_failed(record));
+  const ResultFigures figures = *read_result_figures(written(write_result_json, record));
+  EXPECT_EQ(figures.total_us, 100);
+  EXPECT_EQ(figures.verified, false);
+  EXPECT_EQ(figures.failure, "task 'late' gave wrong values");
+  EXPECT_FALSE(read_result_figures(R"({"total_us": 1})"));
+}
+
+TEST(ResultTable, ShowsStreamEndsTilingNotesAndFindings) {
+  RunRecord record = two_streams();
+  record.notes = {"timings are estimates"};
+  record.findings = {{"pipe-race", Severity::warning, "V reads too early", {{"a.asc", 31}, {"a.asc", 28}}}};
+  EXPECT_FALSE(run_failed(record));
+  const std::string table = written(write_result_table, record);
+  EXPECT_THAT(table, HasSubstr("total 100.00 us; main ends at 100.00; side ends at 40.00\n"));
+  EXPECT_THAT(table, HasSubstr("tiling: tile=256\n"));
+  EXPECT_THAT(table, HasSubstr("note: timings are estimates\n"));
+  EXPECT_THAT(table, HasSubstr("a.asc:31: warning: V reads too early [pipe-race]\na.asc:28: note: "));
+}
+
+TEST(TextTable, AlignsWideCharactersDropsEmptyColumnsAndEscapesControls) {
+  TextTable table({{"name"}, {"unused"}, {"n", TextTable::Align::right}});
+  table.add({"加法器", "", "1"});
+  table.add({"a\n\"b", "", "20"});
+  EXPECT_EQ(table.text(), "name     n\n加法器   1\na\\n\"b   20\n");
+}
+
+TEST(Csv, FormulasStayTextAndNumbersStayNumbers) {
+  const std::vector<std::string> cells{"=1+1", "-1", "-1+A1", " @x", "+A1", "a,\"b\"", "x;=1", "\t=1", ""};
+  EXPECT_EQ(written(write_csv_row, cells), "'=1+1,-1,'-1+A1,' @x,'+A1,\"a,\"\"b\"\"\",\"x;=1\",\\t=1,\n");
+}
+
+TEST(SweepCsv, HasAColumnPerStreamAndKeepsFailedPoints) {
+  const ResultFigures figures{2.5, {{"main", 2.5}, {"=side", 1}}, "hbm", "Busy.", 0, 8, true};
+  const SweepResult sweep{{"n"}, {{{"0"}, PointStatus::refused, "too few"}, {{"8"}, {}, "", figures}}};
+  EXPECT_EQ(written(write_sweep_csv, sweep),
+            "n,status,total_us,main.end_us,'=side.end_us,bound,cube_cores,vector_cores,verified,explanation,"
+            "reason\n0,refused,,,,,,,,,too few\n8,ok,2.5,2.5,1,hbm,0,8,true,Busy.,\n");
+  EXPECT_THAT(sweep_table(sweep), HasSubstr("refused: too few"));
+}
+
+// Each change as "microseconds:value ".
+std::string history(const Waveform& waveform, const std::string& scope, const std::string& signal) {
+  const auto& signals = std::ranges::find(waveform.scopes, scope, &Waveform::Scope::name)->signals;
+  std::ostringstream out;
+  for (const auto& change : std::ranges::find(signals, signal, &Waveform::Signal::name)->changes) {
+    std::visit([&](auto value) { out << change.picoseconds / 1'000'000 << ':' << value << ' '; },
+               change.value);
+  }
+  return out.str();
+}
+
+TEST(Waveform, PipeIsBusyForTheUnionOfItsSpans) {
+  RunRecord record = two_streams();
+  const CoreId core{CoreKind::vector, 0, 3};
+  record.spans = {{core, Pipe::mte2, "A", us(5), us(20)},
+                  {core, Pipe::mte2, "B", us(10), us(15)},
+                  {core, Pipe::mte2, "C", us(20), us(25)},
+                  {core, Pipe::mte2, "empty", us(30), us(30)},
+                  {core, Pipe::mte2, "D", us(35), us(45)}};
+  const Waveform waveform(record);
+  EXPECT_EQ(history(waveform, "vector3", "mte2_busy"), "0:1 20:0 30:1 40:0 ");
+  EXPECT_EQ(history(waveform, "vector3", "mte2_instruction"), "0:A 5:B 15:C 20:- 30:D 40:- ");
+  EXPECT_EQ(history(waveform, "stream_side", "task"), "0:- 10:late 40:- ");
+}
+
+TEST(Waveform, TrafficIsTheRateBetweenSamples) {
+  RunRecord record = two_streams();
+  record.traffic = {
+      {0, us(5), {.hbm_read = 7}}, {0, us(7), {.hbm_read = 2'000'007}}, {0, us(11), {.hbm_read = 4'000'007}}};
+  EXPECT_EQ(history(Waveform(record), "hbm", "read_GBps"), "0:1000 2:500 6:0 ");
+}
+
+TEST(Vcd, NamesCannotBreakItsSyntax) {
+  RunRecord record = two_streams();
+  record.tasks[0].stream = "a b";
+  record.tasks[1].stream = "a[b";
+  record.tasks[1].name = "x $end\n#9";
+  const std::string vcd = written(write_vcd, Waveform(record));
+  EXPECT_THAT(vcd, HasSubstr("$scope module stream_a_b $end"));
+  EXPECT_THAT(vcd, HasSubstr("$scope module stream_a_b_1 $end"));
+  EXPECT_THAT(vcd, HasSubstr("\nsx_$end_n#9 \"\n"));
+  EXPECT_THAT(vcd, Not(HasSubstr("\n#9")));
+}
+
+}  // namespace
+}  // namespace ascsim
