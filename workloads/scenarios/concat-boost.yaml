@@ -1,0 +1,15 @@
+description: The ascend960 concat rule that spreads row tiles over more cores
+
+# Try: ascsim sweep --vary tiling.concat_multi_core_boost=false,true -- run concat-boost
+#
+# Concat fills the buffer with as many rows as fit, which can leave a tile count just above a multiple of
+# the cores: some cores then take two tiles and others none. The boost shrinks the tiles until the count
+# fits. It helps while the cores are the bound; with --set rows=40393 --set limit.vector=64 the memory is.
+chip: ascend960
+params: {rows: 11969, columns: 32}
+device_limit: {vector: 16}
+tensors:
+  left: {shape: [$rows, $columns], dtype: fp32, init: random}
+  right: {shape: [$rows, $columns], dtype: fp32, init: random}
+tasks:
+  - {name: concat, op: concat, inputs: [left, right], output: joined, attrs: {dim: 1}}
