@@ -1,13 +1,70 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "sim/chip.h"
+#include "sim/input_error.h"
+#include "workloads/operators/operator.h"
 
 namespace ascsim {
 
 enum class L2State { cold, warm, dirty };
+
+struct CoreLimit {
+  std::optional<int> cube, vector;
+};
+
+struct ScenarioStream {
+  std::string name;
+  CoreLimit limit;
+};
+
+// What a tensor holds before the first task.
+struct InitialValues {
+  enum class Kind { none, random, arange, repeated } kind = Kind::none;
+  std::vector<double> values;  // repeated to the tensor's end
+  std::optional<RandomRange> range;
+  std::uint64_t seed = 0;
+};
+
+struct ScenarioTensor {
+  std::string name;
+  Location where;
+  TensorType type;
+  InitialValues init;
+  bool on_host = false;
+  bool needs_values = false;  // also in a run without values
+  // An operator both reads and writes it. Operators never work in place, so it has two buffers in turn.
+  bool alternates = false;
+};
+
+struct CopyWork {};
+struct FillWork {
+  std::uint8_t byte = 0;
+};
+struct ReduceWork {
+  enum class Kind { sum, max, min } kind = Kind::sum;
+};
+struct RandomWork {
+  enum class Distribution { uniform, normal, truncated_normal, dropout } distribution = Distribution::uniform;
+  double first = 0, second = 1;  // min and max, or mean and stddev, or the dropout ratio alone
+  std::int64_t seed = 0;
+};
+using TaskWork = std::variant<CopyWork, FillWork, ReduceWork, RandomWork, Call>;
+
+// Streams, tensors and tasks name each other by index.
+struct ScenarioTask {
+  std::string name, op;
+  Location where;
+  std::size_t stream = 0;
+  std::vector<std::size_t> inputs;
+  std::size_t output = 0;
+  TaskWork work;
+  std::vector<std::size_t> waits_for;  // earlier tasks of other streams
+};
 
 // A checked scenario, with every number worked out.
 struct Scenario {
@@ -15,6 +72,11 @@ struct Scenario {
   std::vector<std::string> files;  // read from disk, so that no output overwrites one
   Chip chip;
   L2State l2 = L2State::cold;
+  CoreLimit device_limit;
+  std::vector<ScenarioStream> streams;
+  std::vector<ScenarioTensor> tensors;  // those that tasks use
+  std::vector<ScenarioTask> tasks;      // in the order to submit them
+  std::vector<std::string> notes;
 };
 
 }  // namespace ascsim

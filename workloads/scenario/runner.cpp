@@ -1,0 +1,155 @@
+#include "workloads/scenario/runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "models/device.h"
+#include "runtime/session.h"
+#include "sim/recorder.h"
+#include "sim/text.h"
+#include "workloads/scenario/capacity.h"
+#include "workloads/scenario/host_program.h"
+#include "workloads/scenario/verification.h"
+
+namespace ascsim {
+namespace {
+
+// Records a run in the scenario's own names, and verifies each task as it ends. The task graph holds back
+// whatever would overwrite its inputs until then.
+class ScenarioRecorder : public Recorder {
+ public:
+  ScenarioRecorder(const Scenario& scenario, RunRecord& record, bool trace)
+      : Recorder(record, trace), scenario_(scenario), record_(record) {}
+
+  // Call just before the task is queued.
+  void expect(const ScenarioTask& task, const Plan& plan, const Operands& operands) {
+    const TaskData data{{operands.inputs.begin(), operands.inputs.end()}, operands.output};
+    under_way_.emplace(Session::next_task_id(), UnderWay{&task, &plan, data});
+  }
+
+  void on_task_start(TaskId id) override {
+    const auto found = under_way_.find(id);
+    if (found == under_way_.end() || !record_.values) return;
+    auto& [task, plan, data, before] = found->second;
+    if (!std::holds_alternative<ReduceWork>(task->work)) return;
+    const auto* output = static_cast<const std::byte*>(data.output);
+    before.assign(output, output + scenario_.tensors[task->output].type.bytes());
+    data.output_before = before.data();
+  }
+
+  void on_task_end(const TaskRecord& ended) override {
+    const auto entry = under_way_.extract(ended.id);
+    if (entry.empty()) return;
+    const auto& [task, plan, data, before] = entry.mapped();
+    TaskRecord& record = record_.tasks.emplace_back(ended);
+    record.id = task - scenario_.tasks.data();
+    record.name = task->name;
+    record.op = task->op;
+    record.stream = scenario_.streams[task->stream].name;
+    record.tiling = plan->tiling;
+    if (!record_.values || ended.failed) return;
+
+    const auto mismatch = find_mismatch(task->work, scenario_.tensors[task->output].type, data);
+    record.verified = !mismatch;
+    if (!mismatch) return;
+    Finding finding{"wrong-value", Severity::error, fmt::format("task {}: {}", quote(task->name), *mismatch)};
+    if (task->where.line > 0) finding.locations.push_back(task->where);
+    on_finding(finding);
+  }
+
+ private:
+  struct UnderWay {
+    const ScenarioTask* task;
+    const Plan* plan;
+    TaskData data;
+    std::vector<std::byte> output_before;
+  };
+
+  const Scenario& scenario_;
+  RunRecord& record_;
+  std::unordered_map<TaskId, UnderWay> under_way_;
+};
+
+void subtract(Traffic& total, const Traffic& before) {
+  for (const auto counter : {&Traffic::l2_read, &Traffic::l2_written, &Traffic::hbm_read,
+                             &Traffic::hbm_written, &Traffic::l2_hits, &Traffic::l2_misses}) {
+    total.*counter -= before.*counter;
+  }
+  total.l2_busy -= before.l2_busy;
+  total.hbm_busy -= before.hbm_busy;
+}
+
+// Makes time zero the moment the host began to submit the first task, and drops what came before.
+void start_at_zero(RunRecord& record) {
+  if (record.tasks.empty()) return;
+  const Time first_start = std::ranges::min_element(record.tasks, {}, &TaskRecord::start)->start;
+  const Time origin = first_start - record.chip.host.submit;
+  const auto shift = [&](auto& interval) {
+    interval.start -= origin;
+    interval.end -= origin;
+  };
+  std::ranges::for_each(record.tasks, shift);
+  std::erase_if(record.spans, [&](const Span& span) { return span.start < first_start; });
+  std::ranges::for_each(record.spans, shift);
+
+  Traffic before;
+  for (const TrafficSample& sample : record.traffic) {
+    if (sample.time < first_start) before = sample.total;
+  }
+  std::erase_if(record.traffic, [&](const TrafficSample& sample) { return sample.time < first_start; });
+  for (TrafficSample& sample : record.traffic) {
+    sample.time -= origin;
+    subtract(sample.total, before);
+  }
+}
+
+bool has_error(const RunRecord& record) {
+  return std::ranges::count(record.findings, Severity::error, &Finding::severity) > 0;
+}
+
+bool needed_a_skipped_value(const RunRecord& record) {
+  return std::ranges::count(record.findings, kSkippedValue, &Finding::kind) > 0;
+}
+
+RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
+  check_capacity(scenario, options.values);
+  RunRecord record{.chip = scenario.chip, .values = options.values, .notes = scenario.notes};
+  record.tasks.reserve(scenario.tasks.size());
+  ScenarioRecorder recorder(scenario, record, options.trace);
+  {
+    const Session session(
+        {.chip = scenario.chip, .values = options.values, .dirty_l2 = scenario.l2 == L2State::dirty},
+        recorder);
+    HostProgram program(scenario, options.values);
+    if (scenario.l2 == L2State::warm) {
+      program.run([](const auto&...) {});
+      if (needed_a_skipped_value(record)) return record;
+      record.findings.clear();
+      record.spans.clear();
+    }
+    const auto failure = program.run(std::bind_front(&ScenarioRecorder::expect, &recorder));
+    if (failure && !has_error(record)) record.findings.push_back({"task-failed", Severity::error, *failure});
+  }
+  start_at_zero(record);
+  return record;
+}
+
+}  // namespace
+
+RunRecord run_scenario(const Scenario& scenario, const RunOptions& options) {
+  RunRecord record = run_once(scenario, options);
+  if (!options.values && needed_a_skipped_value(record)) {
+    record = run_once(scenario, {.values = true, .trace = options.trace});
+    record.notes.emplace_back(
+        "A kernel reads values that --timing-only skips, so the run was made with values.");
+  }
+  if (scenario.chip.identity.estimate) {
+    record.notes.push_back("No timing of the " + scenario.chip.name +
+                           " is published, so these times are estimates.");
+  }
+  return record;
+}
+
+}  // namespace ascsim

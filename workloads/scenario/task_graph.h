@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "workloads/scenario/scenario.h"
+
+namespace ascsim {
+
+// Puts tasks, given in the file's order, in an order to submit them, and says which must wait for which.
+// `after` holds each task's explicit prerequisites. A cycle throws InputError.
+void schedule_tasks(Scenario& scenario, const std::vector<std::vector<std::size_t>>& after);
+
+// True if the task needs what the tensor held before it ran.
+bool reads(const ScenarioTask& task, std::size_t tensor);
+
+}  // namespace ascsim

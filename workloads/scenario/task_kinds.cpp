@@ -1,0 +1,224 @@
+#include "workloads/scenario/task_kinds.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/text.h"
+#include "sim/yaml.h"
+#include "workloads/scenario/tensor_data.h"
+
+namespace ascsim {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// A system task under preparation.
+struct Request {
+  const ScenarioTask& task;
+  const TaskAttributes& attributes;
+  const TensorType& type;
+  const Chip& chip;
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw InputError(task.where, "task " + quote(task.name) + ": " + cause);
+  }
+
+  void require_dtype(const std::string& what, const std::vector<DType>& allowed) const {
+    if (std::ranges::count(allowed, type.dtype) > 0) return;
+    Names names;
+    for (const DType dtype : allowed) names.emplace_back(name_of(dtype));
+    fail(fmt::format("{} takes {}, not {}", what, either_of(names), name_of(type.dtype)));
+  }
+
+  double real(std::string_view name, double fallback) const {
+    const Setting* value = attributes.find(name);
+    return value != nullptr ? attributes.parameters().real(*value) : fallback;
+  }
+
+  std::int64_t integer(std::string_view name, std::int64_t max) const {
+    const Setting* value = attributes.find(name);
+    return value != nullptr ? attributes.parameters().integer(*value, 0, max) : 0;
+  }
+};
+
+TaskWork copy_work(const Request& request) {
+  if (request.task.inputs[0] == request.task.output) request.fail("memcpy cannot copy a tensor onto itself");
+  return CopyWork{};
+}
+
+TaskWork fill_work(const Request& request) {
+  return FillWork{static_cast<std::uint8_t>(request.integer("value", 255))};
+}
+
+TaskWork reduce_work(const Request& request) {
+  using enum DType;
+  std::vector<DType> dtypes{fp16, bf16, fp32, int8, int16, int32};
+  if (request.chip.features.reduce_uint32) dtypes.push_back(uint32);
+  request.require_dtype("reduce on the " + request.chip.name, dtypes);
+  const auto kind = static_cast<ReduceWork::Kind>(
+      request.attributes.choice("kind", Names{"sum", "max", "min"}).value_or(0));
+  if (kind == ReduceWork::Kind::sum && request.type.bytes() > 4 * kGiB)
+    request.fail("reduce sums at most 4 GiB");
+  return ReduceWork{kind};
+}
+
+const Names kDistributions{"uniform", "normal", "truncated_normal", "dropout"};
+
+void allow_only(const Request& request, const std::string& distribution, const Names& own) {
+  for (const char* name : {"min", "max", "mean", "stddev", "ratio"}) {
+    const Setting* value = request.attributes.find(name);
+    if (value == nullptr || std::ranges::count(own, name) > 0) continue;
+    throw InputError(value->where, fmt::format("the {} distribution has no '{}'; it takes {}", distribution,
+                                               name, fmt::join(own, " and ")));
+  }
+}
+
+TaskWork random_work(const Request& request) {
+  using enum DType;
+  using Distribution = RandomWork::Distribution;
+  if (!request.chip.features.random_engine) {
+    request.fail("the " + request.chip.name +
+                 " has no random engine; use 'init: random' on the tensor instead");
+  }
+  const std::size_t index = request.attributes.choice("distribution", kDistributions).value_or(0);
+  const std::string& name = kDistributions[index];
+  const DType dtype = request.type.dtype;
+  RandomWork work{.distribution = static_cast<Distribution>(index),
+                  .seed = request.integer("seed", INT64_MAX)};
+  if (work.distribution == Distribution::dropout) {
+    allow_only(request, name, {"ratio"});
+    request.require_dtype("a dropout mask, of 8 bits an element,", {uint8});
+    work.first = request.real("ratio", 0.5);
+    if (work.first >= 0 && work.first <= 1) return work;
+    request.fail("ratio must be from 0 to 1");
+  }
+  const bool uniform = work.distribution == Distribution::uniform;
+  const Names own = uniform ? Names{"min", "max"} : Names{"mean", "stddev"};
+  allow_only(request, name, own);
+  request.require_dtype(
+      "the " + name + " distribution",
+      uniform ? std::vector{fp16, bf16, fp32, int32, int64, uint32, uint64} : std::vector{fp16, bf16, fp32});
+  work.first = request.real(own[0], 0);
+  work.second = request.real(own[1], 1);
+  // No normal number is drawn farther out than this.
+  constexpr double kFarthestDeviation = 7;
+  const double reach = uniform ? work.second : std::abs(work.first) + kFarthestDeviation * work.second;
+  for (const double value : {work.first, reach}) {
+    if (std::isfinite(value) && fits(dtype, value)) continue;
+    request.fail(fmt::format("{} {} and {} {} do not suit {}", own[0], work.first, own[1], work.second,
+                             name_of(dtype)));
+  }
+  work.first = rounded(dtype, work.first);
+  work.second = rounded(dtype, work.second);
+  if (uniform && work.first >= work.second) request.fail("min must be less than max");
+  if (!uniform && work.second < 0) request.fail("stddev cannot be negative");
+  return work;
+}
+
+struct SystemTask {
+  std::string name;
+  std::size_t inputs;
+  Names attributes;
+  TaskWork (*prepare)(const Request&);
+};
+
+const std::vector<SystemTask> kSystemTasks{
+    {"memcpy", 1, {"from", "to"}, copy_work},
+    {"memset", 0, {"value"}, fill_work},
+    {"reduce", 1, {"kind"}, reduce_work},
+    {"random", 0, {"distribution", "min", "max", "mean", "stddev", "ratio", "seed"}, random_work}};
+
+const SystemTask& system_task(const std::string& op) {
+  return *std::ranges::find(kSystemTasks, op, &SystemTask::name);
+}
+
+Attributes operator_attributes(const Operator& op, const TaskAttributes& given) {
+  Attributes attributes;
+  for (const Attribute& attribute : op.attributes) {
+    const Setting* value = given.find(attribute.name);
+    if (value == nullptr) continue;
+    if (std::holds_alternative<bool>(attribute.default_value)) {
+      attributes[attribute.name] = given.parameters().flag(*value);
+    } else if (std::holds_alternative<std::string>(attribute.default_value)) {
+      attributes[attribute.name] = given.parameters().word(*value);
+    } else {
+      attributes[attribute.name] = given.parameters().integer(*value, attribute.min, attribute.max);
+    }
+  }
+  return attributes;
+}
+
+}  // namespace
+
+std::span<const std::string> op_names() {
+  static const Names names = [] {
+    Names all = names_of(operators());
+    for (const SystemTask& task : kSystemTasks) all.push_back(task.name);
+    return all;
+  }();
+  return names;
+}
+
+TaskAttributes::TaskAttributes(const std::string& op, std::vector<Setting> given, Parameters& parameters)
+    : values_(std::move(given)), parameters_(&parameters) {
+  const Operator* declared = find_operator(op);
+  const Names known = declared != nullptr ? names_of(declared->attributes) : system_task(op).attributes;
+  for (const Setting& value : values_) {
+    if (std::ranges::count(known, value.key) > 0) continue;
+    throw InputError(value.where, op + ": " + unknown_name("attribute", value.key, known));
+  }
+  for (const std::string& name : known) {
+    if (const Setting* setting = parameters.attribute_override(name))
+      values_.insert(values_.begin(), *setting);
+  }
+}
+
+const Setting* TaskAttributes::find(std::string_view name) const {
+  const auto found = std::ranges::find(values_, name, &Setting::key);
+  return found == values_.end() ? nullptr : &*found;
+}
+
+std::optional<std::size_t> TaskAttributes::choice(std::string_view name,
+                                                  std::span<const std::string> choices) const {
+  const Setting* value = find(name);
+  if (value == nullptr) return std::nullopt;
+  return parameters_->choice({"value of " + quote(name) + ":", value->value, value->where}, choices);
+}
+
+CopyEnds copy_ends(const TaskAttributes& attributes, bool names_both) {
+  const Names sides{"device", "host"};
+  const auto to = attributes.choice("to", sides);
+  const auto from = attributes.choice("from", sides);
+  const CopyEnds ends{.from_host = from ? from == 1 : to == 0 && !names_both, .to_host = to == 1};
+  if (ends.from_host && ends.to_host) {
+    throw InputError(attributes.find("to")->where, "a copy from the host to the host is no task of the chip");
+  }
+  return ends;
+}
+
+TensorType prepare_task(ScenarioTask& task, const TaskAttributes& attributes, std::vector<TensorType> inputs,
+                        const TensorType* output, const Chip& chip) {
+  const std::string subject = "task " + quote(task.name);
+  if (const Operator* op = find_operator(task.op)) {
+    Attributes values = operator_attributes(*op, attributes);
+    task.work = located(task.where, subject, [&] { return Call(*op, std::move(inputs), std::move(values)); });
+    return std::get<Call>(task.work).output();
+  }
+  const SystemTask& kind = system_task(task.op);
+  if (inputs.size() != kind.inputs) {
+    throw InputError(task.where, fmt::format("{}: {} takes {} input, not {}", subject, task.op,
+                                             kind.inputs == 0 ? "no" : "one", inputs.size()));
+  }
+  if (output == nullptr && (inputs.empty() || task.op == "reduce")) {
+    throw InputError(task.where, subject + ": " + task.op +
+                                     " needs an output that is declared under 'tensors' "
+                                     "or written by an earlier task");
+  }
+  const Request request{task, attributes, inputs.empty() ? *output : inputs[0], chip};
+  if (request.type.elements() == 0) request.fail(task.op + " needs a tensor that is not empty");
+  task.work = kind.prepare(request);
+  return request.type;
+}
+
+}  // namespace ascsim

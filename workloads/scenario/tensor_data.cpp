@@ -1,0 +1,154 @@
+#include "workloads/scenario/tensor_data.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "runtime/numerics/numerics.h"
+#include "sim/text.h"
+
+namespace ascsim {
+namespace {
+
+bool goes_through_float(DType dtype) { return is_float(dtype) && dtype != DType::fp64; }
+
+// Calls `use` with a value of the C++ type that holds one element of any other dtype.
+void with_native_type(DType dtype, const auto& use) {
+  switch (dtype) {
+    case DType::fp64: return use(double{});
+    case DType::int8: return use(std::int8_t{});
+    case DType::int16: return use(std::int16_t{});
+    case DType::uint16: return use(std::uint16_t{});
+    case DType::int32: return use(std::int32_t{});
+    case DType::uint32: return use(std::uint32_t{});
+    case DType::int64: return use(std::int64_t{});
+    case DType::uint64: return use(std::uint64_t{});
+    case DType::boolean: return use(bool{});
+    default: return use(std::uint8_t{});
+  }
+}
+
+RandomRange default_range(DType dtype) {
+  if (is_float(dtype)) return {};
+  if (dtype == DType::boolean) return {0, 2, true};
+  return fits(dtype, -1) ? RandomRange{-8, 8, true} : RandomRange{0, 16, true};
+}
+
+// SplitMix64: each word depends on its position alone, so nothing serialises the loop.
+std::uint64_t random_word(std::uint64_t position) {
+  std::uint64_t word = (position + 1) * 0x9e3779b97f4a7c15;
+  word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9;
+  word = (word ^ (word >> 27)) * 0x94d049bb133111eb;
+  return word ^ (word >> 31);
+}
+
+void write_random(const ScenarioTensor& tensor, std::byte* destination) {
+  const DType dtype = tensor.type.dtype;
+  const RandomRange range = tensor.init.range.value_or(default_range(dtype));
+  const auto low = static_cast<float>(range.low);
+  const auto step = static_cast<float>((range.high - range.low) / 0x1p24);
+  const float last = std::nextafter(static_cast<float>(range.high), low);
+  std::uint64_t position = random_word(tensor.init.seed);
+  std::array<std::uint32_t, kPiece> bits{};
+  std::array<float, kPiece> values{};
+  for_each_piece(tensor.type.elements(), [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; i += 2) {
+      const std::uint64_t word = random_word(position++);
+      bits[i] = static_cast<std::uint32_t>(word);
+      bits[i + 1] = static_cast<std::uint32_t>(word >> 32);
+    }
+    for (std::int64_t i = 0; i < kPiece; ++i) {
+      const float value = low + step * static_cast<float>(static_cast<std::int32_t>(bits[i] >> 8));
+      values[i] = value < last ? value : last;
+    }
+    if (range.whole)
+      std::ranges::transform(values, values.begin(), [](float value) { return std::floor(value); });
+    std::byte* piece = destination + first * size_of(dtype);
+    if (goes_through_float(dtype)) return numerics::from_float(dtype, values.data(), piece, count);
+    write_elements(dtype, std::vector<double>(values.begin(), values.begin() + count), piece);
+  });
+}
+
+void write_arange(const TensorType& type, std::byte* destination) {
+  std::array<double, kPiece> values{};
+  for_each_piece(type.elements(), [&](std::int64_t first, std::int64_t count) {
+    std::iota(values.begin(), values.begin() + count, first);
+    write_elements(type.dtype, std::span(values).first(count), destination + first * size_of(type.dtype));
+  });
+}
+
+void write_repeated(const TensorType& type, const std::vector<double>& values, std::byte* destination) {
+  write_elements(type.dtype, values, destination);
+  for (Bytes done = std::ssize(values) * size_of(type.dtype); done < type.bytes(); done *= 2) {
+    std::memcpy(destination + done, destination, std::min(done, type.bytes() - done));
+  }
+}
+
+}  // namespace
+
+DType parse_dtype(const std::string& text, const Location& where) {
+  using enum DType;
+  static const std::map<std::string, DType> kOtherNames{
+      {"float16", fp16}, {"half", fp16}, {"f16", fp16},     {"bfloat16", bf16}, {"float32", fp32},
+      {"float", fp32},   {"f32", fp32},  {"float64", fp64}, {"double", fp64}};
+  const std::string name = lower_case(text);
+  if (const auto other = kOtherNames.find(name); other != kOtherNames.end()) return other->second;
+  std::vector<std::string> names;
+  for (const DType dtype :
+       {fp16, bf16, fp32, fp64, int8, uint8, int16, uint16, int32, uint32, int64, uint64, boolean}) {
+    if (names.emplace_back(name_of(dtype)) == name) return dtype;
+  }
+  // A near miss such as fp8 is another type, not a slip, so all are listed.
+  throw InputError(where, "unknown dtype " + quote(text) + "; use " + either_of(names));
+}
+
+void write_elements(DType dtype, std::span<const double> values, void* destination) {
+  if (goes_through_float(dtype)) {
+    const std::vector<float> floats(values.begin(), values.end());
+    return numerics::from_float(dtype, floats.data(), destination, std::ssize(values));
+  }
+  with_native_type(dtype, [&]<typename Native>(Native) {
+    using Wide = std::conditional_t<std::is_integral_v<Native>, std::int64_t, double>;
+    std::ranges::transform(values, static_cast<Native*>(destination),
+                           [](double value) { return static_cast<Native>(static_cast<Wide>(value)); });
+  });
+}
+
+void read_elements(DType dtype, const void* source, std::span<double> values) {
+  if (goes_through_float(dtype)) {
+    std::vector<float> floats(values.size());
+    numerics::to_float(dtype, source, floats.data(), std::ssize(values));
+    std::ranges::copy(floats, values.begin());
+    return;
+  }
+  with_native_type(dtype, [&]<typename Native>(Native) {
+    std::copy_n(static_cast<const Native*>(source), values.size(), values.begin());
+  });
+}
+
+double rounded(DType dtype, double value) {
+  alignas(double) std::array<std::byte, sizeof(double)> element{};
+  write_elements(dtype, {&value, 1}, element.data());
+  read_elements(dtype, element.data(), {&value, 1});
+  return value;
+}
+
+bool fits(DType dtype, double value) {
+  if (is_float(dtype)) return !std::isfinite(value) || std::isfinite(rounded(dtype, value));
+  // Beyond 2^53 a double may no longer be the integer that was typed.
+  return std::abs(value) < 0x1p53 && rounded(dtype, value) == value;
+}
+
+void write_initial_values(const ScenarioTensor& tensor, void* destination) {
+  auto* bytes = static_cast<std::byte*>(destination);
+  if (tensor.type.elements() == 0) return;
+  switch (tensor.init.kind) {
+    case InitialValues::Kind::none: return;
+    case InitialValues::Kind::random: return write_random(tensor, bytes);
+    case InitialValues::Kind::arange: return write_arange(tensor.type, bytes);
+    case InitialValues::Kind::repeated: return write_repeated(tensor.type, tensor.init.values, bytes);
+  }
+}
+
+}  // namespace ascsim

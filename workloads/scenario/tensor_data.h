@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "workloads/scenario/scenario.h"
+
+// Tensors' elements, as the host writes and reads them.
+namespace ascsim {
+
+// fp16, or another usual name such as float16 or half, in any letter case. Throws InputError.
+DType parse_dtype(const std::string& text, const Location& where);
+
+// Floats round to nearest; integers wrap.
+void write_elements(DType dtype, std::span<const double> values, void* destination);
+void read_elements(DType dtype, const void* source, std::span<double> values);
+
+// What writing and reading back gives.
+double rounded(DType dtype, double value);
+// False if a finite value would become infinite, or an integer would change.
+bool fits(DType dtype, double value);
+
+// The same bits on every host.
+void write_initial_values(const ScenarioTensor& tensor, void* destination);
+
+// Walks a tensor in pieces that stay in the host's cache: visit(first element, count).
+inline constexpr std::int64_t kPiece = 2048;
+void for_each_piece(std::int64_t elements, const auto& visit) {
+  for (std::int64_t first = 0; first < elements; first += kPiece)
+    visit(first, std::min(kPiece, elements - first));
+}
+
+}  // namespace ascsim
