@@ -49,8 +49,8 @@ std::string sweep_table(const SweepResult& sweep, std::string_view indent) {
   constexpr auto right = TextTable::Align::right;
   Cells streams = stream_names(sweep);
   if (streams.size() == 1) streams.clear();
-  std::vector<TextTable::Column> columns;
-  for (const std::string& key : sweep.keys) columns.push_back({key, right});
+  std::vector<TextTable::Column> columns(sweep.keys.size(), {"", right});
+  for (std::size_t index = 0; index < columns.size(); ++index) columns[index].title = sweep.keys[index];
   columns.insert(columns.end(), {{"total us", right}, {"speed-up", right}});
   for (const std::string& stream : streams) columns.push_back({stream + " ends", right});
   columns.insert(columns.end(), {{"cores", right}, {"bound"}, {"status"}});
