@@ -211,17 +211,22 @@ std::byte* ScalarUnit::store(const ScalarAccess& access) {
   return core_.memory.for_scalar_store(access.space, access.address, access.bytes);
 }
 
-void ScalarUnit::charge(const ScalarAccess& access, bool write) {
+void ScalarUnit::order(const ScalarAccess& access, bool write) {
   const Address end = access.address + access.bytes;
   require_reach(write ? "a scalar store" : "a scalar load", access.space, access.address, end, access.site);
-  if (access.auto_synced && work().auto_sync && core_.id.kind == CoreKind::vector &&
-      core_.use.instructions > 0) {
-    const Hull hull = Hull::of(access.space, access.address, end);
-    for (const Pipe pipe : {Pipe::vector, Pipe::mte2, Pipe::mte3}) {
-      stall_until(wait_for({Wait::Kind::pipe, {.to = pipe}, access.site},
-                           [&] { return pipeline_.clear_at(pipe, hull, write, time_); }));
-    }
+  if (!access.auto_synced || core_.use.instructions == 0 || core_.id.kind == CoreKind::cube ||
+      !work().auto_sync)
+    return;
+  const Hull hull = Hull::of(access.space, access.address, end);
+  for (const Pipe pipe : {Pipe::vector, Pipe::mte2, Pipe::mte3}) {
+    stall_until(wait_for({Wait::Kind::pipe, {.to = pipe}, access.site},
+                         [&] { return pipeline_.clear_at(pipe, hull, write, time_); }));
   }
+}
+
+void ScalarUnit::charge(const ScalarAccess& access, bool write) {
+  order(access, write);
+  const Address end = access.address + access.bytes;
   if (access.space != Space::gm) return spend(chip().scalar.local_access, access.site);
   spend(chip().scalar_cache.hit, access.site);
   if (access.bypass_cache) {

@@ -30,8 +30,8 @@ class ScalarUnit {
 
   // The unit whose kernel the calling thread is running, or null in host code.
   static ScalarUnit* current() { return current_; }
-  // For the kernel API's own per-block state.
-  void* api_state = nullptr;
+  // For the kernel API's own state.
+  std::shared_ptr<void> api_state;
 
   // --- Called by the kernel ---
 
@@ -75,6 +75,8 @@ class ScalarUnit {
   // Charge for the access and say where its bytes are.
   const std::byte* load(const ScalarAccess& access);
   std::byte* store(const ScalarAccess& access);
+  // Only the ordering that the compiler gives such an access.
+  void order(const ScalarAccess& access, bool write);
   // Writes back and drops the cache line that holds `address`, or all lines.
   void flush_cache(std::optional<Address> address, Site site);
 

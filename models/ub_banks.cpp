@@ -110,6 +110,7 @@ Cycles banked_cycles(const UbConfig& ub, const Instruction& instruction, Cycles 
   const std::int64_t repeats = instruction.repeats;
   Walks walks;
   for (const Operand& operand : instruction.operands) {
+    if (operand.indexed) continue;
     const Walk walk = walk_of(operand, repeats);
     // Two sources at one address are one read.
     const bool repeated = std::ranges::any_of(walks, [&](const Walk& other) {

@@ -15,6 +15,7 @@ enum class Access : std::uint8_t { read, write, update };
 
 struct Operand : Region {
   Access access{};
+  bool indexed = false;  // data decide which of its bytes are touched, as in a gather
   // Bounds of the tensor that the call was given; equal when it has none.
   Address tensor_begin = 0, tensor_end = 0;
 };
@@ -26,6 +27,7 @@ enum class CubeRate : std::uint8_t { fp16, int8, int4, hf32, fp32 };
 
 inline constexpr Bytes kBlockBytes = 32;
 inline constexpr Bytes kRepeatBytes = 256;
+inline constexpr Bytes kFractalBytes = 512;
 inline constexpr std::size_t kMaxOperands = 5;
 
 struct Instruction {

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ascendc/pipe.h"
+#include "sim/instruction.h"
+
+namespace ascsim::ascendc {
+
+class Call;
+
+// What stands behind a core's TPipe: the buffers it has placed, their queues, and the event ids in use.
+class BufferPool {
+ public:
+  AscendC::TPipe* pipe = nullptr;
+
+  // At the start of a block.
+  void forget();
+  void open(const Call& call, AscendC::TPipe* opened);
+  // Both wait for the buffers that were freed but not taken again.
+  void reset(const Call& call);
+  void close(const Call& call);
+
+  abi::Tensor place(const Call& call, AscendC::TPosition position, Bytes bytes);
+  int add_queue(const Call& call, const abi::Queue& queue, int buffers, Bytes bytes);
+
+  abi::Tensor allocate(const Call& call, const abi::Queue& queue);
+  void enqueue(const Call& call, const abi::Queue& queue, const abi::Tensor& tensor, Flag route);
+  abi::Tensor dequeue(const Call& call, const abi::Queue& queue, const abi::Tensor* tensor);
+  void free(const Call& call, const abi::Queue& queue, const abi::Tensor& tensor);
+  void await_freed(const Call& call, const abi::Queue& queue);
+  int count(const Call& call, const abi::Queue& queue, abi::QueueCount what);
+
+  // The pipes are those of `route`, and the id the lowest not in use.
+  Flag find_event(const Call& call, Flag route, bool reserve);
+  void release_event(Flag flag) { events_[flag.from][flag.to] &= ~(1U << flag.id); }
+
+ private:
+  enum class Use : std::uint8_t { idle, held, queued };
+  struct Buffer {
+    abi::Tensor tensor;
+    Use use = Use::idle;
+    Flag route;                   // from its producer to its consumer
+    std::optional<Flag> pending;  // set by EnQue or FreeTensor, and not waited for yet
+    std::int64_t queued_as = 0;
+  };
+  struct Queue {
+    int first, size;
+    int next = 0;
+  };
+
+  Queue& queue_of(const Call& call, const abi::Queue& queue);
+  std::span<Buffer> buffers_of(const Queue& queue) {
+    return std::span{buffers_}.subspan(queue.first, queue.size);
+  }
+  Buffer& buffer_of(const Call& call, const abi::Queue& queue, const abi::Tensor& tensor, const char* action);
+  void signal(const Call& call, Buffer& buffer, Flag route);
+  void await(const Call& call, Buffer& buffer);
+
+  std::vector<Buffer> buffers_;
+  std::vector<Queue> queues_;
+  std::int64_t enqueued_ = 0;
+  PerSpace<Bytes> placed_{};
+  PerPipe<PerPipe<std::uint8_t>> events_{};
+};
+
+// The pipe that fills a buffer on the way between two positions, and the pipe that drains it.
+Flag route_between(AscendC::TPosition from, AscendC::TPosition to);
+
+}  // namespace ascsim::ascendc

@@ -1,0 +1,33 @@
+#include "runtime/ascendc/call.h"
+
+#include <cstdlib>
+
+namespace ascsim::ascendc {
+
+Space space_of(AscendC::TPosition position) {
+  using enum AscendC::TPosition;
+  switch (position) {
+    case GM:
+    case CO2: return Space::gm;
+    case A1:
+    case B1:
+    case C1:
+    case SPM:
+    case TSCM: return Space::l1;
+    case A2: return Space::l0a;
+    case B2: return Space::l0b;
+    case CO1: return Space::l0c;
+    case C2: return Space::bias_table;
+    case C2PIPE2GM:
+    case C2PIPE2LOCAL: return Space::fixpipe_buffer;
+    default: return Space::ub;
+  }
+}
+
+void Call::called_from_host() {
+  fmt::print(stderr,
+             "ascsim: error: host code called an Ascend C function; a kernel must be launched, not called\n");
+  std::abort();
+}
+
+}  // namespace ascsim::ascendc

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "ascendc/copy.h"
+#include "models/scalar_unit.h"
+#include "runtime/ascendc/buffer_pool.h"
+
+namespace ascsim::ascendc {
+
+// What Ascend C keeps per core. As on the chip, the registers outlive a kernel.
+struct CoreState {
+  std::array<std::uint64_t, 2> mask{~std::uint64_t{0}, ~std::uint64_t{0}};
+  bool mask_is_count = false;
+  abi::Atomic atomic = abi::Atomic::none;
+  DType atomic_type = DType::fp32;
+  std::optional<std::uint64_t> pad_value;
+  float dequantise_scale = 1;
+
+  BufferPool buffers;
+
+  void reset_mask() {
+    mask.fill(~std::uint64_t{0});
+    mask_is_count = false;
+  }
+  void reset_registers() {
+    reset_mask();
+    atomic = abi::Atomic::none;
+  }
+};
+
+Space space_of(AscendC::TPosition position);
+
+// One call of the kernel API, on the core that made it.
+class Call {
+ public:
+  explicit Call(Site from)
+      : unit(running_unit()), state(*static_cast<CoreState*>(unit.api_state.get())), site(from) {}
+
+  ScalarUnit& unit;
+  CoreState& state;
+  Site site;
+
+  const Chip& chip() const { return unit.chip(); }
+  bool on_cube() const { return unit.core().kind == CoreKind::cube; }
+
+  // The part of a tensor that starts `offset` bytes in.
+  Operand operand(const abi::Tensor& tensor, Access access, Bytes run, const std::array<Step, 3>& steps = {},
+                  Bytes offset = 0) const {
+    const Space space = space_in(tensor);
+    const Address base = address_of(space, 0);
+    return {{space, base + tensor.address + offset, run, steps},
+            access,
+            false,
+            base + tensor.begin,
+            base + tensor.end};
+  }
+  Address address_of(Space space, std::int64_t tensor_address) const {
+    return space == Space::gm ? unit.memory().gm().address_of(reinterpret_cast<const void*>(tensor_address))
+                              : tensor_address;
+  }
+  Space space_in(const abi::Tensor& tensor) const {
+    if (tensor.position == AscendC::TPosition::MAX) [[unlikely]]
+      fault("queue-misuse", "a LocalTensor is used before it has a buffer");
+    return space_of(tensor.position);
+  }
+
+  Instruction instruction(const char* name, Pipe pipe, Flow flow,
+                          std::initializer_list<Operand> operands) const {
+    return {.name = name, .pipe = pipe, .flow = flow, .site = site, .operands = operands};
+  }
+
+  template <typename Register>
+  void set_register(Register CoreState::* which, const auto& value) const {
+    unit.spend(chip().scalar.sync_call, site);
+    state.*which = value;
+  }
+
+  [[noreturn]] void fault(std::string_view kind, const std::string& message) const {
+    unit.fault(kind, message, site);
+  }
+  [[noreturn]] void unsupported(const std::string& what) const {
+    fault("unsupported", what + " is not supported");
+  }
+
+ private:
+  static ScalarUnit& running_unit() {
+    ScalarUnit* unit = ScalarUnit::current();
+    if (unit == nullptr) [[unlikely]]
+      called_from_host();
+    return *unit;
+  }
+  [[noreturn]] static void called_from_host();
+};
+
+}  // namespace ascsim::ascendc
+
+// Opens an entry point of the API: its return address is the line in the kernel.
+#define ASCSIM_CALL() ::ascsim::ascendc::Call(__builtin_return_address(0))

@@ -1,0 +1,119 @@
+// DataCopy and DataCopyPad.
+#include <cstring>
+
+#include "runtime/ascendc/move.h"
+
+namespace ascsim::abi {
+
+using ascendc::Call;
+using ascendc::fill_elements;
+using ascendc::Move;
+
+namespace {
+
+// The hardware's fields are narrower than the parameters that feed them.
+constexpr int kBurstCountMask = (1 << 12) - 1;
+constexpr std::uint32_t kBurstBytesMask = (1 << 21) - 1;
+
+Operand bursts(const Call& call, const Tensor& tensor, Access access, std::int64_t count, Bytes length,
+               Bytes gap) {
+  return call.operand(tensor, access, length, {{{count, length + gap}}});
+}
+
+void copy_bursts(const Call& call, const Tensor& destination, const Tensor& source, std::int64_t count,
+                 Bytes length, Bytes source_gap, Bytes destination_gap) {
+  if (destination.type != source.type) call.unsupported("DataCopy between different element types");
+  issue_plain(call, make_move(call, "DataCopy", destination,
+                              bursts(call, destination, Access::write, count, length, destination_gap),
+                              source, bursts(call, source, Access::read, count, length, source_gap)));
+}
+
+void load_padded(const Call& call, const Tensor& destination, const Tensor& source,
+                 const AscendC::DataCopyExtParams& params, const Padding& padding) {
+  const int element = size_of(destination.type);
+  const std::int64_t count = params.blockCount & kBurstCountMask;
+  const Bytes length = params.blockLen & kBurstBytesMask;
+  const Bytes left = padding.left * element;
+  const Bytes padded = round_up(left + length + padding.right * element, kBlockBytes);
+  const Move move =
+      make_move(call, "DataCopyPad", destination,
+                bursts(call, destination, Access::write, count, padded, params.dstStride * kBlockBytes),
+                source, bursts(call, source, Access::read, count, length, params.srcStride));
+  const bool repeats_first = padding.left == 0 && padding.right == 0;
+  const std::uint64_t value =
+      padding.uses_value ? padding.value : call.state.pad_value.value_or(~std::uint64_t{0});
+  call.unit.issue(move.instruction, [=](const OperandData& data) {
+    ascendc::for_each_run_pair(data, [&](std::byte* to, const std::byte* from) {
+      std::memcpy(to + left, from, length);
+      if (padded == length) return;
+      std::uint64_t filler = value;
+      if (repeats_first) std::memcpy(&filler, from, std::min<Bytes>(element, length));
+      fill_elements(to, left, filler, element);
+      fill_elements(to + left + length, padded - left - length, filler, element);
+    });
+  });
+}
+
+void convert_to_nz(const OperandData& data) {
+  const Operand& to = data.operand(0);
+  const Operand& from = data.operand(1);
+  const Bytes whole = round_down(from.run, kBlockBytes);
+  for (std::int64_t matrix = 0; matrix < to.steps[2].count; ++matrix) {
+    for (std::int64_t row = 0; row < to.steps[0].count; ++row) {
+      const std::byte* source = data[1] + matrix * from.steps[1].stride + row * from.steps[0].stride;
+      std::byte* block = data[0] + matrix * to.steps[2].stride + row * to.steps[0].stride;
+      for (Bytes done = 0; done < whole; done += kBlockBytes, block += to.steps[1].stride)
+        std::memcpy(block, source + done, kBlockBytes);
+      if (whole == from.run) continue;
+      std::memset(block, 0, kBlockBytes);
+      std::memcpy(block, source + whole, from.run - whole);
+    }
+  }
+}
+
+}  // namespace
+
+void copy(const Tensor& destination, const Tensor& source, std::int64_t bits) {
+  copy_bursts(ASCSIM_CALL(), destination, source, 1, round_down(bits / 8, kBlockBytes), 0, 0);
+}
+
+void copy(const Tensor& destination, const Tensor& source, const AscendC::DataCopyParams& params) {
+  copy_bursts(ASCSIM_CALL(), destination, source, params.blockCount & kBurstCountMask,
+              params.blockLen * kBlockBytes, params.srcStride * kBlockBytes, params.dstStride * kBlockBytes);
+}
+
+void copy(const Tensor& destination, const Tensor& source, const AscendC::Nd2NzParams& params) {
+  const Call call = ASCSIM_CALL();
+  const Bytes element = size_of(source.type);
+  const Bytes row = params.dValue * element;
+  const Operand from = call.operand(
+      source, Access::read, row,
+      {{{params.nValue, params.srcDValue * element}, {params.ndNum, params.srcNdMatrixStride * element}}});
+  const Operand to = call.operand(destination, Access::write, kBlockBytes,
+                                  {{{params.nValue, params.dstNzNStride * kBlockBytes},
+                                    {ceil_div(row, kBlockBytes), params.dstNzC0Stride * kBlockBytes},
+                                    {params.ndNum, params.dstNzMatrixStride * element}}});
+  Move move = make_move(call, "DataCopyNd2Nz", destination, to, source, from);
+  move.instruction.converts_to_nz = true;
+  call.unit.issue(move.instruction, &convert_to_nz);
+}
+
+void copy_padded(const Tensor& destination, const Tensor& source, const AscendC::DataCopyExtParams& params,
+                 const Padding& padding) {
+  const Call call = ASCSIM_CALL();
+  if (call.space_in(source) == Space::gm) return load_padded(call, destination, source, params, padding);
+  const std::int64_t count = params.blockCount & kBurstCountMask;
+  const Bytes length = params.blockLen & kBurstBytesMask;
+  const Bytes source_gap = round_up(length, kBlockBytes) - length + params.srcStride * kBlockBytes;
+  issue_plain(call, make_move(call, "DataCopyPad", destination,
+                              bursts(call, destination, Access::write, count, length, params.dstStride),
+                              source, bursts(call, source, Access::read, count, length, source_gap)));
+}
+
+void set_pad_value(std::uint64_t value) { ASCSIM_CALL().set_register(&ascendc::CoreState::pad_value, value); }
+
+void set_atomic(Atomic mode) { ASCSIM_CALL().set_register(&ascendc::CoreState::atomic, mode); }
+
+void set_atomic_type(DType type) { ASCSIM_CALL().set_register(&ascendc::CoreState::atomic_type, type); }
+
+}  // namespace ascsim::abi

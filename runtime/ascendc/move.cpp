@@ -1,0 +1,77 @@
+#include "runtime/ascendc/move.h"
+
+#include <cstring>
+
+#include "runtime/numerics/numerics.h"
+
+namespace ascsim::ascendc {
+namespace {
+
+std::optional<Pipe> pipe_between(Space from, Space to) {
+  if (from == Space::gm) {
+    const bool reachable = to == Space::ub || to == Space::l1 || to == Space::l0a || to == Space::l0b;
+    return reachable ? std::optional{Pipe::mte2} : std::nullopt;
+  }
+  if (from == Space::ub && to == Space::ub) return Pipe::vector;
+  if (to == Space::gm && (from == Space::ub || from == Space::l1)) return Pipe::mte3;
+  if (from == Space::l0c && (to == Space::gm || to == Space::l1)) return Pipe::fix;
+  if (from == Space::l1 && to == Space::fixpipe_buffer) return Pipe::fix;
+  if (from == Space::l1 && (to == Space::l0a || to == Space::l0b || to == Space::bias_table))
+    return Pipe::mte1;
+  return std::nullopt;
+}
+
+bool bypasses(const abi::Tensor& tensor, AscendC::CacheRwMode direction) {
+  return (tensor.bypass_l2 & static_cast<std::uint8_t>(direction)) != 0;
+}
+
+}  // namespace
+
+void Store::operator()(std::byte* destination, const void* source, Bytes bytes) const {
+  if (atomic == abi::Atomic::none) {
+    std::memmove(destination, source, bytes);
+    return;
+  }
+  using numerics::Binary;
+  const Binary op = atomic == abi::Atomic::add   ? Binary::add
+                    : atomic == abi::Atomic::max ? Binary::max
+                                                 : Binary::min;
+  numerics::binary(op, type, destination, destination, source, bytes / size_of(type));
+}
+
+Move make_move(const Call& call, const char* name, const abi::Tensor& to, const Operand& destination,
+               const abi::Tensor& from, const Operand& source) {
+  const std::optional<Pipe> pipe = pipe_between(source.space, destination.space);
+  if (!pipe)
+    call.unsupported(
+        fmt::format("{} from {} to {}", name, name_of(source.space), name_of(destination.space)));
+  Move move{call.instruction(name, *pipe, Flow::copy, {destination, source})};
+  Instruction& instruction = move.instruction;
+  instruction.bypass_l2 =
+      bypasses(from, AscendC::CacheRwMode::READ) || bypasses(to, AscendC::CacheRwMode::WRITE);
+  if (destination.space == Space::gm && call.state.atomic != abi::Atomic::none) {
+    instruction.operands.front().access = Access::update;
+    move.store = {call.state.atomic, call.state.atomic_type};
+  }
+  if (*pipe == Pipe::vector)
+    instruction.repeats = ceil_div(destination.run, kRepeatBytes) * destination.runs();
+  return move;
+}
+
+void issue_plain(const Call& call, const Move& move) {
+  call.unit.issue(move.instruction, [store = move.store](const OperandData& data) {
+    const Bytes run = data.operand(0).run;
+    for_each_run_pair(
+        data, [&](std::byte* destination, const std::byte* source) { store(destination, source, run); });
+  });
+}
+
+void fill_elements(std::byte* destination, Bytes bytes, std::uint64_t value, int element_size) {
+  for (int bits = element_size * 8; bits < 64; bits *= 2)
+    value = (value & ((std::uint64_t{1} << bits) - 1)) | value << bits;
+  Bytes done = 0;
+  for (; done + 8 <= bytes; done += 8) std::memcpy(destination + done, &value, 8);
+  std::memcpy(destination + done, &value, bytes - done);
+}
+
+}  // namespace ascsim::ascendc

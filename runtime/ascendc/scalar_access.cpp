@@ -1,0 +1,118 @@
+// Scalar work: element access through tensors, and the hooks that the compiler puts into device code.
+#include <cstring>
+
+#include "ascendc/system.h"
+#include "runtime/ascendc/call.h"
+
+namespace ascsim {
+namespace {
+
+using ascendc::Call;
+
+// Empty if this kind of core lacks the memory, as when a cube core runs a mixed kernel's vector code.
+std::optional<ScalarAccess> element_access(const Call& call, const abi::Tensor& tensor, Bytes offset,
+                                           Bytes bytes) {
+  const Space space = call.space_in(tensor);
+  if (!has_space(call.unit.core().kind, space)) return std::nullopt;
+  if (space != Space::gm && space != Space::ub)
+    call.unsupported(fmt::format("scalar access to {}", name_of(space)));
+  return ScalarAccess{space, call.address_of(space, tensor.address + offset), bytes, call.site,
+                      /*auto_synced=*/true};
+}
+
+void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
+  ScalarUnit* unit = ScalarUnit::current();
+  // The kernel's own variables cost nothing beyond the basic block they are used in.
+  if (unit == nullptr || unit->on_stack(pointer)) return;
+  ScalarAccess access{.bytes = static_cast<Bytes>(size), .site = site};
+  if (DeviceMemory::device_of(pointer)) {
+    access.space = Space::gm;
+    access.address = unit->memory().gm().address_of(pointer);
+  } else if (const std::optional<Address> address = unit->memory().ub_address_of(pointer)) {
+    access.space = Space::ub;
+    access.address = *address;
+  } else {
+    return;
+  }
+  if (write) {
+    unit->store(access);
+  } else {
+    unit->load(access);
+  }
+}
+
+}  // namespace
+
+void abi::load_element(const Tensor& tensor, std::int64_t offset, void* value, int bytes) {
+  const Call call = ASCSIM_CALL();
+  if (const auto access = element_access(call, tensor, offset, bytes)) {
+    std::memcpy(value, call.unit.load(*access), bytes);
+  } else {
+    std::memset(value, 0, bytes);
+  }
+}
+
+void abi::store_element(const Tensor& tensor, std::int64_t offset, const void* value, int bytes) {
+  const Call call = ASCSIM_CALL();
+  if (auto access = element_access(call, tensor, offset, bytes)) {
+    // The compiler does not order GlobalTensor::SetValue.
+    access->auto_synced = access->space == Space::ub;
+    std::memcpy(call.unit.store(*access), value, bytes);
+  }
+}
+
+void* abi::element_reference(const Tensor& tensor, std::int64_t offset, int bytes) {
+  const Call call = ASCSIM_CALL();
+  const auto access = element_access(call, tensor, offset, bytes);
+  if (!access) return call.unit.memory().base_of(Space::l1);
+  call.unit.order(*access, /*write=*/true);
+  return call.unit.memory().base_of(access->space) + access->address;
+}
+
+void* abi::pointer_to(const Tensor& tensor, std::int64_t offset) {
+  const Call call = ASCSIM_CALL();
+  return call.unit.memory().base_of(call.space_in(tensor)) + tensor.address + offset;
+}
+
+void abi::flush_scalar_cache(const Tensor* tensor) {
+  const Call call = ASCSIM_CALL();
+  if (tensor == nullptr) return call.unit.flush_cache(std::nullopt, call.site);
+  // UB is not cached.
+  if (call.space_in(*tensor) == Space::gm)
+    call.unit.flush_cache(call.address_of(Space::gm, tensor->address), call.site);
+}
+
+}  // namespace ascsim
+
+extern "C" {
+
+void __sanitizer_cov_trace_pc() {
+  if (ascsim::ScalarUnit* unit = ascsim::ScalarUnit::current())
+    unit->count_basic_block(__builtin_return_address(0));
+}
+
+#define ASCSIM_ACCESS_HOOKS(size)                                     \
+  void __asan_load##size##_noabort(void* at) {                        \
+    ascsim::raw_access(at, size, false, __builtin_return_address(0)); \
+  }                                                                   \
+  void __asan_store##size##_noabort(void* at) {                       \
+    ascsim::raw_access(at, size, true, __builtin_return_address(0));  \
+  }
+ASCSIM_ACCESS_HOOKS(1)
+ASCSIM_ACCESS_HOOKS(2)
+ASCSIM_ACCESS_HOOKS(4)
+ASCSIM_ACCESS_HOOKS(8)
+ASCSIM_ACCESS_HOOKS(16)
+
+void __asan_loadN_noabort(void* at, std::size_t size) {
+  ascsim::raw_access(at, size, false, __builtin_return_address(0));
+}
+void __asan_storeN_noabort(void* at, std::size_t size) {
+  ascsim::raw_access(at, size, true, __builtin_return_address(0));
+}
+
+// The instrumentation also calls these; they concern only a real sanitizer's shadow memory.
+void __asan_handle_no_return() {}
+void __asan_before_dynamic_init(const char* /*module*/) {}
+void __asan_after_dynamic_init() {}
+}

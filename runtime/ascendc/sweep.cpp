@@ -1,0 +1,225 @@
+#include "runtime/ascendc/sweep.h"
+
+#include <cstring>
+
+namespace ascsim::ascendc {
+namespace {
+
+using MaskBits = std::array<std::uint64_t, 2>;
+
+constexpr std::int64_t kBatch = 16;  // repeats packed at a time
+
+MaskBits leading_lanes(std::uint64_t count) {
+  const auto ones = [](std::uint64_t bits) {
+    return bits >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << bits) - 1;
+  };
+  return {ones(count), ones(count > 64 ? count - 64 : 0)};
+}
+
+Sweep masked_sweep(int lanes, std::int64_t repeats, const MaskBits& mask, std::int64_t first_repeat = 0) {
+  const MaskBits all = leading_lanes(lanes);
+  return {.lanes = lanes,
+          .repeats = repeats,
+          .mask = {mask[0] & all[0], mask[1] & all[1]},
+          .first_repeat = first_repeat};
+}
+
+Bytes bytes_per_repeat(int lanes, int bits) { return lanes * bits / 8; }
+
+// The usual length is spelled out so that the copy is inlined.
+void copy_block(std::byte* to, const std::byte* from, Bytes bytes) {
+  if (bytes == kBlockBytes) {
+    std::memcpy(to, from, kBlockBytes);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+// True if the operand's repeats follow each other without a gap.
+bool is_packed(const Operand& operand, Bytes repeat_bytes, std::int64_t repeats) {
+  return (operand.steps[0].count == 1 || operand.steps[0].stride == kBlockBytes) &&
+         operand.run * operand.steps[0].count == repeat_bytes &&
+         (repeats == 1 || operand.steps[1].stride == repeat_bytes);
+}
+
+// True if a repeat may read what an earlier one wrote, as when accumulating with a repeat stride of 0.
+bool repeats_depend(const Instruction& instruction) {
+  const Operand& destination = instruction.operands.front();
+  const bool revisits = destination.steps[1].stride <
+                        (destination.steps[0].count - 1) * destination.steps[0].stride + destination.run;
+  if (revisits && destination.access == Access::update) return true;
+  return std::any_of(instruction.operands.begin() + 1, instruction.operands.end(),
+                     [&](const Operand& source) {
+                       const bool in_place = source.address == destination.address &&
+                                             source.steps[0].stride == destination.steps[0].stride &&
+                                             source.steps[1].stride == destination.steps[1].stride;
+                       return source.address < destination.end() && destination.address < source.end() &&
+                              (!in_place || revisits);
+                     });
+}
+
+void store_active(const Operand& operand, std::byte* data, const Sweep& sweep, int bits, std::int64_t first,
+                  std::int64_t repeats, const std::byte* packed) {
+  // Bits of a comparison and halves of bytes are stored in whole blocks.
+  const int element = bits / 8;
+  const int per_block = element == 0 ? 0 : static_cast<int>(operand.run) / element;
+  const std::uint64_t whole_block = leading_lanes(per_block)[0];
+  for (std::int64_t repeat = first; repeat < first + repeats;
+       ++repeat, packed += bytes_per_repeat(sweep.lanes, bits)) {
+    for (std::int64_t block = 0; block < operand.steps[0].count; ++block) {
+      std::byte* to = data + repeat * operand.steps[1].stride + block * operand.steps[0].stride;
+      const std::byte* from = packed + block * operand.run;
+      const std::int64_t lane = block * per_block;
+      std::uint64_t active = sweep.mask[lane / 64] >> (lane % 64) & whole_block;
+      if (active == whole_block) {
+        copy_block(to, from, operand.run);
+        continue;
+      }
+      for (; active != 0; active &= active - 1) {
+        const int offset = std::countr_zero(active) * element;
+        std::memcpy(to + offset, from + offset, element);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+int Sweep::reach() const {
+  return mask[1] != 0 ? 128 - std::countl_zero(mask[1]) : 64 - std::countl_zero(mask[0]);
+}
+
+Sweeps sweeps_of(const Call& call, const abi::Lanes& lanes, int widest_bits, bool strided) {
+  using Form = abi::Mask::Form;
+  const int per_repeat = static_cast<int>(kRepeatBytes) * 8 / std::max(widest_bits, 16);
+  CoreState& state = call.state;
+  const abi::Mask& mask = lanes.mask;
+  std::optional<std::int64_t> count;
+  if (mask.form == Form::count) {
+    count = mask.value;
+    state.reset_mask();
+  } else {
+    if (mask.form == Form::bits) state.mask = {mask.bits[0], per_repeat > 64 ? mask.bits[1] : 0};
+    if (mask.form == Form::leading)
+      state.mask = state.mask_is_count ? MaskBits{mask.value} : leading_lanes(mask.value);
+    if (state.mask_is_count) count = static_cast<std::uint32_t>(state.mask[0]);
+  }
+  if (!count) return {masked_sweep(per_repeat, lanes.repeats, state.mask)};
+  if (*count > 0 && !strided)
+    return {{.lanes = per_repeat, .repeats = ceil_div(*count, per_repeat), .count = *count}};
+  const std::int64_t whole = *count / per_repeat;
+  Sweeps sweeps;
+  if (whole > 0) sweeps.push_back(masked_sweep(per_repeat, whole, leading_lanes(per_repeat)));
+  if (*count % per_repeat != 0)
+    sweeps.push_back(masked_sweep(per_repeat, 1, leading_lanes(*count % per_repeat), whole));
+  return sweeps;
+}
+
+Operand operand_of(const Call& call, const Sweep& sweep, const LaneOperand& operand) {
+  if (sweep.count > 0)
+    return call.operand(*operand.tensor, operand.access, ceil_div(sweep.count * operand.bits, 8));
+  const Bytes repeat_bytes = bytes_per_repeat(sweep.lanes, operand.bits);
+  // A bit per lane makes less than a block per repeat, and such operands have no strides.
+  const Bytes run = std::min(repeat_bytes, kBlockBytes);
+  const Bytes repeat_stride = run < kBlockBytes ? run : operand.strides.repeat * kBlockBytes;
+  const std::int64_t blocks = ceil_div(sweep.reach() * operand.bits, run * 8);
+  return call.operand(*operand.tensor, operand.access, run,
+                      {{{blocks, operand.strides.block * kBlockBytes}, {sweep.repeats, repeat_stride}}},
+                      sweep.first_repeat * repeat_stride);
+}
+
+Instruction vector_instruction(const Call& call, const char* name, Flow flow, VectorClass kind,
+                               const Sweep& sweep) {
+  return {.name = name,
+          .pipe = Pipe::vector,
+          .flow = flow,
+          .site = call.site,
+          .vector_class = kind,
+          .wide_elements = sweep.lanes <= 64,
+          .repeats = sweep.repeats};
+}
+
+boost::container::static_vector<LaneInstruction, 2> lane_instructions(const Call& call, const char* name,
+                                                                      VectorClass kind,
+                                                                      const LaneOperands& operands,
+                                                                      const abi::Lanes& lanes,
+                                                                      int lane_bits) {
+  LaneBits bits{};
+  std::ranges::transform(operands, bits.begin(), &LaneOperand::bits);
+  const int widest = std::max(16, lane_bits != 0 ? lane_bits : std::ranges::max(bits));
+  const bool strided = lanes.mask.form != abi::Mask::Form::count &&
+                       std::ranges::any_of(operands, [&](const LaneOperand& operand) {
+                         return operand.bits > 1 && (operand.strides.block != 1 ||
+                                                     operand.strides.repeat != 8 * operand.bits / widest);
+                       });
+  boost::container::static_vector<LaneInstruction, 2> result;
+  for (const Sweep& sweep : sweeps_of(call, lanes, widest, strided)) {
+    result.push_back(
+        {vector_instruction(call, name, operands.size() > 1 ? Flow::lanes : Flow::fill, kind, sweep), sweep,
+         bits});
+    for (const LaneOperand& operand : operands)
+      result.back().instruction.operands.push_back(operand_of(call, sweep, operand));
+  }
+  return result;
+}
+
+void pack_repeats(const Operand& operand, const std::byte* data, std::int64_t first, std::int64_t repeats,
+                  Bytes bytes, std::byte* packed) {
+  for (std::int64_t repeat = first; repeat < first + repeats; ++repeat, packed += bytes) {
+    const std::byte* from = data + repeat * operand.steps[1].stride;
+    for (std::int64_t block = 0; block < operand.steps[0].count; ++block) {
+      copy_block(packed + block * operand.run, from + block * operand.steps[0].stride, operand.run);
+    }
+    // Lanes that are masked off are computed on, and must not be slow or trap.
+    const Bytes filled = operand.steps[0].count * operand.run;
+    if (filled < bytes) std::memset(packed + filled, 0, bytes - filled);
+  }
+}
+
+void for_each_span(const OperandData& data, const Sweep& sweep, const LaneBits& bits, const void* kernel,
+                   void (*run)(const void*, const LaneSpan&)) {
+  if (sweep.count > 0) return run(kernel, {data.pointers, sweep.count, 0});
+  const auto& operands = data.instruction.operands;
+  const std::int64_t batch = repeats_depend(data.instruction) ? 1 : kBatch;
+  // Gather's 32-bit offsets for 16-bit lanes are the widest operand.
+  alignas(64) std::array<std::array<std::byte, kBatch * 2 * kRepeatBytes>, kMaxOperands> packed;
+  for (std::int64_t first = 0; first < sweep.repeats; first += batch) {
+    const std::int64_t repeats = std::min(batch, sweep.repeats - first);
+    LaneSpan span{data.pointers, repeats * sweep.lanes, (sweep.first_repeat + first) * sweep.lanes};
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (bits[i] == 0) continue;
+      const Bytes bytes = bytes_per_repeat(sweep.lanes, bits[i]);
+      if (sweep.full() && is_packed(operands[i], bytes, repeats)) {
+        span.pointers[i] += first * operands[i].steps[1].stride;
+        continue;
+      }
+      span.pointers[i] = packed[i].data();
+      if (operands[i].access != Access::write)
+        pack_repeats(operands[i], data[i], first, repeats, bytes, span[i]);
+    }
+    run(kernel, span);
+    if (span[0] == packed[0].data())
+      store_active(operands[0], data[0], sweep, bits[0], first, repeats, span[0]);
+  }
+}
+
+}  // namespace ascsim::ascendc
+
+namespace ascsim::abi {
+
+void set_mask_mode(AscendC::MaskMode mode) {
+  ASCSIM_CALL().set_register(&ascendc::CoreState::mask_is_count, mode == AscendC::MaskMode::COUNTER);
+}
+
+void set_mask(std::uint64_t high, std::uint64_t low) {
+  ASCSIM_CALL().set_register(&ascendc::CoreState::mask, ascendc::MaskBits{low, high});
+}
+
+void set_mask_length(std::int64_t length, AscendC::MaskMode mode) {
+  const auto count = static_cast<std::uint64_t>(length);
+  ASCSIM_CALL().set_register(&ascendc::CoreState::mask, mode == AscendC::MaskMode::COUNTER
+                                                            ? ascendc::MaskBits{count}
+                                                            : ascendc::leading_lanes(count));
+}
+
+}  // namespace ascsim::abi

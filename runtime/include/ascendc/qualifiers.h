@@ -1,0 +1,35 @@
+// The language extensions of Ascend C. The compiler driver defines those that it needs to see.
+#ifndef ASCSIM_ASCENDC_QUALIFIERS_H
+#define ASCSIM_ASCENDC_QUALIFIERS_H
+
+#include <cstddef>
+#include <cstdint>
+
+#ifndef __global__
+#define __global__
+#define __vector__
+#define __cube__
+#define __mix__(cubes, vectors)
+#define __schedmode__(mode)
+#define __kfc_workspace__
+#define KERNEL_TASK_TYPE_DEFAULT(type)
+#endif
+
+#define __aicore__
+#define __host__
+#define __host_aicore__
+
+// All address spaces are the host's.
+#define __gm__
+#define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+
+#define GM_ADDR __gm__ uint8_t*
+
+#define ASCSIM_INLINE __attribute__((always_inline)) inline
+
+#endif

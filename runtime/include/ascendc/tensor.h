@@ -1,0 +1,185 @@
+// Global and local tensors, and scalar access to them.
+#ifndef ASCSIM_ASCENDC_TENSOR_H
+#define ASCSIM_ASCENDC_TENSOR_H
+
+#include "ascendc/half.h"
+#include "ascsim/dtype.h"
+
+namespace AscendC {
+
+enum class TPosition : int32_t {
+  GM,
+  A1,
+  A2,
+  B1,
+  B2,
+  C1,
+  C2,
+  CO1,
+  CO2,
+  VECIN,
+  VECOUT,
+  VECCALC,
+  LCM = VECCALC,
+  SPM,
+  SHM = SPM,
+  TSCM,
+  C2PIPE2GM,
+  C2PIPE2LOCAL,
+  MAX
+};
+using QuePosition = TPosition;
+
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
+
+// Two to a byte.
+struct int4b_t {
+  uint8_t storage;
+};
+
+}  // namespace AscendC
+
+namespace ascsim::abi {
+
+// A tensor without its C++ type. For GM, addresses are the values of device pointers.
+struct Tensor {
+  int64_t address = 0;
+  int64_t bits = 0;            // what GetSize counts
+  int64_t begin = 0, end = 0;  // of the buffer it was cut from
+  int32_t buffer = -1;         // which of TPipe's
+  AscendC::TPosition position = AscendC::TPosition::GM;
+  DType type = DType::uint8;
+  uint8_t bypass_l2 = 0;  // a CacheRwMode
+};
+
+template <typename T>
+constexpr DType dtype_of() {
+  if constexpr (std::is_same_v<T, half>) {
+    return DType::fp16;
+  } else if constexpr (std::is_same_v<T, bfloat16_t>) {
+    return DType::bf16;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return sizeof(T) == 4 ? DType::fp32 : DType::fp64;
+  } else if constexpr (std::is_same_v<T, AscendC::int4b_t>) {
+    return DType::int4;
+  } else if constexpr (std::is_signed_v<T>) {
+    return sizeof(T) == 1   ? DType::int8
+           : sizeof(T) == 2 ? DType::int16
+           : sizeof(T) == 4 ? DType::int32
+                            : DType::int64;
+  } else {
+    return sizeof(T) == 2   ? DType::uint16
+           : sizeof(T) == 4 ? DType::uint32
+           : sizeof(T) == 8 ? DType::uint64
+                            : DType::uint8;
+  }
+}
+
+template <typename T>
+inline constexpr DType kDType = dtype_of<std::remove_cv_t<T>>();
+template <typename T>
+inline constexpr int64_t kBits = kDType<T> == DType::int4 ? 4 : 8 * sizeof(T);
+
+// Keeps a scalar parameter out of template deduction, so that Muls(dst, src, 2, n) converts the 2.
+template <typename T>
+using Scalar = typename std::common_type<T>::type;
+
+// The bytes of a scalar operand.
+template <typename T>
+ASCSIM_INLINE uint64_t bits_of_value(T value) {
+  uint64_t bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof(T));
+  return bits;
+}
+
+void load_element(const Tensor& tensor, int64_t offset, void* value, int bytes);
+void store_element(const Tensor& tensor, int64_t offset, const void* value, int bytes);
+// For operator(): orders the scalar unit behind the pipes; the access itself is then seen as a raw one.
+void* element_reference(const Tensor& tensor, int64_t offset, int bytes);
+void* pointer_to(const Tensor& tensor, int64_t offset);
+
+template <typename Derived, typename T, typename Index>
+class TensorBase {
+ public:
+  using PrimType = T;
+
+  Tensor raw{0, 0, 0, 0, -1, AscendC::TPosition::GM, kDType<T>};
+
+  ASCSIM_INLINE Derived operator[](Index offset) const {
+    Derived view;
+    view.raw = raw;
+    view.raw.address += static_cast<int64_t>(offset) * kBits<T> / 8;
+    view.raw.bits -= static_cast<int64_t>(offset) * kBits<T>;
+    return view;
+  }
+  ASCSIM_INLINE T GetValue(Index index) const {
+    std::remove_cv_t<T> value;
+    load_element(raw, index * sizeof(T), &value, sizeof(T));
+    return value;
+  }
+  template <typename U = T>
+  ASCSIM_INLINE void SetValue(Index index, U value) const {
+    const T converted = static_cast<T>(value);
+    store_element(raw, index * sizeof(T), &converted, sizeof(T));
+  }
+  ASCSIM_INLINE T& operator()(Index index) const {
+    return *static_cast<T*>(element_reference(raw, index * sizeof(T), sizeof(T)));
+  }
+  ASCSIM_INLINE Index GetSize() const { return raw.bits * (raw.bits > 0) / kBits<T>; }
+};
+
+}  // namespace ascsim::abi
+
+namespace AscendC {
+
+template <typename T>
+class GlobalTensor : public ascsim::abi::TensorBase<GlobalTensor<T>, T, uint64_t> {
+ public:
+  ASCSIM_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
+    this->raw.address = this->raw.begin = reinterpret_cast<int64_t>(buffer);
+    this->raw.bits = elements * ascsim::abi::kBits<T>;
+    this->raw.end = this->raw.begin + this->raw.bits / 8;
+  }
+  ASCSIM_INLINE __gm__ T* GetPhyAddr(uint64_t offset = 0) const {
+    return reinterpret_cast<T*>(this->raw.address + offset * ascsim::abi::kBits<T> / 8);
+  }
+  template <CacheRwMode kWhich = CacheRwMode::RW>
+  ASCSIM_INLINE void SetL2CacheHint(CacheMode mode) {
+    constexpr auto kBit = static_cast<uint8_t>(kWhich);
+    this->raw.bypass_l2 = (this->raw.bypass_l2 & ~kBit) | kBit * (mode == CacheMode::CACHE_MODE_DISABLE);
+  }
+};
+
+template <typename T>
+class LocalTensor : public ascsim::abi::TensorBase<LocalTensor<T>, T, uint32_t> {
+ public:
+  ASCSIM_INLINE LocalTensor() { this->raw.position = TPosition::MAX; }
+  ASCSIM_INLINE LocalTensor(TPosition position, uint32_t address, uint32_t elements) {
+    const int64_t bits = elements * ascsim::abi::kBits<T>;
+    this->raw = {address, bits, address, address + (bits + 7) / 8, -1, position, ascsim::abi::kDType<T>};
+  }
+  ASCSIM_INLINE explicit LocalTensor(const ascsim::abi::Tensor& untyped) {
+    this->raw = untyped;
+    this->raw.type = ascsim::abi::kDType<T>;
+  }
+
+  template <typename U>
+  ASCSIM_INLINE LocalTensor<U> ReinterpretCast() const {
+    return LocalTensor<U>(this->raw);
+  }
+  ASCSIM_INLINE void SetSize(uint32_t elements) { this->raw.bits = elements * ascsim::abi::kBits<T>; }
+  ASCSIM_INLINE void SetBufferLen(uint32_t bytes) { this->raw.bits = int64_t{bytes} * 8; }
+  ASCSIM_INLINE uint32_t GetLength() const { return this->raw.bits / 8; }
+  ASCSIM_INLINE int32_t GetPosition() const { return static_cast<int32_t>(this->raw.position); }
+  // A host address, which casts to a usable __ubuf__ pointer.
+  ASCSIM_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const {
+    return reinterpret_cast<uint64_t>(ascsim::abi::pointer_to(this->raw, offset * ascsim::abi::kBits<T> / 8));
+  }
+};
+
+}  // namespace AscendC
+
+#endif

@@ -1,0 +1,19 @@
+// Ascend C, as kernels include it.
+//
+// These headers only pack arguments: each function is inlined, has no branch, and calls the simulator's
+// library. So the kernel's scalar time counts its own code alone, and a call's return address is its line.
+#ifndef ASCSIM_KERNEL_OPERATOR_H
+#define ASCSIM_KERNEL_OPERATOR_H
+
+#include "ascendc/cast.h"
+#include "ascendc/copy.h"
+#include "ascendc/cube.h"
+#include "ascendc/elementwise.h"
+#include "ascendc/pipe.h"
+#include "ascendc/rearrange.h"
+#include "ascendc/reduce.h"
+#include "ascendc/sync.h"
+#include "ascendc/system.h"
+#include "ascendc/tensor.h"
+
+#endif
