@@ -24,10 +24,10 @@ constexpr std::string_view kTallerPlot = "@20000\n-\n";
 
 int most_shown(Part part) { return part == Part::cube_core || part == Part::vector_core ? 2 : 8; }
 
-// At zoom z a pixel spans 2^-z / 200 of 100 time units.
+// At zoom z a pixel spans 2^-z / 200 time units.
 double zoom_to_fit(std::int64_t end) {
-  const double per_pixel = 1.02 * static_cast<double>(end) / (kWindowWidth - kNamesWidth - 40);
-  return -std::log2(std::max(1.0, per_pixel * 2));
+  const double per_pixel = 1.05 * static_cast<double>(end) / (kWindowWidth - kNamesWidth - 40);
+  return -std::log2(std::max(1.0, per_pixel * 200));
 }
 
 std::string rows_of(const Waveform::Scope& scope) {
@@ -35,7 +35,7 @@ std::string rows_of(const Waveform::Scope& scope) {
   for (const Waveform::Signal& signal : scope.signals) {
     if (!signal.ever_changes()) continue;
     const std::string row =
-        fmt::format("+{{{0}.{1}}} {2}.{0}.{1}\n", scope.name, signal.name, device_scope(scope.device));
+        fmt::format("+{{{0} {1}}} {2}.{0}.{1}\n", scope.name, signal.name, device_scope(scope.device));
     const Waveform::Value& value = signal.changes.front().value;
     if (std::holds_alternative<double>(value)) {
       rows += fmt::format("{}{}{}", kStepPlot, row, kTallerPlot);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <ostream>
 #include <queue>
 
@@ -28,11 +27,17 @@ std::string code_of(std::size_t index) {
 
 std::string value_text(bool bit) { return bit ? "1" : "0"; }
 std::string value_text(double real) { return fmt::format("r{:.6g} ", real); }
-// A space would end the value, and readers take a backslash for an escape.
+// GTKWave stops reading at a space or a byte outside ASCII, but decodes octal escapes.
 std::string value_text(std::string_view text) {
-  std::string word = text.empty() ? "_" : printable(text);
-  std::ranges::replace_if(word, [](char c) { return c == ' ' || c == '\\'; }, '_');
-  return 's' + word + ' ';
+  std::string word = "s";
+  for (const unsigned char byte : printable(text.empty() ? " " : text)) {
+    if (byte > ' ' && byte <= '~' && byte != '\\') {
+      word += static_cast<char>(byte);
+    } else {
+      word += fmt::format("\\{:03o}", byte);
+    }
+  }
+  return word + ' ';
 }
 
 std::vector<Variable> write_declarations(std::ostream& out, const Waveform& waveform) {

@@ -144,11 +144,11 @@ TEST(Vcd, NamesCannotBreakItsSyntax) {
   RunRecord record = two_streams();
   record.tasks[0].stream = "a b";
   record.tasks[1].stream = "a[b";
-  record.tasks[1].name = "x $end\n#9";
+  record.tasks[1].name = "é $end\n#9";
   const std::string vcd = written(write_vcd, Waveform(record));
   EXPECT_THAT(vcd, HasSubstr("$scope module stream_a_b $end"));
   EXPECT_THAT(vcd, HasSubstr("$scope module stream_a_b_1 $end"));
-  EXPECT_THAT(vcd, HasSubstr("\nsx_$end_n#9 \"\n"));
+  EXPECT_THAT(vcd, HasSubstr(R"(s\303\251\040$end\134n#9 ")"));
   EXPECT_THAT(vcd, Not(HasSubstr("\n#9")));
 }
 
