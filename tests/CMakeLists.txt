@@ -13,6 +13,7 @@ function(ascsim_tests layer)
   set_target_properties(${layer}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   # Tests spend their time in the library; compiling them unoptimised is what keeps the suite quick.
   target_compile_options(${layer}_tests PRIVATE -O0)
+  target_compile_definitions(${layer}_tests PRIVATE ASCSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # gtest_main comes first: SystemC's library also defines main.
   target_link_libraries(${layer}_tests PRIVATE GTest::gtest_main GTest::gmock rapidcheck tests_headers
                                                ${layer}_headers libascsim ${ARGN})
