@@ -10,6 +10,7 @@ extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return 1; }
 namespace ascsim {
 namespace {
 
+bool alive = false;
 // Where the current run returns to the host, which may then act.
 Time run_limit;
 
@@ -25,7 +26,8 @@ void run(Time limit, sc_core::sc_starvation_policy policy) {
 }  // namespace
 
 Simulation::Simulation() {
-  assert(sc_core::sc_curr_simcontext == nullptr && "one simulation at a time");
+  assert(!alive && "one simulation at a time");
+  alive = true;
   context_ = std::make_unique<sc_core::sc_simcontext>();
   sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = context_.get();
   sc_core::sc_set_time_resolution(1, sc_core::SC_FS);
@@ -35,6 +37,7 @@ Simulation::Simulation() {
 }
 
 Simulation::~Simulation() {
+  alive = false;
   context_.reset();
   sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
 }

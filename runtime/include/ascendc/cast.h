@@ -17,7 +17,8 @@ enum class RoundMode : uint8_t {
 }
 
 namespace ascsim::abi {
-void cast(const Tensor& destination, const Tensor& source, AscendC::RoundMode mode, const Lanes& lanes);
+ASCSIM_ON_VECTOR void cast(const Tensor& destination, const Tensor& source, AscendC::RoundMode mode,
+                           const Lanes& lanes);
 void set_dequantise_scale(float scale);
 }  // namespace ascsim::abi
 

@@ -106,12 +106,14 @@ struct FixpipeParamsV220 {
 }  // namespace AscendC
 
 namespace ascsim::abi {
-void load_fractals(const Tensor& destination, const Tensor& source, const AscendC::LoadData2DParams& params);
-void load_fractals(const Tensor& destination, const Tensor& source,
-                   const AscendC::LoadData2DParamsV2& params);
-void multiply(const Tensor& c, const Tensor& a, const Tensor& b, const AscendC::MmadParams& params);
-void fixpipe(const Tensor& destination, const Tensor& source, AscendC::CO2Layout layout,
-             const AscendC::FixpipeParamsV220& params);
+ASCSIM_ON_CUBE void load_fractals(const Tensor& destination, const Tensor& source,
+                                  const AscendC::LoadData2DParams& params);
+ASCSIM_ON_CUBE void load_fractals(const Tensor& destination, const Tensor& source,
+                                  const AscendC::LoadData2DParamsV2& params);
+ASCSIM_ON_CUBE void multiply(const Tensor& c, const Tensor& a, const Tensor& b,
+                             const AscendC::MmadParams& params);
+ASCSIM_ON_CUBE void fixpipe(const Tensor& destination, const Tensor& source, AscendC::CO2Layout layout,
+                            const AscendC::FixpipeParamsV220& params);
 }  // namespace ascsim::abi
 
 namespace AscendC {

@@ -25,8 +25,8 @@ enum class LaneOp : uint8_t {
 #undef ASCSIM_ENUMERATOR
 
 // Sources that the operation lacks are null.
-void map_lanes(LaneOp op, const Tensor& destination, const Tensor* left, const Tensor* right, uint64_t scalar,
-               const Lanes& lanes);
+ASCSIM_ON_VECTOR void map_lanes(LaneOp op, const Tensor& destination, const Tensor* left, const Tensor* right,
+                                uint64_t scalar, const Lanes& lanes);
 
 }  // namespace ascsim::abi
 

@@ -30,6 +30,10 @@
 
 #define GM_ADDR __gm__ uint8_t*
 
+// Marks of library calls in their symbol names. The driver infers the type of a kernel from those it reaches.
+#define ASCSIM_ON_VECTOR [[gnu::abi_tag("on_vector")]]
+#define ASCSIM_ON_CUBE [[gnu::abi_tag("on_cube")]]
+
 #define ASCSIM_INLINE __attribute__((always_inline)) inline
 
 #endif

@@ -5,10 +5,11 @@
 #include "ascendc/lanes.h"
 
 namespace ascsim::abi {
-void broadcast_blocks(const Tensor& destination, const Tensor& source, int repeats, Strides strides);
-void gather(const Tensor& destination, const Tensor& source, const Tensor& offsets, uint32_t base,
-            const Lanes& lanes);
-void transpose(const Tensor& destination, const Tensor& source);
+ASCSIM_ON_VECTOR void broadcast_blocks(const Tensor& destination, const Tensor& source, int repeats,
+                                       Strides strides);
+ASCSIM_ON_VECTOR void gather(const Tensor& destination, const Tensor& source, const Tensor& offsets,
+                             uint32_t base, const Lanes& lanes);
+ASCSIM_ON_VECTOR void transpose(const Tensor& destination, const Tensor& source);
 }  // namespace ascsim::abi
 
 namespace AscendC {

@@ -15,8 +15,8 @@ namespace ascsim::abi {
 enum class ReduceSpan : uint8_t { repeat, block, pair };
 
 // The destination's repeat stride counts one repeat's results.
-void reduce(AscendC::ReduceType type, ReduceSpan span, AscendC::ReduceOrder order, const Tensor& destination,
-            const Tensor& source, const Lanes& lanes);
+ASCSIM_ON_VECTOR void reduce(AscendC::ReduceType type, ReduceSpan span, AscendC::ReduceOrder order,
+                             const Tensor& destination, const Tensor& source, const Lanes& lanes);
 
 }  // namespace ascsim::abi
 

@@ -15,7 +15,23 @@ void flush_scalar_cache(const Tensor* tensor);
 
 }  // namespace ascsim::abi
 
+// The compiler driver compiles device code once per kind of core if it names g_coreType. Code built without
+// the driver asks at run time.
+#ifdef ASCSIM_CORE_TYPE
+constexpr int32_t g_coreType = ASCSIM_CORE_TYPE;
+#define ASCSIM_ON_CORE(condition) constexpr(condition)
+#else
+#define g_coreType (AscendC::AIV - ascsim::abi::query(ascsim::abi::Query::is_cube))
+#define ASCSIM_ON_CORE(condition) (condition)
+#endif
+#define ASCEND_IS_AIC ASCSIM_ON_CORE(g_coreType == AscendC::AIC)
+#define ASCEND_IS_AIV ASCSIM_ON_CORE(g_coreType == AscendC::AIV)
+#define ASCEND_IS_NOT_AIC ASCSIM_ON_CORE(g_coreType != AscendC::AIC)
+#define ASCEND_IS_NOT_AIV ASCSIM_ON_CORE(g_coreType != AscendC::AIV)
+
 namespace AscendC {
+
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;

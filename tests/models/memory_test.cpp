@@ -1,0 +1,218 @@
+// The path to GM: copy pipes, the scalar cache, L2 and HBM.
+#include <rapidcheck.h>
+
+#include <list>
+
+#include "tests/models/instructions.h"
+
+namespace ascsim::testing {
+namespace {
+
+// L2 holds 128 lines, and a line takes 1 ns of it, 2 ns of HBM and 4 ns of a core's path.
+class Memory : public Bench {
+ protected:
+  double time_to(const Instruction& instruction) {
+    return time_on_vector([&](ScalarUnit& unit) { issue(unit, instruction); }) - 1;
+  }
+  const Traffic& traffic() const { return record.tasks.back().traffic; }
+};
+
+TEST_F(Memory, LoadPaysHbmOnlyTheFirstTime) {
+  const Address x = allocate(8192);
+  // The last of 16 requests leaves at 60.
+  EXPECT_EQ(time_to(load(x, 8192)), 60 + 1 + 2 + 200 + 100);
+  EXPECT_EQ(traffic().l2_misses, 16);
+  EXPECT_EQ(traffic().hbm_busy, ns(32));
+  EXPECT_EQ(time_to(load(x, 8192)), 60 + 1 + 100);
+  EXPECT_EQ(traffic().hbm_read, 0);
+}
+
+TEST_F(Memory, MisalignedBurstIsCutIntoSmallRequests) {
+  const Address x = allocate(4096);
+  time_to(load(x, 4096));
+  EXPECT_EQ(time_to(load(x, 1024)), 1 * 4 + 101);
+  EXPECT_EQ(time_to(load(x + 256, 1024)), 3 * 4 + 101);
+  EXPECT_EQ(time_to(load(x + 32, 1024)), 8 * 4 + 101);
+  // Bursts without a gap merge first.
+  EXPECT_EQ(time_to(load(x, 128, {8, 128})), 1 * 4 + 101);
+  EXPECT_EQ(time_to(load(x, 128, {8, 256})), 7 * 4 + 101);
+}
+
+TEST_F(Memory, QueuedCopiesOverlapTheirLatency) {
+  const Address x = allocate(512);
+  time_to(load(x, 512));
+  const auto body = [&](ScalarUnit& unit) {
+    for (int i = 0; i < 10; ++i) issue(unit, load(x, 128));
+  };
+  EXPECT_EQ(time_on_vector(body), 1 + 9 * 20 + 101);
+}
+
+TEST_F(Memory, WindowLimitsOutstandingRequests) {
+  chip.dma.window = 4;
+  const Address x = allocate(8192);
+  time_to(load(x, 8192));
+  // Four round trips of four requests.
+  EXPECT_EQ(time_to(load(x, 8192)), 4 * 101 + 3 * 4);
+}
+
+TEST_F(Memory, SecondRequestToALineWaitsForItsFill) {
+  const Address x = allocate(512);
+  EXPECT_EQ(time_to(load(x, 128, {2, 256})), 1 + 2 + 200 + 100);
+  EXPECT_EQ(traffic().hbm_read, 512);
+}
+
+TEST_F(Memory, OnlyTheSectorsAskedForAreFetched) {
+  chip.l2.sector = 128;
+  time_to(load(allocate(512), 128, {2, 256}));
+  EXPECT_EQ(traffic().hbm_read, 256);
+}
+
+TEST_F(Memory, StoresReachHbmOnlyWhenEvicted) {
+  // Aligned to the cache's size, so that every set fills evenly.
+  const Address y = allocate(128 * kKiB);
+  EXPECT_EQ(time_to(store(y, 64 * kKiB)), 127 * 4 + 1 + 120);
+  EXPECT_EQ(traffic().hbm_read + traffic().hbm_written, 0);
+  time_to(store(y + 64 * kKiB, 64 * kKiB));
+  EXPECT_EQ(traffic().hbm_written, 64 * kKiB);
+  EXPECT_EQ(traffic().hbm_busy, ns(128 * 4));
+}
+
+TEST_F(Memory, DirtyCacheWritesBackAsLoadsReplaceIt) {
+  const Address x = allocate(8192);
+  device().make_l2_dirty();
+  time_to(load(x, 8192));
+  EXPECT_EQ(traffic().hbm_written, 8192);
+}
+
+TEST_F(Memory, BypassingLoadLeavesNoLineBehind) {
+  Instruction bypassing = load(allocate(512), 512);
+  bypassing.bypass_l2 = true;
+  EXPECT_EQ(time_to(bypassing), 303);
+  EXPECT_EQ(time_to(bypassing), 303);
+}
+
+TEST_F(Memory, CoresShareHbmEqually) {
+  const Address x = allocate(4 * kMiB);
+  const auto body = [&](ScalarUnit& unit) {
+    for (Bytes done = 0; done < kMiB; done += 16384)
+      issue(unit, load(x + unit.place().block * kMiB + done, 16384));
+  };
+  // Alone a core would take 4 ns a line; four together are held to HBM's 2 ns for each of 8192.
+  EXPECT_NEAR(time_on_vector(body, 4), 8192 * 2 + 301, 4);
+  EXPECT_NEAR(in_ns(record.tasks[0].vector.occupied) / 4, 8192 * 2 + 301, 100);
+}
+
+TEST_F(Memory, FarthestCorePaysTheDistance) {
+  chip.dma.distance = ns(30);
+  const Address x = allocate(512);
+  time_to(load(x, 512));
+  const auto body = [&](ScalarUnit& unit) {
+    if (unit.place().block == 3) issue(unit, load(x, 512));
+  };
+  EXPECT_EQ(time_on_vector(body, 4), 1 + 101 + 30);
+}
+
+TEST_F(Memory, ScalarWalkMissesOncePerLine) {
+  const Address x = allocate(512);
+  const auto body = [&](ScalarUnit& unit) {
+    for (Address offset = 0; offset < 512; offset += 4) unit.load({Space::gm, x + offset, 4});
+  };
+  // 128 loads, 8 misses to L2, the first of them to HBM.
+  EXPECT_EQ(time_on_vector(body), 128 * 2 + 8 * (1 + 80) + 202);
+  EXPECT_EQ(record.tasks[0].vector.scalar_misses, 8);
+}
+
+TEST_F(Memory, ScalarStoreIsWrittenBackWhenTheKernelEnds) {
+  const Address x = allocate(512);
+  EXPECT_EQ(time_on_vector([&](ScalarUnit& unit) { unit.store({Space::gm, x, 4}); }), 2 + 283 + 121);
+  EXPECT_EQ(traffic().l2_written, 64);
+}
+
+TEST_F(Memory, SdmaCopyRunsAtItsOwnRate) {
+  const Address x = allocate(64 * kKiB);
+  // Four pieces of 128 ns. The last is read cold (16 ns of L2, 32 of HBM, 300 of latency), then written.
+  EXPECT_NEAR(time_of(TransferWork{.source = GmRange{x, 32768}, .destination = GmRange{x + 32768, 32768}}),
+              300 + 3 * 128 + 32 + 300 + 121, 2);
+  EXPECT_EQ(record.tasks[0].payload, 32768);
+}
+
+TEST_F(Memory, LongSdmaCopyDoesNotStarveAShortOne) {
+  const Address x = allocate(16 * kMiB);
+  enqueue(0, TransferWork{.destination = GmRange{x, 16 * kMiB}}, "long");
+  enqueue(1, TransferWork{.destination = GmRange{x, 8192}}, "short");
+  run();
+  // It waits for one piece of the other.
+  EXPECT_EQ(in_ns(task("short").duration()), 300 + 128 + 128 + 121);
+}
+
+TEST(TagArrayProperty, AgreesWithAListPerSet) {
+  EXPECT_TRUE(rc::check([] {
+    const auto ways = *rc::gen::inRange(1, 6);
+    const auto sets = *rc::gen::inRange(1, 7);
+    const TagArray tags(ways * sets, ways, /*hashed=*/true);
+    std::map<const void*, std::list<std::uint64_t>> recent;
+    for (const auto line :
+         *rc::gen::container<std::vector<std::uint64_t>>(rc::gen::inRange<std::uint64_t>(0, 60))) {
+      const TagArray::Place place = tags.place_of(line);
+      std::list<std::uint64_t>& expected = recent[place.set];
+      RC_ASSERT((tags.find(place) != nullptr) == (expected.remove(line) > 0));
+      expected.push_front(line);
+      const TagArray::Entry victim = tags.use(place);
+      RC_ASSERT((victim.tag != 0) == (std::ssize(expected) > ways));
+      if (victim.tag == 0) continue;
+      RC_ASSERT(tags.line_of(place.set, victim.tag) == expected.back());
+      expected.pop_back();
+    }
+  }));
+}
+
+TEST(RegionProperty, OverlapAgreesWithListingEveryByte) {
+  const auto any_region = [] {
+    Region region{Space::gm, *rc::gen::inRange(0, 200), *rc::gen::inRange(1, 9)};
+    for (Step& step : region.steps) step = {*rc::gen::inRange(1, 5), *rc::gen::inRange(0, 50)};
+    return region;
+  };
+  const auto bytes_of = [](const Region& region) {
+    std::set<Address> bytes;
+    region.for_each_run([&](Address run) {
+      for (Bytes i = 0; i < region.run; ++i) bytes.insert(run + i);
+    });
+    return bytes;
+  };
+  EXPECT_TRUE(rc::check([&] {
+    const Region a = any_region();
+    const Region b = any_region();
+    const std::set<Address> in_a = bytes_of(a);
+    RC_ASSERT(overlap(a, b) ==
+              std::ranges::any_of(bytes_of(b), [&](Address byte) { return in_a.contains(byte); }));
+    RC_ASSERT(bytes_of(a.merged()) == in_a);
+  }));
+}
+
+TEST(DeviceMemoryTest, ReusesFreedSpaceAndPoisonsIt) {
+  DeviceMemory memory(0, 4 * kMiB, /*values=*/true);
+  const Address a = memory.allocate(kMiB).value();
+  const Address b = memory.allocate(kMiB).value();
+  ASSERT_TRUE(memory.allocate(2 * kMiB));
+  EXPECT_FALSE(memory.allocate(1));
+  *memory.pointer(a) = std::byte{7};
+  memory.release(b);
+  memory.release(a);
+  EXPECT_EQ(memory.allocate(2 * kMiB), a);
+  EXPECT_EQ(*memory.pointer(a), kPoison);
+}
+
+TEST(DeviceMemoryTest, WithoutValuesOnlySuppliedBytesAreReal) {
+  DeviceMemory memory(0, 64 * kGiB, /*values=*/false);
+  const Address small = memory.allocate(4096).value();
+  const Address large = memory.allocate(60 * kGiB).value();
+  EXPECT_TRUE(memory.supply(small, 16));
+  EXPECT_TRUE(memory.has_values(small));
+  EXPECT_FALSE(memory.has_values(large));
+  memory.skip(small);
+  EXPECT_FALSE(memory.supply(small, 16));
+  EXPECT_TRUE(memory.supply(small, 4096));
+}
+
+}  // namespace
+}  // namespace ascsim::testing
