@@ -7,7 +7,9 @@ namespace ascsim {
 
 void run_block(ScalarUnit& unit, const Kernel& kernel, const void* arguments) {
   if (!unit.api_state) unit.api_state = std::make_shared<ascendc::CoreState>();
-  static_cast<ascendc::CoreState*>(unit.api_state.get())->buffers.forget();
+  auto& state = *static_cast<ascendc::CoreState*>(unit.api_state.get());
+  state.buffers.forget();
+  state.outer_site = nullptr;
   kernel.entry(arguments);
 }
 

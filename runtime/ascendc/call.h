@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "ascendc/copy.h"
 #include "models/scalar_unit.h"
 #include "runtime/ascendc/buffer_pool.h"
@@ -18,6 +20,7 @@ struct CoreState {
   float dequantise_scale = 1;
 
   BufferPool buffers;
+  Site outer_site = nullptr;  // while a CompositeCall lasts
 
   void reset_mask() {
     mask.fill(~std::uint64_t{0});
@@ -35,7 +38,9 @@ Space space_of(AscendC::TPosition position);
 class Call {
  public:
   explicit Call(Site from)
-      : unit(running_unit()), state(*static_cast<CoreState*>(unit.api_state.get())), site(from) {}
+      : unit(running_unit()),
+        state(*static_cast<CoreState*>(unit.api_state.get())),
+        site(state.outer_site != nullptr ? state.outer_site : from) {}
 
   ScalarUnit& unit;
   CoreState& state;
@@ -91,6 +96,18 @@ class Call {
     return *unit;
   }
   [[noreturn]] static void called_from_host();
+};
+
+// A call that the library carries out through further API calls, which all report the kernel's own line.
+class CompositeCall : public Call {
+ public:
+  explicit CompositeCall(const Call& call) : Call(call), enclosing_(std::exchange(state.outer_site, site)) {}
+  ~CompositeCall() { state.outer_site = enclosing_; }
+  CompositeCall(const CompositeCall&) = delete;
+  CompositeCall& operator=(const CompositeCall&) = delete;
+
+ private:
+  Site enclosing_;
 };
 
 }  // namespace ascsim::ascendc
