@@ -17,7 +17,7 @@ target_link_libraries(device_code INTERFACE public_headers)
 
 ascsim_sources(sources *.cpp)
 add_library(runtime OBJECT ${sources})
-target_link_libraries(runtime PRIVATE runtime_headers hwy::hwy Threads::Threads)
+target_link_libraries(runtime PRIVATE runtime_headers hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
 
 add_library(libascsim SHARED)
 set_target_properties(libascsim PROPERTIES OUTPUT_NAME ascsim)

@@ -1,0 +1,84 @@
+#include "runtime/acl/buffer.h"
+
+namespace ascsim::acl {
+namespace {
+
+// Beyond any memory, and small enough for sums of sizes not to overflow.
+constexpr std::uint64_t kMaxExtent = std::uint64_t{1} << 56;
+
+[[noreturn]] void report_overrun(Runtime& runtime, const char* memory, Bytes extent, Bytes room) {
+  runtime.report("out-of-bounds", {ACL_ERROR_RT_PARAM_INVALID,
+                                   "a runtime call names " + std::to_string(extent) + " bytes of " + memory +
+                                       " memory, but the allocation ends after " + std::to_string(room)});
+}
+
+}  // namespace
+
+Buffer::Buffer(Runtime& runtime, const void* pointer, std::uint64_t bytes, std::uint64_t rows,
+               std::uint64_t pitch)
+    : runtime_(&runtime),
+      pointer_(static_cast<std::byte*>(const_cast<void*>(pointer))),
+      range_{0, static_cast<Bytes>(bytes), static_cast<std::int64_t>(rows), static_cast<Bytes>(pitch)} {
+  require_pointers(pointer);
+  require_in_range(bytes < kMaxExtent && pitch < kMaxExtent / rows, "the size is larger than any memory");
+  const Bytes extent = (range_.rows - 1) * range_.pitch + range_.bytes;
+  if (const std::optional<int> index = DeviceMemory::device_of(pointer)) {
+    device_ = &runtime.device(*index);
+    range_.address = device_->model.memory().address_of(pointer);
+    const DeviceMemory::Allocation* allocation = device_->model.memory().find(range_.address);
+    if (allocation == nullptr) {
+      runtime.report("use-after-free",
+                     {ACL_ERROR_RT_PARAM_INVALID,
+                      "a runtime call names device memory that was freed, or never allocated"});
+    }
+    const Bytes room = allocation->address + allocation->size - range_.address;
+    if (extent > room) report_overrun(runtime, "device", extent, room);
+  } else if (const HostMemory::Range* range = runtime.host_memory.find(pointer)) {
+    is_pinned_ = range->holds(pointer, extent);
+    if (!is_pinned_ && range->storage)
+      report_overrun(runtime, "host", extent, range->begin + range->size - pointer_);
+    is_mapped_ = runtime.host_memory.is_mapped(pointer, extent);
+    host_storage_ = range->storage;
+  }
+}
+
+Buffer Buffer::on_device(Runtime& runtime, const DeviceState& device, const void* pointer,
+                         std::uint64_t bytes) {
+  Buffer buffer(runtime, pointer, bytes);
+  require_in_range(buffer.device_ == &device || buffer.is_mapped_,
+                   "the memory is not on the stream's device");
+  return buffer;
+}
+
+std::optional<GmRange> Buffer::range_on(const DeviceState& device) const {
+  return device_ == &device ? std::optional{range_} : std::nullopt;
+}
+
+bool Buffer::has_values() const {
+  return device_ == nullptr || device_->model.memory().has_values(range_.address);
+}
+
+bool Buffer::keeps_values() const { return device_ == nullptr || device_->model.memory().keeps_values(); }
+
+bool Buffer::supply() const {
+  const bool has_gaps = range_.pitch > range_.bytes;
+  return device_ == nullptr ||
+         device_->model.memory().supply(range_.address, range_.bytes * (has_gaps ? 1 : range_.rows));
+}
+
+void Buffer::supply_unless_skipped() const {
+  if (device_ != nullptr) device_->model.memory().supply(range_.address, 0);
+}
+
+void Buffer::skip() const {
+  if (device_ != nullptr) device_->model.memory().skip(range_.address);
+}
+
+void Buffer::require_values() const {
+  if (has_values()) return;
+  runtime_->report(
+      std::string(kSkippedValue).c_str(),
+      {ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a task depends on a value that --timing-only skipped"});
+}
+
+}  // namespace ascsim::acl

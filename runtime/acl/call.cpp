@@ -1,0 +1,80 @@
+#include "runtime/acl/call.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <utility>
+
+namespace ascsim::acl {
+namespace {
+
+aclError note_error(const char* name, aclError code, const char* message) {
+  ThreadState& thread = this_thread();
+  thread.last_error = code;
+  thread.has_message = true;
+  std::snprintf(thread.message.data(), thread.message.size(), "%s: %s", name, message);
+  return code;
+}
+
+}  // namespace
+
+void refuse(aclError code, std::string message) { throw Refusal{code, std::move(message)}; }
+
+void* new_handle() {
+  static std::atomic<std::uintptr_t> next = 0x10000;
+  return reinterpret_cast<void*>(next += 16);
+}
+
+std::uint32_t ThreadState::id() {
+  if (cached_id == 0) cached_id = gettid();
+  return cached_id;
+}
+
+ThreadState& this_thread() {
+  thread_local ThreadState state;
+  return state;
+}
+
+aclError enter(const char* name, Cost cost, void (*body)(Runtime&, const void*),
+               const void* closure) noexcept {
+  if (holds_runtime_lock())
+    return note_error(name, ACL_ERROR_API_NOT_SUPPORT, "a kernel cannot call the runtime");
+  try {
+    Runtime& runtime = Runtime::live();
+    const std::lock_guard guard(runtime.timeline);
+    Refusal result;
+    try {
+      if (cost != Cost::none) {
+        this_thread().only_serves = false;
+        runtime.timeline.advance(cost == Cost::submit ? runtime.chip.host.submit : runtime.chip.host.call);
+      }
+      body(runtime, closure);
+    } catch (Refusal& refusal) {
+      result = std::move(refusal);
+    } catch (const std::exception& error) {
+      result = {ACL_ERROR_INTERNAL_ERROR, error.what()};
+      runtime.observer.on_finding({.kind = "internal-error", .message = name + (": " + result.message)});
+    }
+    runtime.callbacks.deliver_exceptions();
+    return result ? note_error(name, result.code, result.message.c_str()) : ACL_SUCCESS;
+  } catch (const std::exception& error) {
+    return note_error(name, ACL_ERROR_INTERNAL_ERROR, error.what());
+  } catch (...) {
+    return note_error(name, ACL_ERROR_INTERNAL_ERROR, "an unknown exception was thrown");
+  }
+}
+
+void pass_time(Time duration) {
+  api_call("sleep", Cost::none, [&](Runtime& runtime) { runtime.timeline.advance(duration); });
+}
+
+Time wait_limit(std::int32_t milliseconds) {
+  require_in_range(milliseconds > 0 || milliseconds == -1, "the time-out must be positive, or -1 for none");
+  return milliseconds == -1 ? kNever : timeout_of<std::chrono::milliseconds>(milliseconds);
+}
+
+Time stream_wait_limit(std::uint32_t seconds) {
+  return seconds == 0 ? kNever : timeout_of<std::chrono::seconds>(seconds);
+}
+
+}  // namespace ascsim::acl

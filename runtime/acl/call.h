@@ -1,0 +1,59 @@
+#pragma once
+
+#include "runtime/acl/runtime.h"
+
+// The one way into and out of the runtime.
+namespace ascsim::acl {
+
+// What the runtime keeps for each host thread. It has no destructor, because programs call from theirs.
+struct ThreadState {
+  aclrtContext context = nullptr;
+  aclrtStream limit_stream = nullptr;
+  aclmdlRICaptureMode capture_mode = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
+  TaskId last_task = 0;
+  // Its previous call waited for a callback in vain.
+  bool only_serves = false;
+  aclError last_error = ACL_SUCCESS;
+  bool has_message = false;
+  std::array<char, 1024> message{};
+  std::uint32_t cached_id = 0;
+
+  std::uint32_t id();
+};
+ThreadState& this_thread();
+
+// The host time that a call takes before it acts.
+enum class Cost { none, call, submit };
+
+aclError enter(const char* name, Cost cost, void (*body)(Runtime&, const void*),
+               const void* closure) noexcept;
+
+// Runs `body(runtime)` under the lock, after the call's cost has passed on the timeline. Whatever it throws
+// becomes the code returned, and the thread's last error.
+template <typename Body>
+aclError api_call(const char* name, Cost cost, const Body& body) {
+  return enter(
+      name, cost,
+      [](Runtime& runtime, const void* closure) { (*static_cast<const Body*>(closure))(runtime); }, &body);
+}
+
+template <typename Body>
+aclError api_call(const char* name, const Body& body) {
+  return api_call(name, Cost::call, body);
+}
+
+// A call that queues work: runs `body(runtime, stream)`.
+template <typename Body>
+aclError stream_call(const char* name, aclrtStream stream, const Body& body) {
+  return api_call(name, Cost::submit, [&](Runtime& runtime) { body(runtime, *runtime.own_stream(stream)); });
+}
+
+// Advances the timeline by the stated length of a sleep. Call without the lock.
+void pass_time(Time duration);
+
+// A time-out in milliseconds, as the synchronise calls take it.
+Time wait_limit(std::int32_t milliseconds);
+// A time-out in seconds, 0 for none, as the waits on a stream take it.
+Time stream_wait_limit(std::uint32_t seconds);
+
+}  // namespace ascsim::acl

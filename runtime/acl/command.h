@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ascsim/launch.h"
+#include "models/task.h"
+#include "runtime/acl/refusal.h"
+#include "runtime/acl/timeline.h"
+
+namespace ascsim::acl {
+
+class Stream;
+
+// A kernel with its own copy of the arguments.
+struct KernelCall {
+  Kernel kernel;
+  std::string name;
+  std::vector<std::byte> arguments;
+};
+
+// What one call puts on a stream. It never changes once made, so a model can run it again and again.
+// The functions may run inside the simulation; only `prepare` and `effect` may throw, and only a Refusal.
+struct Command {
+  std::string name;
+  // Of a kernel or a transfer; without either, the command takes no time unless it waits.
+  std::string op;
+  decltype(Task::work) work;
+  // Completes the work when the stream reaches it.
+  std::function<void(Task&)> prepare;
+
+  // Either of these holds the stream: until the signal chosen when the stream gets here is raised, or until
+  // the condition, which is tried whenever a task ends, first returns true.
+  std::function<std::shared_ptr<Signal>(Stream&)> signal;
+  std::function<bool()> condition;
+  Time wait_limit = kNever;
+
+  // Moves the values, if the work succeeded.
+  std::function<void()> effect;
+  // Runs however the command ends, also when it is dropped.
+  std::function<void(Stream&, const Refusal&)> on_end;
+
+  Visibility visibility = Visibility::none;
+  std::shared_ptr<KernelCall> kernel;
+
+  bool uses_engine() const { return !op.empty(); }
+};
+
+using CommandPtr = std::shared_ptr<const Command>;
+
+}  // namespace ascsim::acl

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/acl/stream.h"
+
+namespace ascsim::acl {
+
+struct Model;
+
+// One record of an event: raised when its stream gets there, or drops it.
+struct Mark : Signal {
+  // A failure of the stream before this point.
+  Refusal failure;
+  // Only for a record stored in a model, whose every run raises it anew: how many steps of each track are
+  // certain to have run by then.
+  std::weak_ptr<Model> model;
+  std::vector<std::size_t> after_steps;
+};
+
+struct Event {
+  DeviceState& device;
+  std::uint32_t flags = 0;
+  bool reusable = false;  // made by aclrtCreateEventExWithFlag
+  std::shared_ptr<Mark> latest;
+  // True from a record to a reset. This is what a wait sees that cannot be tied to one record.
+  bool is_set = false;
+};
+
+// A one-bit flag that streams set, and wait for and clear.
+struct Notify {
+  DeviceState& device;
+  bool is_set = false;
+};
+
+}  // namespace ascsim::acl

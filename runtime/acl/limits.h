@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/acl/runtime.h"
+
+namespace ascsim::acl {
+
+// The device's limit on cores of this type, or else all that the chip has.
+std::uint32_t core_limit(const Chip& chip, const DeviceState& device, aclrtDevResLimitType type);
+
+}  // namespace ascsim::acl

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <set>
+
+#include "models/device.h"
+#include "runtime/acl/callbacks.h"
+#include "runtime/acl/handles.h"
+#include "runtime/acl/host_memory.h"
+#include "runtime/acl/stream.h"
+#include "runtime/session.h"
+
+namespace ascsim::acl {
+
+struct Event;
+struct Label;
+struct Model;
+struct Notify;
+struct TaskGroup;
+
+struct Context {
+  DeviceState& device;
+  void* handle = nullptr;
+  // The first is the default stream.
+  std::vector<std::shared_ptr<Stream>> streams;
+  bool stop_on_failure = false;
+  // What stopped the context. Calls are refused only once a synchronise call has told the host of it.
+  Refusal failure;
+  bool failure_reported = false;
+};
+
+// A device, and what this process has set up on it.
+struct DeviceState {
+  DeviceState(const Chip& chip, Observer& observer, const DeviceOptions& options)
+      : index(options.index), model(chip, observer, options) {}
+
+  const int index;
+  // Every stream, also those without a handle. Tasks keep streams alive, so this must outlive the model.
+  std::map<StreamId, Stream*> streams;
+  Device model;
+
+  bool open = false;
+  int references = 0;
+  std::shared_ptr<Context> default_context;
+  // What blocking calls run their work on.
+  std::vector<std::shared_ptr<Stream>> spare_streams;
+  CoreLimits limits;
+  std::set<int> peers;
+  std::set<Address> allocations;
+  int stream_count = 0, event_count = 0, notify_count = 0;
+};
+
+// All the state behind the ACL calls. It belongs to a Session, and is guarded by the timeline's lock.
+class Runtime : public Timeline::Machine {
+ public:
+  Runtime(SessionOptions options, Observer& observer);
+  ~Runtime() override;
+
+  // The live session's. Without one, the process's own session starts.
+  static Runtime& live();
+
+  DeviceState& device(std::int64_t id);
+  DeviceState& open_device(std::int64_t id);
+  // Waits for the device's work, then releases all that was created on it.
+  void close_device(DeviceState& device);
+
+  std::shared_ptr<Context> create_context(DeviceState& device);
+  const std::shared_ptr<Context>& default_context(DeviceState& device);
+  void destroy_context(const std::shared_ptr<Context>& context);
+  std::shared_ptr<Context> current_context();
+
+  std::shared_ptr<Stream> create_stream(const std::shared_ptr<Context>& context);
+  // Drops whatever is still pending.
+  void destroy_stream(const std::shared_ptr<Stream>& stream);
+  // Null is the current context's default stream.
+  std::shared_ptr<Stream> stream(aclrtStream handle);
+  // The same for queueing work, which needs the stream's context to be current.
+  std::shared_ptr<Stream> own_stream(aclrtStream handle);
+
+  // Queues the command, waiting for room if need be, or stores it if the stream belongs to a model.
+  void submit(Stream& stream, Command command);
+  // A blocking call's wait, with the host's wake-up. False at the time-out.
+  bool await(const Timeline::Condition& done, Time timeout = kNever);
+  // Awaits what is on the streams now.
+  bool drain(const std::vector<std::shared_ptr<Stream>>& awaited, Time timeout = kNever);
+  // The same, then throws the time-out's or a task's failure.
+  void synchronize(const std::vector<std::shared_ptr<Stream>>& awaited, Time timeout = kNever);
+  // Runs the command outside the program's streams, and throws its failure.
+  void run_now(DeviceState& device, Command command, Time timeout = kNever);
+
+  // Tells observers of the program's mistake, and throws it.
+  [[noreturn]] void report(const char* kind, const Refusal& refusal);
+
+  void poll() override;
+  bool break_deadlock() override;
+  bool give_up() override;
+
+  const Chip chip;
+  Observer& observer;
+  Timeline timeline;
+  std::vector<Stream*> polled_streams;
+  std::deque<DeviceState> devices;
+  HostMemory host_memory;
+  Callbacks callbacks{timeline};
+
+  Handles<Context> contexts{"context"};
+  Handles<Stream> streams{"stream"};
+  Handles<Event> events{"event"};
+  Handles<Notify> notifies{"notify"};
+  Handles<Model> models{"model"};
+  Handles<TaskGroup> task_groups{"task group"};
+  Handles<Label> labels{"label"};
+  Handles<std::vector<std::shared_ptr<Label>>> label_lists{"label list"};
+  std::vector<std::shared_ptr<Model>> captures;
+
+  std::uint64_t init_count = 0;
+  bool finalized = false;
+  // What a thread without a context gets, if aclInit's configuration names one.
+  std::optional<int> default_device;
+  std::atomic<TaskId> next_task_id = 1;
+};
+
+// Starts the session of a program that made none, from the environment. It lasts as long as the process.
+void start_process_session();
+
+}  // namespace ascsim::acl

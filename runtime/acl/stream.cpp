@@ -1,0 +1,162 @@
+#include "runtime/acl/stream.h"
+
+#include <utility>
+
+#include "runtime/acl/call.h"
+
+namespace ascsim::acl {
+namespace {
+
+// The code with which the chip reports a task that it had to end.
+Refusal chip_error(const Command& command, Outcome outcome) {
+  const bool hung = outcome == Outcome::timeout;
+  const std::string message = command.name + (hung ? " never finished" : " faulted");
+  if (!command.kernel) return {hung ? ACL_ERROR_RT_TASK_TIMEOUT : ACL_ERROR_RT_SYS_DMA, message};
+  if (command.kernel->kernel.type == KernelType::vector) {
+    return {hung ? ACL_ERROR_RT_VECTOR_CORE_TIMEOUT : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+            "kernel " + message};
+  }
+  return {hung ? ACL_ERROR_RT_AICORE_TIMEOUT : ACL_ERROR_RT_AICORE_EXCEPTION, "kernel " + message};
+}
+
+}  // namespace
+
+Stream::Stream(Runtime& runtime, DeviceState& owner, std::shared_ptr<Context> its_context)
+    : device(owner), context(std::move(its_context)), id(owner.model.create_stream()), runtime_(runtime) {
+  device.streams.emplace(id, this);
+}
+
+Stream::~Stream() { device.streams.erase(id); }
+
+void Stream::push(CommandPtr command, Continuation then) {
+  const TaskId task = command->uses_engine() ? runtime_.next_task_id++ : 0;
+  runtime_.timeline.count_pending(command->visibility, +1);
+  queue_.push_back({std::move(command), std::move(then), task, this_thread().id()});
+  if (context && context->failure) return abort(context->failure);
+  pump();
+}
+
+void Stream::stop() {
+  if (!running_) return;
+  cancellation_ = {ACL_ERROR_RT_STREAM_ABORT, "the stream was stopped"};
+  device.model.cancel(id);
+}
+
+void Stream::abort(const Refusal& reason) {
+  const auto keep_alive = shared_from_this();
+  cancellation_ = reason;
+  drop_until_ = pushed();
+  if (running_) device.model.cancel(id);
+  pump();
+}
+
+void Stream::pump() {
+  while (!running_ && !queue_.empty()) {
+    if (finished_ < drop_until_) {
+      retire(Refusal{cancellation_});
+    } else {
+      start();
+    }
+  }
+}
+
+void Stream::start() {
+  const CommandPtr command = queue_.front().command;
+  Task task{.id = queue_.front().task,
+            .name = command->name,
+            .op = command->op,
+            .work = command->work,
+            .on_end = [self = shared_from_this()](Outcome outcome) { self->on_end(outcome); }};
+  try {
+    if (command->prepare) command->prepare(task);
+  } catch (const Refusal& refusal) {
+    return fail(refusal);
+  }
+  running_ = true;
+  if (command->signal || command->condition) task.work = begin_wait(*command);
+  device.model.enqueue(id, std::move(task));
+}
+
+WaitWork Stream::begin_wait(const Command& command) {
+  const auto gate = gate_ = std::make_shared<Signal>();
+  if (command.condition) {
+    if (!poll()) runtime_.polled_streams.push_back(this);
+  } else if (const auto signal = command.signal(*this); signal && !signal->raised_at) {
+    signal->listeners.emplace_back([gate] { gate->raise(Simulation::now()); });
+  } else {
+    gate->raise(Simulation::now());
+  }
+  if (command.wait_limit != kNever && !gate->raised_at) {
+    wait_timer_ = runtime_.timeline.after(command.wait_limit, [this] {
+      wait_expired_ = !gate_->raised_at;
+      gate_->raise(Simulation::now());
+    });
+  }
+  return {[gate] { return gate->raised_at ? nullptr : gate; }};
+}
+
+bool Stream::poll() {
+  if (!gate_->raised_at && queue_.front().command->condition()) gate_->raise(Simulation::now());
+  return gate_->raised_at.has_value();
+}
+
+void Stream::end_wait() {
+  if (queue_.front().command->condition) std::erase(runtime_.polled_streams, this);
+  if (wait_timer_) runtime_.timeline.cancel(*std::exchange(wait_timer_, {}));
+  gate_.reset();
+}
+
+void Stream::on_end(Outcome outcome) {
+  const auto keep_alive = shared_from_this();
+  const Command& command = *queue_.front().command;
+  running_ = false;
+  if (gate_) end_wait();
+  Refusal error;
+  if (std::exchange(wait_expired_, false)) {
+    error = {ACL_ERROR_RT_WAIT_TIMEOUT, command.name + " timed out"};
+  } else if (outcome == Outcome::fault || outcome == Outcome::timeout) {
+    error = chip_error(command, outcome);
+  } else if (outcome == Outcome::done && command.effect) {
+    try {
+      command.effect();
+    } catch (const Refusal& refusal) {
+      error = refusal;
+    }
+  }
+  if (error) {
+    fail(error);
+  } else {
+    retire(outcome == Outcome::cancelled ? cancellation_ : Refusal{});
+  }
+  runtime_.poll();
+  pump();
+}
+
+void Stream::fail(const Refusal& reason) {
+  const Entry& entry = queue_.front();
+  if (entry.command->uses_engine()) {
+    runtime_.callbacks.note_exception({.task = static_cast<std::uint32_t>(entry.task),
+                                       .stream = static_cast<std::uint32_t>(id),
+                                       .thread = entry.thread,
+                                       .device = static_cast<std::uint32_t>(device.index),
+                                       .code = static_cast<std::uint32_t>(reason.code),
+                                       .kernel = entry.command->kernel});
+  }
+  retire(reason);
+  if (!context || !context->stop_on_failure || context->failure) return;
+  context->failure = reason;
+  for (const auto& stream : context->streams) stream->abort(reason);
+}
+
+void Stream::retire(const Refusal& result) {
+  const Entry entry = std::move(queue_.front());
+  queue_.pop_front();
+  ++finished_;
+  if (result && !failure) failure = result;
+  runtime_.timeline.count_pending(entry.command->visibility, -1);
+  if (entry.command->on_end) entry.command->on_end(*this, result);
+  if (entry.then) entry.then(result);
+  runtime_.timeline.changed();
+}
+
+}  // namespace ascsim::acl

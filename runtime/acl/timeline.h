@@ -1,0 +1,125 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "sim/simulation.h"
+
+namespace ascsim::acl {
+
+// How a program could notice that a task has ended without asking the runtime.
+enum class Visibility { none, host_memory, callback };
+
+// The simulation's clock as the host sees it, and the runtime's one lock. Everything here but lock() and
+// stop() needs the lock; whatever waits gives it up meanwhile.
+class Timeline {
+ public:
+  using Condition = std::function<bool()>;
+  using RealTime = std::chrono::steady_clock;
+  using TimerId = std::pair<Time, std::int64_t>;
+
+  // What the timeline asks of the machine it drives.
+  class Machine {
+   public:
+    virtual ~Machine() = default;
+    // Lets streams go on whose condition has come true.
+    virtual void poll() = 0;
+    // The simulation is idle. Ends a kernel that can never go on; false if there is none.
+    virtual bool break_deadlock() = 0;
+    // Nothing can happen any more. Reports that and drops all pending work; false if there is none.
+    virtual bool give_up() = 0;
+  };
+
+  explicit Timeline(Machine& machine) : machine_(machine) {}
+  ~Timeline() { stop(); }
+
+  void lock();
+  void unlock();
+  // Ends the thread that advances the simulation unasked.
+  void stop();
+
+  // The host spends this much simulated time: on a call, on waking up, or asleep.
+  void advance(Time duration);
+  // Runs the simulation until `done` holds. False if `timeout` of simulated time passes first.
+  bool block(const Condition& done, Time timeout = kNever);
+  // The same, but also false as soon as the simulation is idle or has no callback ahead of it.
+  bool run_towards_callback(const Condition& done, Time timeout);
+  // Waits in real time and leaves the simulation alone. A dormant thread does nothing unless `done` holds.
+  bool sleep(const Condition& done, RealTime::time_point deadline, bool dormant);
+  // A program may poll rather than block; it must not poll for ever for a kernel that is deadlocked.
+  void note_fruitless_query();
+  // Call after any change that a waiting thread's condition may depend on.
+  void changed();
+
+  TimerId after(Time delay, std::function<void()> action);
+  void cancel(const TimerId& timer) { timers_.erase(timer); }
+
+  // Counts pending tasks. While some are visible and the host makes no calls, a thread runs the simulation.
+  void count_pending(Visibility visibility, int change);
+  // Counts callbacks that are due or running. The simulation waits a moment for them, so that a quick one
+  // takes no simulated time however the threads are scheduled.
+  void count_callbacks(int change);
+
+ private:
+  struct Waiter;
+
+  void run_to(Time time);
+  bool step();
+  void interrupt();
+  bool someone_is_ready() const;
+  void give_way();
+  void nap(RealTime::time_point until);
+  std::vector<pid_t> dormant_threads() const;
+  Time next_timer() const { return timers_.empty() ? kNever : timers_.begin()->first.first; }
+  void drive_unasked();
+
+  Machine& machine_;
+  Simulation simulation_;
+  bool running_ = false, interrupted_ = false;
+  std::map<TimerId, std::function<void()>> timers_;
+  std::int64_t timers_made_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::atomic<int> entering_ = 0;
+  std::vector<const Waiter*> waiters_;
+  int callbacks_ = 0;
+  RealTime::time_point callback_patience_;
+
+  std::thread driver_;
+  pid_t driver_id_ = 0;
+  std::condition_variable driver_wake_;
+  bool stopping_ = false, driving_ = false;
+  int pending_stores_ = 0, pending_callbacks_ = 0;
+  std::int64_t advances_ = 0;
+};
+
+// A count of milliseconds, seconds or the like; kNever if it reaches past the end of simulated time.
+template <typename Unit>
+Time timeout_of(std::int64_t count) {
+  return Unit{count} < std::chrono::duration_cast<Unit>(Simulation::kEnd) ? Time{Unit{count}} : kNever;
+}
+
+// Gives up the lock while the program's own code runs.
+class Unlocked {
+ public:
+  explicit Unlocked(Timeline& timeline) : timeline_(timeline) { timeline_.unlock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() { timeline_.lock(); }
+
+ private:
+  Timeline& timeline_;
+};
+
+// True inside a runtime call, and so inside kernels and observers.
+bool holds_runtime_lock();
+
+}  // namespace ascsim::acl

@@ -1,0 +1,208 @@
+#include <algorithm>
+#include <array>
+
+#include "runtime/acl/buffer.h"
+#include "runtime/acl/call.h"
+#include "runtime/acl/model.h"
+
+// Copies and fills.
+using namespace ascsim;
+using namespace ascsim::acl;
+
+namespace {
+
+// A run without values still carries out fills up to this size: kernels branch on flags and counters that
+// were cleared this way.
+constexpr Bytes kLargestFillKept = 16 * kMiB;
+
+struct Copy {
+  Buffer to, from;
+
+  void move_values() const {
+    if (!from.has_values() || !to.supply()) return to.skip();
+    for (std::int64_t row = 0; row < to.rows(); ++row) std::memmove(to.row(row), from.row(row), to.bytes());
+  }
+
+  bool stays_on_host() const { return to.device() == nullptr && from.device() == nullptr; }
+
+  Command command_for(const DeviceState& device) const {
+    Command command{.name = "memcpy", .effect = [copy = *this] { copy.move_values(); }};
+    command.visibility = to.visibility_of_a_store();
+    if (stays_on_host()) return command;
+    TransferWork work{.source = from.range_on(device), .destination = to.range_on(device)};
+    require_in_range(work.source || work.destination, "neither side of the copy is on the stream's device");
+    if (to.device() != nullptr && from.device() != nullptr) {
+      const bool are_peers = to.device()->peers.contains(from.device()->index) ||
+                             from.device()->peers.contains(to.device()->index);
+      require_in_range(to.device() == from.device() || are_peers,
+                       "a copy between devices needs aclrtDeviceEnablePeerAccess");
+    } else {
+      command.name = work.destination ? "memcpy_to_device" : "memcpy_to_host";
+    }
+    if (!work.source || !work.destination)
+      work.engine = work.destination ? Engine::link_in : Engine::link_out;
+    command.op = "memcpy";
+    command.work = work;
+    return command;
+  }
+};
+
+void require_may_block(const Runtime& runtime, aclError code = ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT) {
+  require(may_block(runtime), code, "the mode of a capture under way forbids blocking copies and fills");
+}
+
+void copy_now(Runtime& runtime, const Copy& copy) {
+  if (copy.stays_on_host()) return copy.move_values();
+  require_may_block(runtime);
+  DeviceState& device = copy.from.device() != nullptr ? *copy.from.device() : *copy.to.device();
+  runtime.run_now(device, copy.command_for(device));
+}
+
+void copy_later(Runtime& runtime, const Copy& copy, Stream& stream) {
+  if (copy.stays_on_host()) {
+    require(copy.to.is_mapped_host_memory() || copy.from.is_mapped_host_memory(),
+            ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a stream cannot copy from host to host");
+  }
+  Command command = copy.command_for(stream.device);
+  const bool is_pageable = copy.to.is_pageable() || copy.from.is_pageable();
+  if (!is_pageable || (stream.flags & ACL_STREAM_PERSISTENT) != 0)
+    return runtime.submit(stream, std::move(command));
+  require_in_range(!stream.track && !stream.update, "a copy of pageable memory cannot be captured");
+  require_may_block(runtime, ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC);
+  command.visibility = Visibility::none;
+  runtime.submit(stream, std::move(command));
+  runtime.synchronize({stream.shared_from_this()});
+}
+
+Copy plain_copy(Runtime& runtime, void* dst, size_t destMax, const void* src, size_t count,
+                aclrtMemcpyKind kind) {
+  require_pointers(dst, src);
+  require(static_cast<unsigned>(kind) <= ACL_MEMCPY_INTER_DEVICE_TO_DEVICE, ACL_ERROR_INVALID_PARAM,
+          "unknown kind of copy");
+  require_in_range(count <= destMax, "count is larger than destMax");
+  return {{runtime, dst, count}, {runtime, src, count}};
+}
+
+Copy pitched_copy(Runtime& runtime, void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                  size_t height, aclrtMemcpyKind kind) {
+  require_pointers(dst, src);
+  require(width <= dpitch && width <= spitch, ACL_ERROR_INVALID_PARAM, "the width is larger than a pitch");
+  require(kind >= ACL_MEMCPY_HOST_TO_DEVICE && kind <= ACL_MEMCPY_DEFAULT, ACL_ERROR_INVALID_PARAM,
+          "this kind of copy has no two-dimensional form");
+  return {{runtime, dst, width, height, dpitch}, {runtime, src, width, height, spitch}};
+}
+
+struct Fill {
+  Buffer to;
+  std::uint32_t word;
+
+  void move_values() const {
+    if ((!to.has_values() && to.bytes() > kLargestFillKept) || !to.supply()) return to.skip();
+    std::array<std::uint32_t, 1024> pattern{};
+    pattern.fill(word);
+    for (Bytes done = 0; done < to.bytes(); done += sizeof pattern) {
+      std::memcpy(to.row() + done, pattern.data(), std::min<Bytes>(sizeof pattern, to.bytes() - done));
+    }
+  }
+
+  Command command() const {
+    Command command{.name = "memset", .effect = [fill = *this] { fill.move_values(); }};
+    command.visibility = to.visibility_of_a_store();
+    if (to.device() == nullptr) return command;
+    command.op = "memset";
+    command.work = TransferWork{.destination = to.range_on(*to.device())};
+    return command;
+  }
+};
+
+Fill byte_fill(Runtime& runtime, void* pointer, size_t capacity, int32_t value, size_t count) {
+  require_pointers(pointer);
+  require_in_range(count <= capacity, "count is larger than maxCount");
+  return {{runtime, pointer, count}, static_cast<std::uint8_t>(value) * 0x01010101U};
+}
+
+Fill word_fill(Runtime& runtime, void* pointer, size_t capacity, uint32_t value, size_t words) {
+  require_pointers(pointer);
+  require(words <= capacity / 4, ACL_ERROR_INVALID_PARAM, "memSize is smaller than N words");
+  return {{runtime, pointer, words * 4}, value};
+}
+
+void fill_now(Runtime& runtime, const Fill& fill) {
+  if (fill.to.device() == nullptr) return fill.move_values();
+  require_may_block(runtime);
+  runtime.run_now(*fill.to.device(), fill.command());
+}
+
+void fill_later(Runtime& runtime, const Fill& fill, Stream& stream) {
+  require_in_range(fill.to.device() == nullptr ? !fill.to.is_pageable() : fill.to.device() == &stream.device,
+                   "the memory is neither pinned nor on the stream's device");
+  runtime.submit(stream, fill.command());
+}
+
+// Moving nothing succeeds before any check.
+template <typename Body>
+aclError transfer_call(const char* name, bool is_empty, const Body& body) {
+  return api_call(name, is_empty ? Cost::call : Cost::submit, [&](Runtime& runtime) {
+    if (!is_empty) body(runtime);
+  });
+}
+
+}  // namespace
+
+aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind) {
+  return transfer_call(__func__, count == 0, [&](Runtime& runtime) {
+    const Copy copy = plain_copy(runtime, dst, destMax, src, count, kind);
+    if (dst != src) copy_now(runtime, copy);
+  });
+}
+
+aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                          aclrtStream stream) {
+  return transfer_call(__func__, count == 0, [&](Runtime& runtime) {
+    const Copy copy = plain_copy(runtime, dst, destMax, src, count, kind);
+    if (dst != src) copy_later(runtime, copy, *runtime.own_stream(stream));
+  });
+}
+
+aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
+                       aclrtMemcpyKind kind) {
+  return transfer_call(__func__, width == 0 || height == 0, [&](Runtime& runtime) {
+    copy_now(runtime, pitched_copy(runtime, dst, dpitch, src, spitch, width, height, kind));
+  });
+}
+
+aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream) {
+  return transfer_call(__func__, width == 0 || height == 0, [&](Runtime& runtime) {
+    require_in_range(width <= 5'000'000 && height <= 5'242'880,
+                     "the width is at most 5000000, and the height 5242880");
+    const Copy copy = pitched_copy(runtime, dst, dpitch, src, spitch, width, height, kind);
+    copy_later(runtime, copy, *runtime.own_stream(stream));
+  });
+}
+
+aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
+  return transfer_call(__func__, count == 0, [&](Runtime& runtime) {
+    fill_now(runtime, byte_fill(runtime, devPtr, maxCount, value, count));
+  });
+}
+
+aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
+  return transfer_call(__func__, count == 0, [&](Runtime& runtime) {
+    const Fill fill = byte_fill(runtime, devPtr, maxCount, value, count);
+    fill_later(runtime, fill, *runtime.own_stream(stream));
+  });
+}
+
+aclError aclrtMemsetD32(void* ptr, size_t memSize, uint32_t value, size_t N) {
+  return transfer_call(__func__, N == 0, [&](Runtime& runtime) {
+    fill_now(runtime, word_fill(runtime, ptr, memSize, value, N));
+  });
+}
+
+aclError aclrtMemsetD32Async(void* ptr, size_t memSize, uint32_t value, size_t N, aclrtStream stream) {
+  return transfer_call(__func__, N == 0, [&](Runtime& runtime) {
+    const Fill fill = word_fill(runtime, ptr, memSize, value, N);
+    fill_later(runtime, fill, *runtime.own_stream(stream));
+  });
+}

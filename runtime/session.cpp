@@ -1,0 +1,37 @@
+#include "runtime/session.h"
+
+#include <stdexcept>
+
+#include "runtime/acl/runtime.h"
+
+namespace ascsim {
+
+struct Session::State : acl::Runtime {
+  using Runtime::Runtime;
+};
+
+Session::Session(SessionOptions options, Observer& observer)
+    : state_(std::make_unique<State>(std::move(options), observer)) {}
+
+Session::~Session() = default;
+
+const Chip& Session::chip() { return acl::Runtime::live().chip; }
+
+TaskId Session::next_task_id() { return acl::Runtime::live().next_task_id; }
+
+void* Session::supply(void* device_pointer, Bytes bytes) {
+  acl::Runtime& runtime = acl::Runtime::live();
+  std::unique_lock guard(runtime.timeline, std::defer_lock);
+  if (!acl::holds_runtime_lock()) guard.lock();
+  DeviceMemory& memory = runtime.devices.at(DeviceMemory::device_of(device_pointer).value()).model.memory();
+  if (!memory.supply(memory.address_of(device_pointer), bytes)) {
+    throw std::runtime_error("the host cannot hold the values of a device buffer");
+  }
+  return device_pointer;
+}
+
+bool Session::is_mapped_host_memory(const void* pointer, Bytes bytes) {
+  return acl::Runtime::live().host_memory.is_mapped(pointer, bytes);
+}
+
+}  // namespace ascsim

@@ -1,0 +1,487 @@
+#include <pthread.h>
+
+#include <atomic>
+#include <thread>
+
+#include "models/scalar_unit.h"
+#include "sim/simulation.h"
+#include "tests/runtime/acl_fixture.h"
+
+namespace ascsim {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// ---- Order and time
+
+using AclStreams = AclTest;
+
+TEST_F(AclStreams, CallsCostHostTimeAndAWaitEndsAfterItsWork) {
+  const Time before = Simulation::now();
+  const TaskId id = Session::next_task_id();
+  note(first, 'a', 100us);
+  EXPECT_EQ(Simulation::now() - before, 5us);
+  aclrtStreamStatus status{};
+  EXPECT_OK(aclrtStreamQuery(first, &status));
+  EXPECT_EQ(status, ACL_STREAM_STATUS_NOT_READY);
+  EXPECT_EQ(Simulation::now() - before, 6us);
+  EXPECT_OK(aclrtSynchronizeStream(first));
+  const TaskRecord& task = record.tasks.at(0);
+  EXPECT_EQ(task.id, id);
+  EXPECT_EQ(task.start - before, 5us);
+  EXPECT_EQ(Simulation::now() - task.end, 2us);
+}
+
+TEST_F(AclStreams, AreOrderedWithinAndIndependentOfEachOther) {
+  note(first, 'a', 1ms);
+  note(first, 'b');
+  note(second, 'c');
+  EXPECT_OK(aclrtSynchronizeStream(second));
+  EXPECT_EQ(log, "c");
+  EXPECT_OK(aclrtSynchronizeDevice());
+  EXPECT_EQ(log, "cab");
+}
+
+TEST_F(AclStreams, AFullStreamHoldsTheCallerUntilThereIsRoom) {
+  note(first, 'a', 100ms);
+  for (int i = 1; i < 2048; ++i) note(first, '.');
+  EXPECT_EQ(log, "");
+  note(first, '.');
+  EXPECT_EQ(log, "a");
+  EXPECT_EQ(Simulation::now(), record.tasks.at(0).end);
+}
+
+TEST_F(AclStreams, AWaitIsForTheRecordThatWasLatestAtTheCall) {
+  aclrtEvent event = new_event();
+  EXPECT_OK(aclrtStreamWaitEvent(second, event));
+  note(first, 'a', 1ms);
+  EXPECT_OK(aclrtRecordEvent(event, first));
+  EXPECT_OK(aclrtStreamWaitEvent(second, event));
+  note(first, 'c', 1ms);
+  EXPECT_OK(aclrtRecordEvent(event, first));
+  EXPECT_OK(aclrtDestroyEvent(event));
+  note(second, 'b');
+  EXPECT_OK(aclrtSynchronizeDevice());
+  EXPECT_EQ(log, "abc");
+}
+
+TEST_F(AclStreams, EventsReadSimulatedTime) {
+  aclrtEvent start = new_event();
+  aclrtEvent end = new_event();
+  float ms = 0;
+  EXPECT_EQ(aclrtEventElapsedTime(&ms, start, end), ACL_ERROR_RT_INTERNAL_ERROR);
+  EXPECT_OK(aclrtRecordEvent(start, first));
+  note(first, 'a', 3ms);
+  EXPECT_OK(aclrtRecordEvent(end, first));
+  EXPECT_EQ(aclrtEventElapsedTime(&ms, start, end), ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
+  EXPECT_OK(aclrtSynchronizeEvent(end));
+  EXPECT_OK(aclrtEventElapsedTime(&ms, start, end));
+  EXPECT_FLOAT_EQ(ms, to_microseconds(5us + record.tasks.at(0).duration()) / 1000);
+
+  aclrtEventRecordedStatus status{};
+  EXPECT_OK(aclrtQueryEventStatus(end, &status));
+  EXPECT_EQ(status, ACL_EVENT_RECORDED_STATUS_COMPLETE);
+  EXPECT_OK(aclrtResetEvent(end, first));
+  EXPECT_OK(aclrtQueryEventStatus(end, &status));
+  EXPECT_EQ(status, ACL_EVENT_RECORDED_STATUS_NOT_READY);
+  EXPECT_OK(aclrtCreateEventWithFlag(&end, ACL_EVENT_TIME_LINE));
+  EXPECT_EQ(aclrtStreamWaitEvent(first, end), ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+}
+
+TEST_F(AclStreams, TimeOutsCountSimulatedTime) {
+  aclrtEvent event = new_event();
+  note(first, 'a', 25ms);
+  EXPECT_OK(aclrtRecordEvent(event, first));
+  const Time before = Simulation::now();
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(first, 10), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+  EXPECT_EQ(Simulation::now() - before, 1us + 10ms);
+  EXPECT_EQ(aclrtSynchronizeEventWithTimeout(event, 10), ACL_ERROR_RT_EVENT_SYNC_TIMEOUT);
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(first, 0), ACL_ERROR_RT_PARAM_INVALID);
+  EXPECT_OK(aclrtSynchronizeStreamWithTimeout(first, INT32_MAX));
+}
+
+TEST_F(AclStreams, EachRecordOfANotifyReleasesOneWait) {
+  aclrtNotify notify = nullptr;
+  EXPECT_OK(aclrtCreateNotify(&notify, 0));
+  EXPECT_OK(aclrtWaitAndResetNotify(notify, second, 0));
+  note(second, 'b');
+  note(first, 'a', 1ms);
+  EXPECT_OK(aclrtRecordNotify(notify, first));
+  EXPECT_OK(aclrtSynchronizeStream(second));
+  EXPECT_EQ(log, "ab");
+  EXPECT_OK(aclrtWaitAndResetNotify(notify, second, 600));
+  const Time before = Simulation::now();
+  EXPECT_EQ(aclrtSynchronizeStream(second), ACL_ERROR_RT_WAIT_TIMEOUT);
+  EXPECT_EQ(Simulation::now() - before, 600s + 2us);
+  EXPECT_THAT(record.findings, IsEmpty());
+}
+
+TEST_F(AclStreams, ValueWaitsCompareAsDocumented) {
+  auto* word = upload<std::uint64_t>({6});
+  const auto passes = [&](std::uint32_t comparison, std::uint64_t value) {
+    EXPECT_OK(aclrtValueWait(word, value, comparison, first));
+    const bool passed = aclrtSynchronizeStreamWithTimeout(first, 1) == ACL_SUCCESS;
+    EXPECT_OK(aclrtStreamAbort(first));
+    EXPECT_EQ(aclrtSynchronizeStream(first), passed ? ACL_SUCCESS : ACL_ERROR_RT_STREAM_ABORT);
+    return passed;
+  };
+  EXPECT_TRUE(passes(ACL_STREAM_WAIT_VALUE_GEQ, -1));
+  EXPECT_FALSE(passes(ACL_STREAM_WAIT_VALUE_GEQ, 7));
+  EXPECT_TRUE(passes(ACL_STREAM_WAIT_VALUE_EQ, 6));
+  EXPECT_FALSE(passes(ACL_STREAM_WAIT_VALUE_EQ, 5));
+  EXPECT_TRUE(passes(ACL_STREAM_WAIT_VALUE_AND, 3));
+  EXPECT_FALSE(passes(ACL_STREAM_WAIT_VALUE_AND, 9));
+  EXPECT_TRUE(passes(ACL_STREAM_WAIT_VALUE_NOR, ~7ULL));
+  EXPECT_FALSE(passes(ACL_STREAM_WAIT_VALUE_NOR, ~6ULL));
+}
+
+// ---- Failures
+
+using AclFailures = AclTest;
+
+TEST_F(AclFailures, LaterTasksRunAndTheFaultIsReportedOnce) {
+  fault(first);
+  note(first, 'a');
+  fault(second, KernelType::cube);
+  EXPECT_EQ(aclrtSynchronizeStream(first), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION);
+  EXPECT_EQ(aclrtSynchronizeStream(second), ACL_ERROR_RT_AICORE_EXCEPTION);
+  EXPECT_EQ(log, "a");
+  EXPECT_OK(aclrtSynchronizeDevice());
+}
+
+TEST_F(AclFailures, StopOnFailureStopsTheWholeContext) {
+  EXPECT_OK(aclrtSetStreamFailureMode(first, ACL_STOP_ON_FAILURE));
+  note(second, 'a', 1ms);
+  fault(first);
+  for (int i = 0; i < 20; ++i) EXPECT_OK(note(first, 'b'));
+  EXPECT_EQ(aclrtSynchronizeStream(second), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION);
+  EXPECT_EQ(note(first, 'c'), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION);
+  EXPECT_EQ(log, "");
+  EXPECT_THAT(download(upload<int>({1}), 1), ElementsAre(1));
+}
+
+TEST_F(AclFailures, TheExceptionCallbackNamesTheTask) {
+  static std::vector<std::uint32_t> seen;
+  seen.clear();
+  EXPECT_OK(aclrtSetExceptionInfoCallback([](aclrtExceptionInfo* info) {
+    void* arguments = nullptr;
+    std::uint32_t size = 0;
+    EXPECT_OK(aclrtGetArgsFromExceptionInfo(info, &arguments, &size));
+    seen = {aclrtGetTaskIdFromExceptionInfo(info), aclrtGetStreamIdFromExceptionInfo(info),
+            aclrtGetErrorCodeFromExceptionInfo(info), size};
+  }));
+  note(second, 'a');
+  fault(second);
+  std::uint32_t task = 0;
+  std::int32_t stream = 0;
+  EXPECT_OK(aclrtGetThreadLastTaskId(&task));
+  EXPECT_OK(aclrtStreamGetId(second, &stream));
+  aclrtSynchronizeStream(second);
+  EXPECT_THAT(seen, ElementsAre(task, stream, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, sizeof(void*)));
+}
+
+TEST_F(AclFailures, StopEndsOneTaskAndAbortAll) {
+  for (aclrtStream stream : {first, second}) {
+    note(stream, 'a', 1ms);
+    note(stream, stream == first ? 'b' : 'c');
+  }
+  EXPECT_OK(aclrtStreamStop(first));
+  EXPECT_OK(aclrtStreamAbort(second));
+  note(second, 'd', 1ms);
+  EXPECT_EQ(aclrtSynchronizeDevice(), ACL_ERROR_RT_STREAM_ABORT);
+  EXPECT_EQ(log, "bd");
+}
+
+TEST_F(AclFailures, ADeadlockedKernelGivesTheChipsTimeOut) {
+  run(first, [] { ScalarUnit::current()->wait_flag({Pipe::mte2, Pipe::scalar, 0}, nullptr); });
+  EXPECT_EQ(aclrtSynchronizeStream(first), ACL_ERROR_RT_VECTOR_CORE_TIMEOUT);
+  EXPECT_THAT(finding_kinds(), ElementsAre("deadlock"));
+}
+
+TEST_F(AclFailures, AWaitThatNoThreadCanEndIsADeadlock) {
+  auto* word = upload<std::uint64_t>({0});
+  const auto wait_in_vain = [&] {
+    EXPECT_OK(aclrtSetDevice(0));
+    EXPECT_OK(aclrtValueWait(word, 1, ACL_STREAM_WAIT_VALUE_EQ, first));
+    EXPECT_EQ(aclrtSynchronizeStream(first), ACL_ERROR_RT_WAIT_TIMEOUT);
+  };
+  wait_in_vain();
+  std::thread(wait_in_vain).join();
+  EXPECT_THAT(finding_kinds(), ElementsAre("deadlock", "deadlock"));
+  EXPECT_THAT(record.findings.at(0).message, HasSubstr("aclrtValueWait"));
+}
+
+TEST_F(AclFailures, AKernelCannotCallTheRuntime) {
+  run(first, [] { EXPECT_EQ(aclrtSynchronizeDevice(), ACL_ERROR_API_NOT_SUPPORT); });
+  EXPECT_OK(aclrtSynchronizeDevice());
+}
+
+// ---- Threads and callbacks
+
+using AclThreads = AclTest;
+
+void count(void* counter) { ++*static_cast<std::atomic<int>*>(counter); }
+
+TEST_F(AclThreads, ABlockedThreadIsReleasedByOneThatSleptMeanwhile) {
+  auto* word = upload<std::uint64_t>({0});
+  EXPECT_OK(aclrtValueWait(word, 100, ACL_STREAM_WAIT_VALUE_EQ, first));
+  std::thread waiter([&] { EXPECT_OK(aclrtSynchronizeStream(first)); });
+  std::this_thread::sleep_for(50ms);
+  EXPECT_OK(aclrtValueWrite(word, 100, 0, second));
+  waiter.join();
+  EXPECT_THAT(record.findings, IsEmpty());
+}
+
+TEST_F(AclThreads, ManyThreadsEachGetTheirOwnResults) {
+  std::vector<std::jthread> threads;
+  threads.reserve(6);
+  for (int id = 1; id <= 6; ++id) {
+    threads.emplace_back([id] {
+      EXPECT_OK(aclrtSetDevice(id % 2));
+      aclrtStream stream = new_stream();
+      int* sum = upload<int>({0});
+      const int* step = upload<int>({id});
+      std::atomic<int> calls = 0;
+      for (int round = 1; round <= 50; ++round) {
+        EXPECT_OK(
+            aclrtReduceAsync(sum, step, 4, ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM, ACL_INT32, stream, nullptr));
+        EXPECT_OK(aclrtLaunchHostFunc(stream, count, &calls));
+        EXPECT_OK(aclrtSynchronizeStream(stream));
+        EXPECT_EQ(download(sum, 1)[0], id * round);
+        EXPECT_EQ(calls, round);
+      }
+    });
+  }
+}
+
+TEST_F(AclThreads, ALongSimulationLetsOtherThreadsIn) {
+  std::atomic<bool> started = false;
+  run(first, [&] {
+    for (started = true;;) ScalarUnit::current()->spend(1, nullptr);
+  });
+  std::thread waiter([&] { EXPECT_EQ(aclrtSynchronizeStream(first), ACL_ERROR_RT_STREAM_ABORT); });
+  while (!started) std::this_thread::yield();
+  EXPECT_OK(aclrtStreamAbort(first));
+  waiter.join();
+}
+
+TEST_F(AclThreads, AHostFunctionRunsInStreamOrderWithoutTheLock) {
+  note(first, 'a', 1ms);
+  const auto function = [](void* text) {
+    std::uint32_t devices = 0;
+    EXPECT_OK(aclrtGetDeviceCount(&devices));
+    *static_cast<std::string*>(text) += 'b';
+  };
+  EXPECT_OK(aclrtLaunchHostFunc(first, function, &log));
+  note(first, 'c');
+  EXPECT_OK(aclrtSynchronizeStream(first));
+  EXPECT_EQ(log, "abc");
+}
+
+TEST_F(AclThreads, CallbacksAndStoresArriveWithoutBeingAwaited) {
+  std::atomic<int> calls = 0;
+  note(first, 'a', 1ms);
+  EXPECT_OK(aclrtLaunchHostFunc(first, count, &calls));
+  while (calls == 0) std::this_thread::yield();
+
+  void* pinned = nullptr;
+  EXPECT_OK(aclrtMallocHost(&pinned, 4));
+  const std::atomic_ref flag(*static_cast<int*>(pinned));
+  flag = 0;
+  EXPECT_OK(aclrtMemcpyAsync(pinned, 4, upload<int>({7}), 4, ACL_MEMCPY_DEVICE_TO_HOST, first));
+  while (flag == 0) std::this_thread::sleep_for(1ms);
+  EXPECT_EQ(flag, 7);
+}
+
+TEST_F(AclThreads, ASubscriberServesItsStream) {
+  std::atomic<int> calls = 0;
+  EXPECT_EQ(aclrtLaunchCallback(count, &calls, ACL_CALLBACK_BLOCK, first), ACL_ERROR_RT_STREAM_NO_CB_REG);
+  EXPECT_EQ(aclrtProcessReport(1), ACL_ERROR_RT_THREAD_SUBSCRIBE);
+  std::jthread server([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) aclrtProcessReport(2);
+  });
+  EXPECT_OK(aclrtSubscribeReport(server.native_handle(), first));
+  note(first, 'a', 10ms);
+  for (int i = 0; i < 5; ++i) EXPECT_OK(aclrtLaunchCallback(count, &calls, ACL_CALLBACK_BLOCK, first));
+  EXPECT_OK(aclrtSynchronizeStream(first));
+  EXPECT_EQ(calls, 5);
+  // A thread that does nothing but serve cannot end this wait.
+  EXPECT_OK(aclrtValueWait(upload<std::uint64_t>({0}), 1, ACL_STREAM_WAIT_VALUE_EQ, first));
+  EXPECT_EQ(aclrtSynchronizeStream(first), ACL_ERROR_RT_WAIT_TIMEOUT);
+}
+
+TEST_F(AclThreads, OnlyABlockingCallbackHoldsItsStream) {
+  std::atomic<int> calls = 0;
+  EXPECT_OK(aclrtSubscribeReport(pthread_self(), first));
+  EXPECT_EQ(aclrtProcessReport(1), ACL_ERROR_RT_REPORT_TIMEOUT);
+  EXPECT_OK(aclrtLaunchCallback(count, &calls, ACL_CALLBACK_NO_BLOCK, first));
+  EXPECT_OK(aclrtSynchronizeStream(first));
+  EXPECT_OK(aclrtLaunchCallback(count, &calls, ACL_CALLBACK_BLOCK, first));
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(first, 1), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+  EXPECT_OK(aclrtProcessReport(-1));
+  EXPECT_EQ(calls, 2);
+  EXPECT_OK(aclrtSynchronizeStream(first));
+}
+
+// ---- Models
+
+class AclModels : public AclTest {
+ protected:
+  aclmdlRI capture(aclrtStream stream, const std::function<void()>& work) {
+    aclmdlRI model = nullptr;
+    EXPECT_OK(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    work();
+    capture_result = aclmdlRICaptureEnd(stream, &model);
+    return model;
+  }
+  static void order(aclrtStream before, aclrtStream after) {
+    aclrtEvent event = new_event();
+    EXPECT_OK(aclrtRecordEvent(event, before));
+    EXPECT_OK(aclrtStreamWaitEvent(after, event));
+  }
+  static aclrtStream bound_stream(aclmdlRI model, std::uint32_t flag) {
+    aclrtStream stream = new_stream(ACL_STREAM_PERSISTENT);
+    EXPECT_OK(aclmdlRIBindStream(model, stream, flag));
+    return stream;
+  }
+
+  aclError capture_result = ACL_SUCCESS;
+};
+
+TEST_F(AclModels, AReplayKeepsForksAndJoinsAndIsOneUnit) {
+  aclmdlRI model = capture(first, [&] {
+    note(first, 'a', 1ms);
+    order(first, second);
+    note(second, 'c', 1ms);
+    note(first, 'b');
+    order(second, first);
+    note(first, 'd');
+  });
+  EXPECT_OK(capture_result);
+  EXPECT_OK(aclrtSynchronizeDevice());
+  EXPECT_EQ(log, "");
+  EXPECT_OK(aclmdlRIExecuteAsync(model, first));
+  EXPECT_OK(aclmdlRIExecuteAsync(model, second));
+  note(second, 'e');
+  EXPECT_OK(aclmdlRIDestroy(model));
+  EXPECT_OK(aclrtSynchronizeDevice());
+  EXPECT_EQ(log, "abcdabcde");
+}
+
+TEST_F(AclModels, IllegalCapturesFailWithTheDocumentedCodes) {
+  void* data = device_bytes(4);
+  EXPECT_EQ(aclmdlRICaptureBegin(nullptr, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL), ACL_ERROR_RT_PARAM_INVALID);
+  capture(first, [&] { order(first, second); });
+  EXPECT_EQ(capture_result, ACL_ERROR_RT_STREAM_UNJOINED);
+  capture(first, [&] { EXPECT_EQ(aclrtSynchronizeStream(first), ACL_ERROR_RT_STREAM_CAPTURED); });
+  EXPECT_EQ(capture_result, ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED);
+  capture(first, [&] {
+    int pageable = 0;
+    EXPECT_EQ(aclrtMemset(data, 4, 0, 4), ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT);
+    EXPECT_EQ(aclrtMemcpyAsync(data, 4, &pageable, 4, ACL_MEMCPY_DEFAULT, first), ACL_ERROR_RT_PARAM_INVALID);
+    EXPECT_EQ(aclrtMemcpyAsync(data, 4, &pageable, 4, ACL_MEMCPY_DEFAULT, second),
+              ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC);
+    auto mode = ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
+    EXPECT_OK(aclmdlRICaptureThreadExchangeMode(&mode));
+    EXPECT_OK(aclrtMemset(data, 4, 0, 4));
+    EXPECT_OK(aclmdlRICaptureThreadExchangeMode(&mode));
+  });
+  EXPECT_OK(capture_result);
+}
+
+TEST_F(AclModels, AFaultEndsTheReplay) {
+  aclmdlRI model = capture(first, [&] {
+    fault(first);
+    note(first, 'a');
+  });
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(aclmdlRIExecute(model, -1), ACL_ERROR_RT_MODEL_EXECUTE);
+  EXPECT_EQ(log, "");
+}
+
+TEST_F(AclModels, ExternalRecordsAndWaitsLinkTwoModels) {
+  aclrtEvent event = nullptr;
+  EXPECT_OK(aclrtCreateEventExWithFlag(&event, ACL_EVENT_SYNC));
+  aclmdlRI producer = capture(first, [&] {
+    note(first, 'a', 1ms);
+    EXPECT_OK(aclrtRecordEventWithFlag(event, first, ACL_EVENT_RECORD_EXTERNAL));
+  });
+  aclmdlRI consumer = capture(second, [&] {
+    EXPECT_OK(aclrtStreamWaitEventWithFlag(second, event, 0, ACL_EVENT_WAIT_EXTERNAL));
+    note(second, 'b');
+  });
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_OK(aclmdlRIExecuteAsync(producer, first));
+    EXPECT_OK(aclmdlRIExecuteAsync(consumer, second));
+  }
+  EXPECT_OK(aclrtSynchronizeDevice());
+  EXPECT_EQ(log, "abab");
+}
+
+TEST_F(AclModels, AGroupIsReplacedWhileTheReplayWaitsForIt) {
+  aclrtEvent updated = nullptr;
+  EXPECT_OK(aclrtCreateEventWithFlag(&updated, ACL_EVENT_EXTERNAL));
+  aclrtTaskGrp group = nullptr;
+  aclmdlRI model = capture(first, [&] {
+    EXPECT_OK(aclrtStreamWaitEvent(first, updated));
+    EXPECT_OK(aclrtResetEvent(updated, first));
+    EXPECT_OK(aclmdlRICaptureTaskGrpBegin(first));
+    note(first, '-');
+    EXPECT_OK(aclmdlRICaptureTaskGrpEnd(first, &group));
+  });
+  for (const char mark : {'a', 'b'}) {
+    EXPECT_OK(aclmdlRIExecuteAsync(model, first));
+    EXPECT_OK(aclmdlRICaptureTaskUpdateBegin(second, group));
+    note(second, mark);
+    EXPECT_OK(aclmdlRICaptureTaskUpdateEnd(second));
+    EXPECT_OK(aclrtRecordEvent(updated, second));
+    EXPECT_OK(aclrtSynchronizeDevice());
+  }
+  EXPECT_EQ(log, "ab");
+  EXPECT_OK(aclmdlRICaptureTaskUpdateBegin(second, group));
+  EXPECT_EQ(aclmdlRICaptureTaskUpdateEnd(second), ACL_ERROR_RT_PARAM_INVALID);
+}
+
+TEST_F(AclModels, LabelsMakeALoop) {
+  auto* left = upload<std::uint32_t>({3});
+  aclmdlRI model = nullptr;
+  EXPECT_OK(aclmdlRIBuildBegin(&model, 0));
+  aclrtStream head = bound_stream(model, ACL_MODEL_STREAM_FLAG_HEAD);
+  aclrtLabel labels[2];
+  for (aclrtLabel& label : labels) EXPECT_OK(aclrtCreateLabel(&label));
+  aclrtLabelList list = nullptr;
+  EXPECT_OK(aclrtCreateLabelList(labels, 2, &list));
+  EXPECT_OK(aclrtSetLabel(labels[1], head));
+  run(head, [&] { log += std::to_string(--*left); });
+  EXPECT_OK(aclrtSwitchLabelByIndex(left, 2, list, head));
+  note(head, '!');
+  EXPECT_OK(aclrtSetLabel(labels[0], head));
+  EXPECT_OK(aclmdlRIEndTask(model, head));
+  EXPECT_OK(aclmdlRIBuildEnd(model, nullptr));
+  EXPECT_OK(aclmdlRIExecute(model, -1));
+  EXPECT_EQ(log, "210");
+}
+
+TEST_F(AclModels, ASwitchLeavesItsStreamOnlyIfTrue) {
+  int* values = upload<int>({-1, 0});
+  aclmdlRI model = nullptr;
+  EXPECT_OK(aclmdlRIBuildBegin(&model, 0));
+  aclrtStream head = bound_stream(model, ACL_MODEL_STREAM_FLAG_HEAD);
+  aclrtStream branch = bound_stream(model, ACL_MODEL_STREAM_FLAG_DEFAULT);
+  aclrtStream tail = bound_stream(model, ACL_MODEL_STREAM_FLAG_DEFAULT);
+  EXPECT_OK(aclrtSwitchStream(values, ACL_RT_LESS, values + 1, ACL_RT_SWITCH_INT32, branch, nullptr, head));
+  note(head, 'f');
+  note(branch, 't');
+  for (aclrtStream stream : {head, branch}) EXPECT_OK(aclrtActiveStream(tail, stream));
+  EXPECT_OK(aclmdlRIEndTask(model, tail));
+  EXPECT_OK(aclmdlRIBuildEnd(model, nullptr));
+  EXPECT_OK(aclmdlRIExecute(model, -1));
+  EXPECT_OK(aclrtMemset(values, 4, 0, 4));
+  EXPECT_OK(aclmdlRIExecute(model, -1));
+  EXPECT_EQ(log, "tf");
+}
+
+}  // namespace
+}  // namespace ascsim
