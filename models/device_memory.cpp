@@ -35,13 +35,13 @@ std::optional<int> DeviceMemory::device_of(const void* pointer) {
   return window < kWindows ? std::optional{static_cast<int>(window)} : std::nullopt;
 }
 
-std::optional<Address> DeviceMemory::allocate(Bytes size) {
+std::optional<Address> DeviceMemory::allocate(Bytes size, Bytes padding) {
   if (size <= 0 || size > capacity_) return std::nullopt;
   const Bytes taken = round_up(size, kAlignment);
   const auto gap = std::ranges::find_if(gaps_, [&](const auto& free) { return free.second >= taken; });
   if (gap == gaps_.end()) return std::nullopt;
   const auto [address, room] = *gap;
-  const Entry entry{{.address = address, .size = size, .has_values = values_}};
+  const Entry entry{{.address = address, .size = size, .has_values = values_}, padding};
   if (values_ && !back_and_poison(entry)) return std::nullopt;
   mapped_end_ = std::max(mapped_end_, round_up(address + taken, kPage));
   gaps_.erase(gap);
@@ -86,7 +86,7 @@ bool DeviceMemory::supply(Address address, Bytes bytes) {
   if (entry == nullptr) return false;
   if (entry->has_values) return true;
   // The allocator's rounding and slack hold nothing that a write would have to replace.
-  const bool replaces_all = address == entry->address && bytes + 64 > entry->size;
+  const bool replaces_all = address == entry->address && bytes + entry->padding >= entry->size;
   if (entry->skipped && !replaces_all) return false;
   entry->has_values = back_and_poison(*entry);
   entry->skipped = !entry->has_values;

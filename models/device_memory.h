@@ -32,7 +32,8 @@ class DeviceMemory {
   ~DeviceMemory();
 
   // First fit. Empty when the device, or the host behind it, is out of memory.
-  std::optional<Address> allocate(Bytes size);
+  // The last `padding` bytes of `size` were not asked for by the program.
+  std::optional<Address> allocate(Bytes size, Bytes padding = 0);
   // False if no allocation starts there. The storage stays readable for tasks still under way.
   bool release(Address address);
   // The live allocation that holds `address`, or null.
@@ -70,6 +71,7 @@ class DeviceMemory {
   static constexpr Address kFirstAddress = kPage;
 
   struct Entry : Allocation {
+    Bytes padding = 0;
     bool skipped = false;
   };
 
