@@ -35,7 +35,7 @@ struct ResolvedChip {
   Chip chip;
   std::string description;
   std::vector<std::string> aliases;
-  std::vector<ChipValue> values;  // in order of declaration
+  std::vector<ChipValue> values;   // in order of declaration
   std::vector<std::string> files;  // read from disk, so that no output overwrites one
 };
 
