@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "cli/command_line.h"
+
+namespace ascsim {
+
+enum class ExitStatus { ok = 0, work_failed = 1, bad_input = 2 };
+
+// What every message about bad input starts with.
+inline constexpr std::string_view kErrorPrefix = "ascsim: error: ";
+
+// Each command is defined in a file of its own and listed in main.cpp.
+struct Command {
+  const char* name;
+  const char* operands;  // as the usage line shows them
+  const char* summary;
+  const char* examples;
+  // Declares its options, parses them, and does the work.
+  ExitStatus (*run)(CommandLine& line);
+};
+
+extern const Command kRunCommand, kOpCommand, kSweepCommand, kChipsCommand, kTourCommand;
+
+}  // namespace ascsim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace ascsim {
+
+using Words = std::vector<std::string>;
+
+// The arguments of one command. It wraps CLI11, which is slow to compile, so that one file includes it.
+class CommandLine {
+ public:
+  // --help shows the usage line, the summary, the options declared below and the examples.
+  CommandLine(Words arguments, const std::string& usage, const std::string& summary,
+              const std::string& examples);
+  ~CommandLine();
+
+  // Of an option given twice, the later counts.
+  void option(const std::string& name, const std::string& value_name, std::optional<std::string>& value,
+              const std::string& help);
+  void repeated(const std::string& name, const std::string& value_name, Words& values,
+                const std::string& help);
+  void number(const std::string& name, int& value, int min, int max, const std::string& help);
+  void flag(const std::string& name, bool& value, const std::string& help);
+
+  static constexpr std::size_t kAnyNumber = -1;
+  // Fills the declared variables and returns the operands. Throws HelpRequest, or InputError.
+  Words parse(std::size_t most_operands);
+  // Call before parse: takes away the words after `--`, which would otherwise be operands.
+  Words take_tail() { return std::exchange(tail_, {}); }
+  bool has_options() const;
+
+ private:
+  std::unique_ptr<CLI::App> app_;
+  std::string usage_;
+  Words head_, tail_;
+};
+
+struct HelpRequest {
+  std::string text;
+};
+
+}  // namespace ascsim

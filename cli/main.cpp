@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+#include "cli/command.h"
+#include "sim/input_error.h"
+#include "sim/text.h"
+
+namespace ascsim {
+namespace {
+
+constexpr std::array kCommands{&kRunCommand, &kOpCommand, &kSweepCommand, &kChipsCommand, &kTourCommand};
+
+std::string overview() {
+  std::string text =
+      "A discrete-event simulator of Ascend NPUs.\n\nUsage: ascsim COMMAND [ARGUMENTS]\n\nCommands:\n";
+  for (const Command* command : kCommands)
+    text += fmt::format("  {:<10}{}\n", command->name, command->summary);
+  return text + R"(
+Options:
+  -h,--help   This text; after a command, that command's options and examples
+  --version   The version
+
+Examples:
+  ascsim op matmul 1024x1024 1024x1024
+  ascsim run two-streams --trace vcd --out results
+  ascsim sweep --vary limit.vector=1,8,48 -- op add 4096x4096 4096x4096
+
+Exit status: 0 all well, 1 the simulated work failed, 2 bad input.
+)";
+}
+
+const Command& find_command(const std::string& name) {
+  Words known;
+  for (const Command* command : kCommands) {
+    if (name == command->name) return *command;
+    known.emplace_back(command->name);
+  }
+  throw InputError(unknown_name("command", name, known));
+}
+
+ExitStatus dispatch(Words words) {
+  if (words.empty()) words = {kTourCommand.name};
+  if (words.front() == "help" && words.size() > 1) words = {words[1], "--help"};
+  const std::string& name = words.front();
+  if (name == "--help" || name == "-h" || name == "help") throw HelpRequest{overview()};
+  if (name == "--version") throw HelpRequest{"ascsim " ASCSIM_VERSION "\n"};
+  const Command& command = find_command(name);
+  CommandLine line({words.begin() + 1, words.end()}, fmt::format("ascsim {} {}", name, command.operands),
+                   command.summary, command.examples);
+  return command.run(line);
+}
+
+ExitStatus report(std::string_view message, ExitStatus status) {
+  std::cerr << kErrorPrefix << message << '\n';
+  return status;
+}
+
+ExitStatus run(const Words& words) {
+  try {
+    return dispatch(words);
+  } catch (const HelpRequest& help) {
+    std::cout << help.text;
+    return ExitStatus::ok;
+  } catch (const InputError& error) {
+    return report(error.what(), ExitStatus::bad_input);
+  } catch (const std::bad_alloc&) {
+    return report("this machine ran out of memory; --timing-only needs far less", ExitStatus::work_failed);
+  } catch (const std::exception& error) {
+    return report(error.what(), ExitStatus::work_failed);
+  }
+}
+
+}  // namespace
+}  // namespace ascsim
+
+int main(int argc, char** argv) {
+  using ascsim::ExitStatus;
+  ExitStatus status = ascsim::run({argv + 1, argv + argc});
+  if (!std::cout.flush()) status = ascsim::report("cannot write to standard output", ExitStatus::bad_input);
+  return static_cast<int>(status);
+}

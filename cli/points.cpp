@@ -1,0 +1,57 @@
+#include "cli/points.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "cli/child_processes.h"
+#include "cli/command.h"
+
+namespace ascsim {
+namespace {
+
+std::string complaint(const ChildResult& child) {
+  std::string text = child.errors.substr(0, child.errors.find_last_not_of('\n') + 1);
+  if (text.starts_with(kErrorPrefix)) text.erase(0, kErrorPrefix.size());
+  std::ranges::replace(text, '\n', ' ');
+  return text;
+}
+
+PointResult judge(const ChildResult& child) {
+  PointResult point{.status = PointStatus::crashed, .reason = complaint(child)};
+  if (child.signal != 0) {
+    point.reason =
+        fmt::format("{}{}{}", strsignal(child.signal), point.reason.empty() ? "" : ": ", point.reason);
+    return point;
+  }
+  point.figures = read_result_figures(child.output);
+  const auto exited = [&](ExitStatus status) { return child.exit_status == static_cast<int>(status); };
+  if (exited(ExitStatus::ok) && point.figures) return {.figures = std::move(point.figures)};
+  if (exited(ExitStatus::bad_input)) point.status = PointStatus::refused;
+  if (exited(ExitStatus::work_failed)) point.status = PointStatus::failed;
+  if (point.figures && !point.figures->failure.empty()) point.reason = point.figures->failure;
+  if (point.reason.empty()) point.reason = fmt::format("exit status {} and no result", child.exit_status);
+  return point;
+}
+
+}  // namespace
+
+std::vector<PointResult> run_points(std::size_t count, int jobs,
+                                    const std::function<Point(std::size_t)>& point_at) {
+  std::vector<PointResult> results(count);
+  run_children(
+      count, jobs, [&](std::size_t index) { return with_options(point_at(index).command, {"--json"}); },
+      [&](std::size_t index, const ChildResult& child) {
+        results[index] = judge(child);
+        results[index].values = point_at(index).values;
+      });
+  return results;
+}
+
+Words with_options(Words command, const Words& options) {
+  command.insert(std::ranges::find(command, "--"), options.begin(), options.end());
+  return command;
+}
+
+}  // namespace ascsim

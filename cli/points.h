@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "analysis/sweep_table.h"
+#include "cli/command_line.h"
+
+namespace ascsim {
+
+// One row of a comparison: its labels, and the ascsim arguments that give its result.
+struct Point {
+  Words values, command;
+};
+
+// Runs each point in a child process. The results are in the order of the points.
+std::vector<PointResult> run_points(std::size_t count, int jobs,
+                                    const std::function<Point(std::size_t)>& point_at);
+
+// The command with more options, which go before any `--`.
+Words with_options(Words command, const Words& options);
+
+}  // namespace ascsim

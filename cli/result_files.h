@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "cli/output_file.h"
+#include "sim/run_record.h"
+
+namespace ascsim {
+
+// What --trace accepts, separated by commas.
+std::string view_names();
+
+// The files that --out and --trace ask for.
+class ResultFiles {
+ public:
+  // Make it before the run, so that an unknown view or a folder that cannot be written costs no waiting.
+  ResultFiles(const std::optional<std::string>& folder, const std::vector<std::string>& view_lists,
+              const std::vector<std::string>& inputs);
+
+  bool needs_trace() const { return needs_trace_; }
+  // Returns their paths.
+  std::vector<std::string> write(const RunRecord& record) const;
+
+ private:
+  // Fills the files of one view.
+  using Writer = void (*)(const RunRecord&, std::span<const OutputFile>);
+
+  std::vector<std::pair<Writer, std::vector<OutputFile>>> views_;
+  bool needs_trace_ = false;
+};
+
+}  // namespace ascsim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cli/command.h"
+#include "workloads/scenario/loader.h"
+
+namespace ascsim {
+
+// The options shared by every command that simulates.
+struct RunArguments {
+  std::optional<std::string> chip, l2, out;
+  Words settings, traces;
+  bool json = false, timing_only = false, no_check = false;
+
+  void declare(CommandLine& line);
+  Overrides overrides() const;
+};
+
+// Runs the scenario, prints its result and writes the files asked for.
+ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments);
+
+}  // namespace ascsim
