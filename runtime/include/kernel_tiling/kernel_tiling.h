@@ -1,0 +1,7 @@
+// The tiling structs that host code fills and kernels read.
+#ifndef ASCSIM_KERNEL_TILING_KERNEL_TILING_H
+#define ASCSIM_KERNEL_TILING_KERNEL_TILING_H
+
+#include "kernel_tiling/cube_tiling.h"
+
+#endif

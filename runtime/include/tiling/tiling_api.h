@@ -1,0 +1,8 @@
+// Host functions that compute tilings.
+#ifndef ASCSIM_TILING_TILING_API_H
+#define ASCSIM_TILING_TILING_API_H
+
+#include "kernel_tiling/kernel_tiling.h"
+#include "tiling/platform/platform_ascendc.h"
+
+#endif
