@@ -23,7 +23,8 @@ void* Session::supply(void* device_pointer, Bytes bytes) {
   acl::Runtime& runtime = acl::Runtime::live();
   std::unique_lock guard(runtime.timeline, std::defer_lock);
   if (!acl::holds_runtime_lock()) guard.lock();
-  DeviceMemory& memory = runtime.devices.at(DeviceMemory::device_of(device_pointer).value()).model.memory();
+  DeviceMemory& memory =
+      runtime.devices.at(DeviceMemory::device_of(device_pointer).value()).hardware.memory();
   if (!memory.supply(memory.address_of(device_pointer), bytes)) {
     throw std::runtime_error("the host cannot hold the values of a device buffer");
   }

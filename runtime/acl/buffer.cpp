@@ -24,8 +24,8 @@ Buffer::Buffer(Runtime& runtime, const void* pointer, std::uint64_t bytes, std::
   const Bytes extent = (range_.rows - 1) * range_.pitch + range_.bytes;
   if (const std::optional<int> index = DeviceMemory::device_of(pointer)) {
     device_ = &runtime.device(*index);
-    range_.address = device_->model.memory().address_of(pointer);
-    const DeviceMemory::Allocation* allocation = device_->model.memory().find(range_.address);
+    range_.address = device_->hardware.memory().address_of(pointer);
+    const DeviceMemory::Allocation* allocation = device_->hardware.memory().find(range_.address);
     if (allocation == nullptr) {
       runtime.report("use-after-free",
                      {ACL_ERROR_RT_PARAM_INVALID,
@@ -55,23 +55,23 @@ std::optional<GmRange> Buffer::range_on(const DeviceState& device) const {
 }
 
 bool Buffer::has_values() const {
-  return device_ == nullptr || device_->model.memory().has_values(range_.address);
+  return device_ == nullptr || device_->hardware.memory().has_values(range_.address);
 }
 
-bool Buffer::keeps_values() const { return device_ == nullptr || device_->model.memory().keeps_values(); }
+bool Buffer::keeps_values() const { return device_ == nullptr || device_->hardware.memory().keeps_values(); }
 
 bool Buffer::supply() const {
   const bool has_gaps = range_.pitch > range_.bytes;
   return device_ == nullptr ||
-         device_->model.memory().supply(range_.address, range_.bytes * (has_gaps ? 1 : range_.rows));
+         device_->hardware.memory().supply(range_.address, range_.bytes * (has_gaps ? 1 : range_.rows));
 }
 
 void Buffer::supply_unless_skipped() const {
-  if (device_ != nullptr) device_->model.memory().supply(range_.address, 0);
+  if (device_ != nullptr) device_->hardware.memory().supply(range_.address, 0);
 }
 
 void Buffer::skip() const {
-  if (device_ != nullptr) device_->model.memory().skip(range_.address);
+  if (device_ != nullptr) device_->hardware.memory().skip(range_.address);
 }
 
 void Buffer::require_values() const {

@@ -53,6 +53,9 @@ int launch(const Kernel& kernel, std::uint32_t blocks, void* stream, const void*
     try {
       runtime.submit(*runtime.own_stream(stream), kernel_command(runtime, kernel, blocks, arguments, size));
     } catch (const Refusal& refusal) {
+      const auto context = runtime.contexts.find(this_thread().context);
+      // What stopped the context has been reported.
+      if (context && context->failure_reported) throw;
       // kernel<<<...>>>() has no result for the program to check.
       runtime.report("launch-refused", {refusal.code, std::string("kernel ") + kernel.name +
                                                           " was not launched: " + refusal.message});

@@ -40,7 +40,7 @@ void Replay::begin() {
   while (model_->lanes.size() < model_->tracks.size()) {
     model_->lanes.push_back(std::make_shared<Stream>(runtime_, model_->device, nullptr));
   }
-  for (const auto& mark : model_->marks) static_cast<Signal&>(*mark) = {};
+  for (const auto& mark : model_->marks) mark->raised_at.reset();
   for (std::size_t i = 0; i < outer_marks_.size(); ++i) {
     const Model::Link& link = model_->links[i];
     const std::shared_ptr<Mark>& from = link.records ? link.inner : outer_marks_[i];

@@ -28,7 +28,7 @@ Runtime::Runtime(SessionOptions options, Observer& watcher)
     : chip(std::move(options.chip)), observer(watcher), timeline(alone(*this)) {
   for (int index = 0; index < options.devices; ++index) {
     devices.emplace_back(chip, observer, DeviceOptions{.index = index, .values = options.values});
-    if (options.dirty_l2) devices.back().model.make_l2_dirty();
+    if (options.dirty_l2) devices.back().hardware.make_l2_dirty();
   }
   live_runtime = this;
 }
@@ -70,7 +70,8 @@ void Runtime::close_device(DeviceState& device) {
   events.erase_if(is_here);
   notifies.erase_if(is_here);
   models.erase_if(is_here);
-  for (const Address address : std::exchange(device.allocations, {})) device.model.memory().release(address);
+  for (const Address address : std::exchange(device.allocations, {}))
+    device.hardware.memory().release(address);
   device.open = false;
   device.references = device.event_count = device.notify_count = 0;
   device.limits = {};
@@ -202,7 +203,7 @@ void Runtime::poll() {
 }
 
 bool Runtime::break_deadlock() {
-  return std::ranges::any_of(devices, [](DeviceState& device) { return device.model.break_deadlock(); });
+  return std::ranges::any_of(devices, [](DeviceState& device) { return device.hardware.break_deadlock(); });
 }
 
 bool Runtime::give_up() {

@@ -31,12 +31,12 @@ struct Context {
 // A device, and what this process has set up on it.
 struct DeviceState {
   DeviceState(const Chip& chip, Observer& observer, const DeviceOptions& options)
-      : index(options.index), model(chip, observer, options) {}
+      : index(options.index), hardware(chip, observer, options) {}
 
   const int index;
-  // Every stream, also those without a handle. Tasks keep streams alive, so this must outlive the model.
+  // Every stream, also those without a handle. Tasks keep streams alive, so this must outlive the hardware.
   std::map<StreamId, Stream*> streams;
-  Device model;
+  Device hardware;
 
   bool open = false;
   int references = 0;

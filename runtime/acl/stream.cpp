@@ -22,7 +22,7 @@ Refusal chip_error(const Command& command, Outcome outcome) {
 }  // namespace
 
 Stream::Stream(Runtime& runtime, DeviceState& owner, std::shared_ptr<Context> its_context)
-    : device(owner), context(std::move(its_context)), id(owner.model.create_stream()), runtime_(runtime) {
+    : device(owner), context(std::move(its_context)), id(owner.hardware.create_stream()), runtime_(runtime) {
   device.streams.emplace(id, this);
 }
 
@@ -39,14 +39,14 @@ void Stream::push(CommandPtr command, Continuation then) {
 void Stream::stop() {
   if (!running_) return;
   cancellation_ = {ACL_ERROR_RT_STREAM_ABORT, "the stream was stopped"};
-  device.model.cancel(id);
+  device.hardware.cancel(id);
 }
 
 void Stream::abort(const Refusal& reason) {
   const auto keep_alive = shared_from_this();
   cancellation_ = reason;
   drop_until_ = pushed();
-  if (running_) device.model.cancel(id);
+  if (running_) device.hardware.cancel(id);
   pump();
 }
 
@@ -74,7 +74,7 @@ void Stream::start() {
   }
   running_ = true;
   if (command->signal || command->condition) task.work = begin_wait(*command);
-  device.model.enqueue(id, std::move(task));
+  device.hardware.enqueue(id, std::move(task));
 }
 
 WaitWork Stream::begin_wait(const Command& command) {

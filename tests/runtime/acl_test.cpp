@@ -1,16 +1,16 @@
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <bit>
+#include <cctype>
 #include <cmath>
 #include <cstring>
 #include <fstream>
 #include <set>
 #include <thread>
 
-#include "models/scalar_unit.h"
 #include "runtime/numerics/random.h"
-#include "sim/chip_loader.h"
 #include "tests/runtime/acl_fixture.h"
 
 namespace ascsim {
@@ -19,74 +19,31 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-AclTest::AclTest() { start({.chip = test_chip(), .devices = 2}); }
-
-Chip AclTest::test_chip() {
-  static const Chip chip = [] {
-    Chip changed = load_chip("910b");
-    changed.cores.cube = 16;
-    changed.cores.vector = 32;
-    changed.cores.clock = 1e9;
-    changed.l2.size = kMiB;
-    changed.host = {.call = 1us, .submit = 5us, .wake = 2us};
-    return changed;
-  }();
-  return chip;
-}
-
-void AclTest::start(const SessionOptions& options) {
-  session_.emplace(options, recorder);
-  EXPECT_OK(aclInit(nullptr));
-  EXPECT_OK(aclrtSetDevice(0));
-  first = new_stream();
-  second = new_stream();
-}
-
-aclrtStream AclTest::new_stream(std::uint32_t flags) {
-  aclrtStream stream = nullptr;
-  EXPECT_OK(aclrtCreateStreamWithConfig(&stream, 0, flags));
-  return stream;
-}
-
-aclrtEvent AclTest::new_event() {
-  aclrtEvent event = nullptr;
-  EXPECT_OK(aclrtCreateEvent(&event));
-  return event;
-}
-
-void* AclTest::device_bytes(std::size_t size) {
-  void* pointer = nullptr;
-  EXPECT_OK(aclrtMalloc(&pointer, size, ACL_MEM_MALLOC_HUGE_FIRST));
-  return pointer;
-}
-
-aclError AclTest::run(aclrtStream stream, std::function<void()> body, Time duration, KernelType type) {
-  const void* stored = &bodies_.emplace_back([body = std::move(body), duration] {
-    ScalarUnit::current()->spend(duration / 1ns, nullptr);
-    body();
-  });
-  const auto entry = [](const void* arguments) {
-    (**static_cast<const std::function<void()>* const*>(arguments))();
-  };
-  return launch({"probe", type, entry}, 1, stream, &stored, sizeof stored);
-}
-
-aclError AclTest::note(aclrtStream stream, char mark, Time duration) {
-  return run(stream, [this, mark] { log += mark; }, duration);
-}
-
-aclError AclTest::fault(aclrtStream stream, KernelType type) {
-  return run(stream, [] { ScalarUnit::current()->fault("trap", "on purpose", nullptr); }, 20us, type);
-}
-
-std::vector<std::string> AclTest::finding_kinds() const {
-  std::vector<std::string> kinds;
-  kinds.reserve(record.findings.size());
-  for (const Finding& finding : record.findings) kinds.push_back(finding.kind);
-  return kinds;
-}
-
 namespace {
+
+// The words that begin with "acl" and are followed by `next`.
+std::set<std::string> calls_named_in(const std::string& path, char next) {
+  std::ifstream file(ASCSIM_SOURCE_DIR + path);
+  std::set<std::string> names;
+  std::string word;
+  for (char letter = 0; file.get(letter);) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
+      word += letter;
+      continue;
+    }
+    if (letter == next && word.starts_with("acl")) names.insert(word);
+    word.clear();
+  }
+  return names;
+}
+
+TEST(AclManual, ListsExactlyTheCallsThatAreDeclaredAndDefined) {
+  std::set<std::string> declared = calls_named_in("/runtime/include/acl/acl_rt.h", '(');
+  declared.merge(calls_named_in("/runtime/include/acl/acl_base.h", '('));
+  EXPECT_THAT(declared, testing::Contains("aclrtMalloc"));
+  EXPECT_THAT(calls_named_in("/docs/acl.md", '`'), testing::ContainerEq(declared));
+  for (const std::string& name : declared) EXPECT_NE(dlsym(RTLD_DEFAULT, name.c_str()), nullptr) << name;
+}
 
 // ---- Devices and contexts
 

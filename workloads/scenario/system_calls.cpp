@@ -2,18 +2,12 @@
 
 #include <cstring>
 
+#include "runtime/acl/data_types.h"
 #include "runtime/session.h"
 #include "workloads/scenario/tensor_data.h"
 
 namespace ascsim {
 namespace {
-
-aclDataType acl_type(DType dtype) {
-  constexpr aclDataType kTypes[] = {ACL_FLOAT16, ACL_BF16,  ACL_FLOAT,  ACL_DOUBLE, ACL_INT4,
-                                    ACL_INT8,    ACL_UINT8, ACL_INT16,  ACL_UINT16, ACL_INT32,
-                                    ACL_UINT32,  ACL_INT64, ACL_UINT64, ACL_BOOL};
-  return kTypes[static_cast<int>(dtype)];
-}
 
 aclrtRandomParaInfo immediate(const void* value, std::size_t size) {
   aclrtRandomParaInfo parameter{.size = static_cast<std::uint8_t>(size)};
@@ -34,7 +28,7 @@ aclError queue_random(const RandomWork& work, const TensorType& type, const Oper
   const DType dtype = mask ? DType::fp32 : type.dtype;
   const std::int64_t count = mask ? 8 * type.bytes() : type.elements();
   std::memset(Session::supply(operands.workspace, kRandomCounterBytes), 0, kRandomCounterBytes);
-  aclrtRandomNumTaskInfo info{.dataType = acl_type(dtype),
+  aclrtRandomNumTaskInfo info{.dataType = acl::acl_type_of(dtype),
                               .randomResultAddr = operands.output,
                               .randomCounterAddr = operands.workspace,
                               .randomSeed = immediate(&work.seed, sizeof work.seed),
@@ -71,8 +65,8 @@ aclError queue_system_task(const Scenario& scenario, const ScenarioTask& task, c
     constexpr aclrtReduceKind kKinds[] = {ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM, ACL_RT_MEMCPY_SDMA_AUTOMATIC_MAX,
                                           ACL_RT_MEMCPY_SDMA_AUTOMATIC_MIN};
     return aclrtReduceAsync(operands.output, operands.inputs[0], bytes,
-                            kKinds[static_cast<int>(reduce->kind)], acl_type(output.type.dtype), stream,
-                            nullptr);
+                            kKinds[static_cast<int>(reduce->kind)], acl::acl_type_of(output.type.dtype),
+                            stream, nullptr);
   }
   aclrtMemcpyKind kind = output.on_host ? ACL_MEMCPY_DEVICE_TO_HOST : ACL_MEMCPY_DEVICE_TO_DEVICE;
   if (scenario.tensors[task.inputs[0]].on_host) kind = ACL_MEMCPY_HOST_TO_DEVICE;

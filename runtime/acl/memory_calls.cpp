@@ -23,7 +23,7 @@ aclError allocate(const char* name, void** pointer, size_t size, bool with_slack
     const Bytes bytes =
         round_up(checked_size(size), kSizeStep) + (with_slack ? runtime.chip.features.malloc_slack : 0);
     DeviceState& device = runtime.current_context()->device;
-    DeviceMemory& memory = device.model.memory();
+    DeviceMemory& memory = device.hardware.memory();
     const std::optional<Address> address = memory.allocate(bytes, bytes - checked_size(size));
     if (!address) {
       refuse(ACL_ERROR_RT_MEMORY_ALLOCATION,
@@ -43,8 +43,8 @@ void release(Runtime& runtime, void* pointer) {
                             "the pointer is not to device memory");
   }
   DeviceState& device = runtime.device(*index);
-  const Address address = device.model.memory().address_of(pointer);
-  require_in_range(device.model.memory().release(address), "no allocation starts at this address");
+  const Address address = device.hardware.memory().address_of(pointer);
+  require_in_range(device.hardware.memory().release(address), "no allocation starts at this address");
   device.allocations.erase(address);
 }
 
@@ -131,7 +131,7 @@ aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attribut
     require_pointers(ptr, attributes);
     *attributes = {.location = {0, ACL_MEM_LOCATION_TYPE_UNREGISTERED}};
     if (const std::optional<int> index = DeviceMemory::device_of(ptr)) {
-      const DeviceMemory& memory = runtime.device(*index).model.memory();
+      const DeviceMemory& memory = runtime.device(*index).hardware.memory();
       const DeviceMemory::Allocation* allocation = memory.find(memory.address_of(ptr));
       if (allocation == nullptr) return;
       attributes->location = {static_cast<uint32_t>(*index), ACL_MEM_LOCATION_TYPE_DEVICE};
@@ -148,7 +148,7 @@ aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attribut
 aclError aclrtGetMemInfo(aclrtMemAttr /*attr*/, size_t* free, size_t* total) {
   return api_call(__func__, [&](Runtime& runtime) {
     require_pointers(free, total);
-    const DeviceMemory& memory = runtime.current_context()->device.model.memory();
+    const DeviceMemory& memory = runtime.current_context()->device.hardware.memory();
     *total = memory.capacity();
     *free = memory.capacity() - memory.used();
   });
