@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <numeric>
 #include <optional>
 
 #include "sim/input_error.h"
@@ -55,26 +56,29 @@ class Ranking {
     const double cube = padded * base_m * base_n / chip_.cube.macs_fp16 + slices * chip_.cube.issue;
     const double mte1 = padded * kElement * base_m / chip_.paths.l1_to_l0a +
                         padded * kElement * base_n / chip_.paths.l1_to_l0b;
-    const double mte2 = (problem_.trans_a ? load(depth, rows, sharers) : load(rows, depth, sharers)) +
-                        (problem_.trans_b ? load(columns, depth, sharers) : load(depth, columns, sharers));
+    const auto [m, n, k, trans_a, trans_b] = problem_;
+    const double mte2 = (trans_a ? load(depth, rows, m, sharers) : load(rows, depth, k, sharers)) +
+                        (trans_b ? load(columns, depth, k, sharers) : load(depth, columns, n, sharers));
     const double fix = static_cast<double>(rows * columns * kElement) / chip_.paths.l0c_to_gm;
     // Pipes never overlap perfectly, so among equally slow tilings the one that moves least wins.
     const double chunk = std::max({cube, mte1, mte2}) + (mte1 + mte2) / 8;
     const double rounds = ceil_div(tiles, cores_);
-    return mte2 + rounds * (chunk * problem_.k / depth + fix);
+    return mte2 + rounds * (chunk * k / depth + fix);
   }
 
  private:
-  // Cycles to copy `rows` runs of `length` elements to L1.
-  double load(std::int64_t rows, std::int64_t length, double sharers) const {
+  // Cycles to copy `rows` runs of `length` elements, `pitch` apart, to L1.
+  double load(std::int64_t rows, std::int64_t length, std::int64_t pitch, double sharers) const {
     const Bytes bytes = length * kElement;
-    const Bytes request = std::max(std::min(bytes & -bytes, chip_.l2.line), chip_.dma.min_request);
+    const Bytes alignment = std::gcd(std::gcd(bytes, pitch * kElement), chip_.l2.line);
+    const Bytes request = std::max(alignment, chip_.dma.min_request);
     const double clock = chip_.cores.clock;
     const double interval =
         std::max({chip_.dma.nd2nz_interval, static_cast<double>(request) / chip_.paths.gm_to_l1,
                   to_seconds(chip_.dma.load_latency) * clock / chip_.dma.window,
                   round_up(request, chip_.l2.sector) * sharers * clock / chip_.l2.bandwidth});
-    return rows * ceil_div(bytes, request) * interval;
+    // A run that starts off a request's boundary reaches into one more, on average.
+    return static_cast<double>(rows * (bytes + request - alignment)) / request * interval;
   }
 
   const MatmulProblem& problem_;

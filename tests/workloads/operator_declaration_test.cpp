@@ -1,0 +1,149 @@
+// Shape inference, refusals, the references themselves, and the manual's tables. No chip runs here.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "tests/workloads/operator_trial.h"
+
+namespace ascsim::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+std::string refusal(const Trial& trial) {
+  try {
+    trial.call();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(OperatorInference, GivesTheOutputsShapeAndType) {
+  const auto output = [](const Trial& trial) { return trial.call().output().text(); };
+  EXPECT_EQ(output({"add", {{2, 3}, {2, 3}}, DType::int32}), "2x3 int32");
+  EXPECT_EQ(output({"matmul", {{2, 3}, {3, 5}}, DType::bf16, {{"trans_b", true}}}), "2x5 bf16");
+  EXPECT_EQ(output({"linked_sum", {{7, 7}}}), "1 fp32");
+  EXPECT_EQ(output({"concat", {{2, 3}, {2, 0}, {2, 4}}, DType::int8, {{"dim", -1}}}), "2x7 int8");
+}
+
+TEST(OperatorInference, AMismatchNamesBothInputs) {
+  for (const char* op : {"add", "matmul", "concat"}) {
+    EXPECT_THAT(refusal({op, {{2, 3}, {4, 5}}}), AllOf(HasSubstr("2x3 fp16"), HasSubstr("4x5 fp16")));
+    EXPECT_THAT(refusal({op, {{3, 3}, {3}}}), HasSubstr("3x3 fp16 and 3 fp16"));
+    const auto mixed = [op] { Call(*find_operator(op), {{{3, 3}, DType::fp16}, {{3, 3}, DType::bf16}}); };
+    EXPECT_THAT(mixed, ::testing::ThrowsMessage<InputError>(HasSubstr("3x3 fp16 and 3x3 bf16")));
+  }
+}
+
+TEST(OperatorInference, ARefusalSaysWhatWouldWork) {
+  const auto relu_with = [](const Attributes& attributes) {
+    return refusal({"relu", {{4}}, DType::fp16, attributes});
+  };
+  EXPECT_THAT(refusal({"add", {{4}}}), HasSubstr("takes 2 inputs (x, y), not 1"));
+  EXPECT_THAT(refusal({"concat", {}}), HasSubstr("at least 1 input"));
+  EXPECT_THAT(refusal({"matmul", {{4, 4}, {4, 4}}, DType::fp32}), HasSubstr("it takes fp16, bf16"));
+  EXPECT_THAT(refusal({"softmax", {{4, 4}}, DType::fp16, {{"dim", 2}}}), HasSubstr("use -2 to 1"));
+  EXPECT_THAT(refusal({"linked_sum", {{65536, 32768}}}), HasSubstr("2147483647 elements"));
+  EXPECT_THAT(refusal({"relu", {{1LL << 40, 1LL << 40}}}), HasSubstr("too large"));
+  EXPECT_THAT(refusal({"matmul", {{1LL << 40, 0}, {0, 1LL << 30}}}), HasSubstr("too large"));
+  EXPECT_THAT(relu_with({{"tiles", 8}}), HasSubstr("did you mean 'tile'"));
+  EXPECT_THAT(relu_with({{"buffers", 0}}), HasSubstr("at least 1"));
+  EXPECT_THAT(relu_with({{"bypass_l2", 1}}), HasSubstr("true or false"));
+}
+
+// The reference accepts the output worked out by hand, and spots each element when it is moved by `error`.
+void expect_reference(const Trial& trial, const std::vector<std::vector<float>>& inputs,
+                      const std::vector<float>& output, float error) {
+  SCOPED_TRACE(trial.text());
+  const Call call = trial.call();
+  std::vector<std::vector<std::byte>> encoded;
+  std::vector<const void*> pointers;
+  pointers.reserve(inputs.size());
+  for (const auto& input : inputs)
+    pointers.push_back(encoded.emplace_back(encode(trial.dtype, input)).data());
+  const auto verify = [&](const std::vector<float>& values) {
+    return call.verify(pointers, encode(call.output().dtype, values).data());
+  };
+  EXPECT_FALSE(verify(output).has_value());
+  for (std::int64_t i = 0; i < std::ssize(output); ++i) {
+    for (const float offset : {error, std::numeric_limits<float>::quiet_NaN()}) {
+      if (std::isnan(offset) && !is_float(trial.dtype)) continue;
+      std::vector<float> wrong = output;
+      wrong[i] += offset;
+      EXPECT_EQ(verify(wrong).value_or(Mismatch{-1}).element, i);
+    }
+  }
+}
+
+TEST(OperatorReferences, AgreeWithHandWorkedResultsAndSpotSmallErrors) {
+  expect_reference({"add", {{3}, {3}}}, {{1, 2, -3}, {0.5, 4, 3}}, {1.5, 6, 0}, 0x1p-8);
+  expect_reference({"add", {{2}, {2}}, DType::int32}, {{1, -7}, {2, 3}}, {3, -4}, 1);
+  expect_reference({"relu", {{3}}, DType::bf16}, {{-1, 0, 2}}, {0, 0, 2}, 0x1p-6);
+  const std::vector<float> logits{0, std::log(3.0F), 0, 0};
+  expect_reference({"softmax", {{2, 2}}, DType::fp32}, {logits}, {0.25, 0.75, 0.5, 0.5}, 2e-5);
+  expect_reference({"softmax", {{2, 2}}, DType::fp32, {{"dim", 0}}}, {logits}, {0.5, 0.75, 0.5, 0.25}, 2e-5);
+  const std::vector<Shape> factors{{2, 3}, {3, 2}};
+  const std::vector<float> by_rows{1, 2, 3, 4, 5, 6};
+  expect_reference({"matmul", factors}, {by_rows, by_rows}, {22, 28, 49, 64}, 0x1p-4);
+  expect_reference({"matmul", factors, DType::fp16, {{"trans_a", true}, {"trans_b", true}}},
+                   {{1, 4, 2, 5, 3, 6}, {1, 3, 5, 2, 4, 6}}, {22, 28, 49, 64}, 0x1p-4);
+  // In order, the 1 is lost against 2^24.
+  expect_reference({"sequence_sum", {{3}}, DType::fp32}, {{0x1p24, 1, -0x1p24}}, {0}, 1);
+  expect_reference({"linked_sum", {{4}}, DType::fp32}, {{1, 2, 3, 4}}, {10}, 0x1p-20);
+  expect_reference({"concat", {{2, 1}, {2, 2}}, DType::fp32, {{"dim", 1}}}, {{1, 4}, {2, 3, 5, 6}}, by_rows,
+                   1);
+}
+
+TEST(OperatorReferences, AMismatchNamesTheElementAndBothValues) {
+  const auto input = encode(DType::fp32, {1, 2, 3, 4, 5, 6});
+  const auto output = encode(DType::fp32, {1, 2, 3, 4, 5, 0.5});
+  const std::vector<const void*> inputs{input.data()};
+  const Call relu = Trial{"relu", {{2, 3}}, DType::fp32}.call();
+  EXPECT_EQ(relu.verify(inputs, output.data()).value().message,
+            "element [1, 2] is 0.5, but the reference gives 6");
+}
+
+std::string manual_table() {
+  std::ostringstream table;
+  table << std::boolalpha
+        << "| Operator | Result | Inputs | Types (default in bold) | Attributes and defaults |\n"
+        << "|---|---|---|---|---|\n";
+  const auto cell = [&](const auto& items, const char* separator, const auto& print) {
+    table << " | ";
+    for (const auto& item : items) {
+      if (&item != &items.front()) table << separator;
+      print(item);
+    }
+  };
+  for (const Operator& op : operators()) {
+    table << "| `" << op.name << "` | " << op.summary;
+    cell(op.inputs, ", ", [&](const OperatorInput& input) { table << input.name; });
+    if (op.variadic) table << ", ...";
+    cell(op.dtypes, ", ", [&](DType type) {
+      const char* bold = type == op.default_dtype ? "**" : "";
+      table << bold << name_of(type) << bold;
+    });
+    cell(op.attributes, "<br>", [&](const Attribute& attribute) {
+      table << '`' << attribute.name << '=';
+      std::visit([&](const auto& value) { table << value; }, attribute.default_value);
+      table << "`: " << attribute.description;
+    });
+    table << " |\n";
+  }
+  return table.str();
+}
+
+TEST(OperatorManual, HoldsTheTableOfTheDeclarations) {
+  std::ostringstream page;
+  page << std::ifstream(ASCSIM_SOURCE_DIR "/docs/operators.md").rdbuf();
+  const std::string table = manual_table();
+  EXPECT_NE(page.str().find("\n\n" + table + "\n"), std::string::npos)
+      << "Replace the table in docs/operators.md with:\n\n"
+      << table;
+}
+
+}  // namespace
+}  // namespace ascsim::testing
