@@ -8,6 +8,8 @@ namespace ascsim {
 
 enum class ExitStatus { ok = 0, work_failed = 1, bad_input = 2 };
 
+extern const std::string_view kVersion;
+
 // What every message about bad input starts with.
 inline constexpr std::string_view kErrorPrefix = "ascsim: error: ";
 
@@ -21,6 +23,7 @@ struct Command {
   ExitStatus (*run)(CommandLine& line);
 };
 
-extern const Command kRunCommand, kOpCommand, kSweepCommand, kChipsCommand, kTourCommand;
+extern const Command kRunCommand, kOpCommand, kCcCommand, kEnvCommand, kSweepCommand, kChipsCommand,
+    kTourCommand;
 
 }  // namespace ascsim

@@ -35,6 +35,8 @@ class CommandLine {
   Words parse(std::size_t most_operands);
   // Call before parse: takes away the words after `--`, which would otherwise be operands.
   Words take_tail() { return std::exchange(tail_, {}); }
+  // For a command whose options are not ours.
+  const Words& unparsed() const { return head_; }
   bool has_options() const;
 
  private:

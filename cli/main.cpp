@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <iostream>
 
 #include "cli/command.h"
@@ -9,9 +10,13 @@
 #include "sim/text.h"
 
 namespace ascsim {
+
+const std::string_view kVersion = ASCSIM_VERSION;
+
 namespace {
 
-constexpr std::array kCommands{&kRunCommand, &kOpCommand, &kSweepCommand, &kChipsCommand, &kTourCommand};
+constexpr std::array kCommands{&kRunCommand, &kOpCommand,    &kSweepCommand, &kCcCommand,
+                               &kEnvCommand, &kChipsCommand, &kTourCommand};
 
 std::string overview() {
   std::string text =
@@ -78,7 +83,11 @@ ExitStatus run(const Words& words) {
 
 int main(int argc, char** argv) {
   using ascsim::ExitStatus;
-  ExitStatus status = ascsim::run({argv + 1, argv + argc});
+  ascsim::Words words(argv + 1, argv + argc);
+  // The toolkit links the names of the vendor's compilers to this program.
+  const std::string_view program = basename(argv[0]);
+  if (program == "bisheng" || program == "ccec") words.insert(words.begin(), ascsim::kCcCommand.name);
+  ExitStatus status = ascsim::run(words);
   if (!std::cout.flush()) status = ascsim::report("cannot write to standard output", ExitStatus::bad_input);
   return static_cast<int>(status);
 }

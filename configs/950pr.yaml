@@ -1,7 +1,7 @@
 # Values left out are the same on the 910B, or assumed on both.
 extends: 910b
 description: Ascend 950PR, 32 groups
-aliases: [950PR_9589, "950"]
+aliases: [950PR_9589, "950", dav-3510, dav-c310]
 
 identity:
   soc: [Ascend950PR_9589, documented]

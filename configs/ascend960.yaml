@@ -1,7 +1,7 @@
 # No timing of this chip is published. What it inherits from the 950 is reported as assumed.
 extends: 950pr
 description: Ascend 960DT, a 54-group card; every timing is an estimate
-aliases: [960DT, 960DT_966B7]
+aliases: [960DT, 960DT_966B7, dav-9201, dav-920r1]
 
 identity:
   soc: [Ascend960DT_966B7, measured, read from one card]

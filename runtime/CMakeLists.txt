@@ -15,7 +15,16 @@ add_library(device_code INTERFACE)
 target_compile_options(device_code INTERFACE ${ASCSIM_DEVICE_OPTIONS})
 target_link_libraries(device_code INTERFACE public_headers)
 
+ascsim_sources(compiler_sources compiler/*.cpp)
+add_library(compiler STATIC ${compiler_sources})
+target_link_libraries(compiler PUBLIC runtime_headers libascsim PRIVATE Boost::headers Threads::Threads)
+list(JOIN ASCSIM_DEVICE_OPTIONS " " device_options)
+set_source_files_properties(compiler/passes.cpp PROPERTIES COMPILE_DEFINITIONS
+                            ASCSIM_DEVICE_OPTIONS="${device_options}")
+add_subdirectory(toolkit)
+
 ascsim_sources(sources *.cpp)
+list(REMOVE_ITEM sources ${compiler_sources})
 add_library(runtime OBJECT ${sources})
 target_link_libraries(runtime PRIVATE runtime_headers hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
 
@@ -23,3 +32,4 @@ add_library(libascsim SHARED)
 set_target_properties(libascsim PROPERTIES OUTPUT_NAME ascsim)
 target_link_libraries(libascsim PRIVATE sim models runtime)
 target_link_options(libascsim PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+install(TARGETS libascsim LIBRARY DESTINATION lib)

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "runtime/acl/runtime.h"
+#include "runtime/program/kernels.h"
 #include "sim/chip_loader.h"
 
 // The session of a program that was started directly.
@@ -55,8 +56,9 @@ int device_count() {
 void start_process_session() {
   try {
     const std::string chip = variable("ASCSIM_CHIP");
-    SessionOptions options{.chip = load_chip(chip.empty() ? std::string(kDefaultChip) : chip),
-                           .devices = device_count()};
+    SessionOptions options{
+        .chip = load_chip(chip.empty() ? built_for().value_or(std::string(kDefaultChip)) : chip),
+        .devices = device_count()};
     // Never destroyed: programs call the runtime from their own static destructors.
     [[maybe_unused]] static const Session* session = new Session(std::move(options), *new FindingPrinter);
   } catch (const InputError& error) {

@@ -10,7 +10,8 @@ void run_block(ScalarUnit& unit, const Kernel& kernel, const void* arguments) {
   auto& state = *static_cast<ascendc::CoreState*>(unit.api_state.get());
   state.buffers.forget();
   state.outer_site = nullptr;
-  kernel.entry(arguments);
+  const bool has_own_code = unit.core().kind == CoreKind::cube && kernel.cube_entry != nullptr;
+  (has_own_code ? kernel.cube_entry : kernel.entry)(arguments);
 }
 
 std::int64_t abi::query(Query what) {

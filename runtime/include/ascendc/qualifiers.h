@@ -7,6 +7,9 @@
 
 #ifndef __global__
 #define __global__
+#define __aicore__
+#define __host__
+#define __host_aicore__
 #define __vector__
 #define __cube__
 #define __mix__(cubes, vectors)
@@ -14,10 +17,6 @@
 #define __kfc_workspace__
 #define KERNEL_TASK_TYPE_DEFAULT(type)
 #endif
-
-#define __aicore__
-#define __host__
-#define __host_aicore__
 
 // All address spaces are the host's.
 #define __gm__

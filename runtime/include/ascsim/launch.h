@@ -18,6 +18,8 @@ struct Kernel {
   void (*entry)(const void* arguments);
   bool wait_for_all_cores = false;  // __schedmode__(1)
   bool auto_sync = true;            // --cce-auto-sync
+  // What cube cores run instead, if the source was compiled once for each kind of core.
+  void (*cube_entry)(const void* arguments) = nullptr;
 };
 
 // Queues the kernel on an aclrtStream (null: the default stream), copies its arguments, and returns at once

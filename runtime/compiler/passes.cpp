@@ -1,0 +1,210 @@
+#include "runtime/compiler/passes.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/split.hpp>
+#include <fstream>
+#include <future>
+
+#include "runtime/compiler/device_assembly.h"
+#include "runtime/compiler/rewriter.h"
+#include "runtime/compiler/toolkit.h"
+#include "sim/chip_loader.h"
+#include "sim/process.h"
+
+namespace ascsim::compiler {
+namespace {
+
+constexpr const char* kDefaultSimtChip = "950pr";
+constexpr const char* kVectorList = "ascsim_vector_kernels";
+constexpr const char* kCubeList = "ascsim_cube_kernels";
+
+// What the vendor's compiler accepts and g++ would not.
+const Words kLenience{"-std=gnu++17",         "-fpermissive",    "-Wno-narrowing",
+                      "-Wno-unknown-pragmas", "-Wno-attributes", "-fPIC"};
+
+void write_file(const std::filesystem::path& path, std::string_view text) {
+  if (!(std::ofstream(path) << text << std::flush)) throw InputError("cannot write " + path.string());
+}
+
+// One of the host, vector and cube passes over a source. It keeps its tools' messages, so that an error that
+// all passes meet is shown once.
+class SourcePass {
+ public:
+  SourcePass(const Options& options, const Target& target, Pass pass, const std::string& scratch)
+      : options_(options),
+        target_(target),
+        pass_(pass),
+        stem_(fmt::format("{}.{}", scratch, static_cast<int>(pass))) {}
+
+  std::string messages;
+  bool failed = false;
+  Rewritten rewritten;
+
+  std::string object() const { return stem_ + ".o"; }
+  // True if the source asks which kind of core it is compiled for.
+  bool depends_on_core() const {
+    return rewritten.names_core_type || tested_core_macro_ || options_.export_functions;
+  }
+
+  void preprocess(const std::string& source, const Words& extra) {
+    Words command = flags() + include_options() + macros() + extra +
+                    Words{"-include", "ascsim/prelude.h", "-E", "-x", "c++", source};
+    std::string text = run(command);
+    if (failed) return;
+    tested_core_macro_ = strip_macro_notes(text);
+    RewriteOptions rewriting{pass_, options_.auto_sync, options_.export_functions,
+                             options_.launcher_folder.has_value()};
+    if (options_.defines("HAVE_WORKSPACE"))
+      rewriting.workspace_from_end = options_.defines("HAVE_TILING") ? 1 : 0;
+    rewritten = rewrite(text, rewriting);
+  }
+
+  void compile_for_host() {
+    if (failed) return;
+    const std::string unit = fmt::format(
+        "\n# 1 \"<ascsim>\" 3\nextern \"C\" __attribute__((visibility(\"hidden\"))) const "
+        "ascsim::KernelListEntry {0}[], {1}[];\n"
+        "const ascsim::CompiledUnit ascsim_unit{{{0}, {1}, R\"chip({2})chip\"}};\n"
+        "__attribute__((constructor(101))) static void ascsim_register() {{ "
+        "ascsim::register_unit(ascsim_unit); }}\n",
+        kVectorList, kCubeList, target_.name);
+    write_file(stem_ + ".ii", rewritten.text + unit);
+    // The device pass sees all the code and gives the warnings.
+    run(flags() + Words{rewritten.has_device_code ? "-w" : "-pipe", "-c", stem_ + ".ii", "-o", object()});
+  }
+
+  void compile_for_device(const Words& list_names) {
+    if (failed) return;
+    std::string assembly;
+    if (rewritten.has_device_code) {
+      write_file(stem_ + ".ii", rewritten.text);
+      // With no root but the kernels, the host code is dropped unoptimised and every symbol stays local.
+      assembly = run(flags() + Words{"-fwhole-program", "-S", stem_ + ".ii", "-o", "-"});
+    }
+    if (failed) return;
+    write_file(stem_ + ".s", finish_device_assembly(assembly, list_names));
+    run({"as", stem_ + ".s", "-o", object()});
+  }
+
+ private:
+  std::string run(const Words& command) {
+    ProcessResult result = run_process(command, {});
+    messages += result.errors;
+    failed |= !result.ok();
+    return std::move(result.output);
+  }
+
+  Words flags() const {
+    Words fixed;
+    boost::split(fixed, ASCSIM_DEVICE_OPTIONS, [](char c) { return c == ' '; });
+    return Words{"g++"} + kLenience + options_.common +
+           (pass_ == Pass::host ? options_.host : options_.device + fixed) + Words{"-fPIC"};
+  }
+
+  Words macros() const {
+    Words macros{fmt::format("-DASCSIM_CORE_TYPE={}", static_cast<int>(pass_))};
+    for (const char* word : kKeptWords) macros.push_back(fmt::format("-D{0}={0}", word));
+    if (pass_ == Pass::host) return macros + Words{"-D__NPU_HOST__=1"};
+    const std::int64_t arch = target_.chip.identity.arch;
+    // The older spelling of an architecture: 220 for 2201, 310 from 3510 on.
+    const std::int64_t core = arch >= 3510 ? 310 : arch / 10;
+    const char* kind = pass_ == Pass::cube ? "CUBE" : "VEC";
+    return macros + Words{fmt::format("-D__NPU_ARCH__={}", arch),
+                          fmt::format("-D__CCE_AICORE__={}", core),
+                          "-D__NPU_DEVICE__=1",
+                          fmt::format("-D__DAV_{}__=1", kind),
+                          fmt::format("-D__DAV_C{}_{}__=1", core, kind),
+                          "-Dmain=ascsim_host_main",
+                          "-dU"};
+  }
+
+  // -dU adds a #define or #undef line for each macro that the source tested or used.
+  static bool strip_macro_notes(std::string& text) {
+    bool core_macro = false;
+    for (std::size_t at = 0; (at = text.find("\n#", at)) != std::string::npos;) {
+      const std::string_view line = std::string_view(text).substr(++at);
+      if (!line.starts_with("#define ") && !line.starts_with("#undef ")) continue;
+      const std::size_t length = std::min(line.find('\n'), line.size());
+      core_macro |= line.substr(line.find(' ') + 1).starts_with("__DAV_");
+      std::fill_n(text.begin() + static_cast<std::ptrdiff_t>(at), length, ' ');
+    }
+    return core_macro;
+  }
+
+  const Options& options_;
+  const Target& target_;
+  Pass pass_;
+  std::string stem_;
+  bool tested_core_macro_ = false;
+};
+
+}  // namespace
+
+void run_tool(const Words& command) {
+  if (!run_process(command, {.capture = false}).ok()) throw BuildFailure{};
+}
+
+Target target_of(const Options& options) {
+  const char* variable = std::getenv("ASCSIM_CHIP");
+  std::string name = options.simt ? kDefaultSimtChip : std::string(kDefaultChip);
+  if (variable != nullptr && *variable != '\0') name = variable;
+  name = options.soc.value_or(options.arch.value_or(name));
+  Target target{name, load_chip(name)};
+  if (std::filesystem::is_regular_file(name)) target.name = std::filesystem::absolute(name);
+  return target;
+}
+
+Words include_options() { return {"-isystem", toolkit_root() / "include"}; }
+
+void compile_device_source(const Options& options, const Target& target, const std::string& source,
+                           const std::string& object, const std::string& scratch) {
+  SourcePass host(options, target, Pass::host, scratch);
+  SourcePass vector(options, target, Pass::vector, scratch);
+  SourcePass cube(options, target, Pass::cube, scratch);
+  auto host_done = std::async(std::launch::async, [&] {
+    host.preprocess(source, {});
+    host.compile_for_host();
+  });
+  vector.preprocess(source, dependency_options(options, object));
+  const bool split = vector.depends_on_core();
+  auto cube_done = std::async(std::launch::async, [&] {
+    if (!split) return;
+    cube.preprocess(source, {});
+    cube.compile_for_device({kCubeList});
+  });
+  vector.compile_for_device(split ? Words{kVectorList} : Words{kVectorList, kCubeList});
+  host_done.get();
+  cube_done.get();
+
+  fmt::print(stderr, "{}", vector.messages);
+  for (const SourcePass* pass : {&vector, &cube, &host}) {
+    if (pass != &vector && (pass->failed || vector.messages.empty()))
+      fmt::print(stderr, "{}", pass->messages);
+    if (pass->failed) throw BuildFailure{};
+  }
+  if (options.launcher_folder) {
+    std::filesystem::create_directories(*options.launcher_folder);
+    for (const Launcher& launcher : host.rewritten.launchers) {
+      write_file(std::filesystem::path(*options.launcher_folder) / launcher.header_name, launcher.header);
+    }
+  }
+  const std::string joined = scratch + ".joined.o";
+  run_tool(Words{"ld", "-r", "-o", joined, host.object(), vector.object()} +
+           (split ? Words{cube.object()} : Words{}));
+  run_tool({"objcopy", "-L", kVectorList, "-L", kCubeList, "-L", "ascsim_unit", joined, object});
+}
+
+Words dependency_options(const Options& options, const std::string& object) {
+  Words words = options.dependencies;
+  if (words.empty()) return words;
+  const auto given = [&](std::string_view option) {
+    return std::ranges::any_of(options.dependencies,
+                               [&](const std::string& word) { return word.starts_with(option); });
+  };
+  if (!given("-MT") && !given("-MQ")) words = words + Words{"-MQ", object};
+  if (!given("-MF")) words = words + Words{"-MF", std::filesystem::path(object).replace_extension(".d")};
+  return words;
+}
+
+}  // namespace ascsim::compiler

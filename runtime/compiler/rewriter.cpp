@@ -1,0 +1,255 @@
+#include "runtime/compiler/rewriter.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+namespace ascsim::compiler {
+namespace {
+
+using Index = Tokens::Index;
+
+// As cube cores, vector cores.
+const std::map<std::string_view, std::string_view> kTaskTypes{
+    {"KERNEL_TYPE_AIV_ONLY", "0, 1"},    {"KERNEL_TYPE_AIC_ONLY", "1, 0"},
+    {"KERNEL_TYPE_MIX_AIV_1_0", "0, 1"}, {"KERNEL_TYPE_MIX_AIC_1_0", "1, 0"},
+    {"KERNEL_TYPE_MIX_AIC_1_1", "1, 1"}, {"KERNEL_TYPE_MIX_AIC_1_2", "1, 2"}};
+
+const std::set<std::string_view> kBareMarks{"__global__", "__aicore__", "__host__",         "__host_aicore__",
+                                            "__vector__", "__cube__",   "__kfc_workspace__"};
+const std::set<std::string_view> kMarksWithArguments{"__mix__", "__schedmode__", "KERNEL_TASK_TYPE_DEFAULT"};
+
+// What starts code in a style that the simulator lacks.
+const std::map<std::string_view, std::string_view> kUnsupported{
+    {"__simd_vf__", "the register-level API"},
+    {"__simd_callee__", "the register-level API"},
+    {"__aicpu__", "AI CPU code"},
+    {"REGISTER_TILING_DEFAULT", "a custom-operator project"},
+    {"GET_TILING_DATA", "a custom-operator project"},
+    {"GET_TILING_DATA_WITH_STRUCT", "a custom-operator project"},
+    {"TILING_KEY_IS", "a custom-operator project"}};
+
+class Rewriter {
+ public:
+  Rewriter(std::string_view text, const RewriteOptions& options) : tokens_(text), options_(options) {}
+
+  Rewritten run() {
+    int core_type_uses = 0;
+    for (Index at = 0; at < tokens_.size(); ++at) {
+      const std::string_view token = tokens_[at];
+      if (token.size() == 1) {
+        at = visit_punctuation(at);
+      } else if (token == "g_coreType") {
+        ++core_type_uses;
+      } else if (token[0] == '_' || std::isupper(static_cast<unsigned char>(token[0])) != 0) {
+        visit_word(at);
+      }
+    }
+    // The first is its definition.
+    result_.names_core_type = core_type_uses > 1;
+    result_.text = tokens_.edited();
+    return std::move(result_);
+  }
+
+ private:
+  bool on_host() const { return options_.pass == Pass::host; }
+
+  Index visit_punctuation(Index at) {
+    const char mark = tokens_[at][0];
+    if (mark == '{') {
+      Index first = at - 1;
+      while (tokens_[first] == "::" || (tokens_.is_identifier(first) && tokens_[first] != "namespace"))
+        --first;
+      const bool is_namespace = tokens_[first] == "namespace" || tokens_[at - 2] == "extern";
+      scopes_.push_back(is_namespace && (scopes_.empty() || scopes_.back()));
+    } else if (mark == '}' && !scopes_.empty()) {
+      scopes_.pop_back();
+    } else if (mark == '[' && tokens_[at + 1] == "aicore" && tokens_[at + 2] == "]") {
+      tokens_.replace(at, at + 3, "");
+    } else if (tokens_.is_triple(at, '<') && tokens_[at - 1] != "operator") {
+      return rewrite_launch(at);
+    }
+    return at;
+  }
+
+  void visit_word(Index at) {
+    const std::string_view word = tokens_[at];
+    if (const auto style = kUnsupported.find(word); style != kUnsupported.end()) {
+      throw InputError(tokens_.location(at),
+                       fmt::format("{} belongs to {}, which is not supported", word, style->second));
+    }
+    if (word == "__global__" || word == "__aicore__") {
+      if (const std::optional<Declaration> function = declaration_at(tokens_, at)) {
+        if (word == "__global__") {
+          rewrite_kernel(*function);
+        } else if (!function->has(tokens_, "__global__") && !function->has(tokens_, "__host__")) {
+          rewrite_device_function(*function, at);
+        }
+      }
+    }
+    if (kBareMarks.contains(word)) tokens_.replace(at, at + 1, "");
+    if (kMarksWithArguments.contains(word) && tokens_[at + 1] == "(")
+      tokens_.replace(at, tokens_.partner(at + 1) + 1, "");
+  }
+
+  Index start_of_callee(Index end) const {
+    Index at = end - 1;
+    if (tokens_[at] == ")") return tokens_.partner(at);
+    while (true) {
+      if (tokens_[at] == ">") at = tokens_.angle_partner(at) - 1;
+      if (tokens_[at] == "]") {
+        at = tokens_.partner(at) - 1;
+        continue;
+      }
+      if (!tokens_.is_identifier(at))
+        throw InputError(tokens_.location(end), "<<< must follow the name of a kernel");
+      if (tokens_[at - 1] != "::" && tokens_[at - 1] != "." && tokens_[at - 1] != "->") return at;
+      const std::string_view owner = tokens_[at - 2];
+      const bool is_keyword = owner == "return" || owner == "else" || owner == "do";
+      if (is_keyword || !(tokens_.is_identifier(at - 2) || owner == ">" || owner == "]")) return at - 1;
+      at -= 2;
+    }
+  }
+
+  // k<<<configuration>>>(arguments) becomes (configure_launch(configuration), k(arguments)).
+  Index rewrite_launch(Index open) {
+    Index close = open + 3;
+    for (; !tokens_.is_triple(close, '>') || tokens_[close + 3] != "("; ++close) {
+      const std::string_view token = tokens_[close];
+      if (token.empty() || token == ";")
+        throw InputError(tokens_.location(open), "this <<< is not followed by >>>(arguments)");
+      if (token == "(" || token == "{") close = tokens_.partner(close);
+    }
+    tokens_.insert_before(start_of_callee(open),
+                          fmt::format("(::ascsim::configure_launch({}), ", tokens_.text(open + 3, close)));
+    tokens_.replace(open, close + 3, "");
+    const Index end = tokens_.partner(close + 3);
+    tokens_.replace(end, end + 1, "))");
+    return close + 2;
+  }
+
+  void rewrite_device_function(const Declaration& function, Index qualifier) {
+    const auto has = [&](std::string_view word) { return function.has(tokens_, word); };
+    const bool plain = (scopes_.empty() || scopes_.back()) && !has("inline") && !has("__inline__") &&
+                       !has("static") && !has("template") && !has("constexpr");
+    if (on_host()) {
+      // The host needs no device code, and its macros may not suit it. A deduced type or a constant may need
+      // the body.
+      if (!function.body || has("constexpr") || has("auto") || tokens_[qualifier - 1] == ")") return;
+      if (plain) tokens_.insert_before(qualifier, "__attribute__((weak)) ");
+      tokens_.replace(*function.body, tokens_.partner(*function.body) + 1,
+                      "{ ::ascsim::device_function_missing(__PRETTY_FUNCTION__); }");
+    } else if (options_.export_functions && plain && tokens_[function.name - 1] != "::" && !has("\"C\"")) {
+      // The tag keeps each kind of core to its own copy.
+      tokens_.insert_before(
+          qualifier, fmt::format("__attribute__((abi_tag(\"core{}\"){})) ", static_cast<int>(options_.pass),
+                                 function.body ? ", used, externally_visible" : ""));
+      result_.has_device_code = true;
+    }
+  }
+
+  // Gives unnamed parameters a name.
+  std::vector<std::string> names_of(const std::vector<Declaration::Parameter>& parameters,
+                                    std::string_view stem) {
+    std::vector<std::string> names;
+    for (const Declaration::Parameter& parameter : parameters) {
+      names.push_back(parameter.name ? std::string(tokens_[*parameter.name])
+                                     : fmt::format("ascsim_{}{}", stem, names.size()));
+      if (!parameter.name) tokens_.insert_before(parameter.end, fmt::format(" {} ", names.back()));
+    }
+    return names;
+  }
+
+  static std::string list_of(const std::vector<Declaration::Parameter>& parameters,
+                             const std::vector<std::string>& names, std::string_view before,
+                             std::string_view after) {
+    std::string list;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      list += fmt::format("{}{}{}{}{}", i > 0 ? ", " : "", before, names[i], after,
+                          parameters[i].is_pack ? "..." : "");
+    }
+    return list;
+  }
+
+  std::string arguments_of(Index word) const { return tokens_.text(word + 2, tokens_.partner(word + 1)); }
+
+  // Cube cores and vector cores per block, if the source says.
+  std::optional<std::string> stated_type(const Declaration& kernel) const {
+    if (kernel.has(tokens_, "__vector__")) return "0, 1";
+    if (kernel.has(tokens_, "__cube__")) return "1, 0";
+    if (const auto mix = kernel.find(tokens_, "__mix__")) return arguments_of(*mix);
+    for (Index at = *kernel.body, end = tokens_.partner(at); at < end; ++at) {
+      if (tokens_[at] != "KERNEL_TASK_TYPE_DEFAULT") continue;
+      const auto type = kTaskTypes.find(tokens_[tokens_.partner(at + 1) - 1]);
+      if (type == kTaskTypes.end())
+        throw InputError(tokens_.location(at),
+                         fmt::format("kernel type {} is not supported", arguments_of(at)));
+      return std::string(type->second);
+    }
+    return std::nullopt;
+  }
+
+  std::string workspace_setup(const std::vector<Declaration::Parameter>& parameters,
+                              const std::vector<std::string>& names) const {
+    const auto setup = [](const std::string& name) {
+      return fmt::format(" ::AscendC::SetSysWorkspace((uint8_t*){});", name);
+    };
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (Declaration{.begin = parameters[i].begin, .name = parameters[i].end}.has(tokens_,
+                                                                                   "__kfc_workspace__"))
+        return setup(names[i]);
+    }
+    if (!options_.workspace_from_end || *options_.workspace_from_end >= std::ssize(names)) return "";
+    const std::string& name = names.rbegin()[*options_.workspace_from_end];
+    return setup(name) +
+           fmt::format(" {0} = (decltype({0}))::AscendC::GetUserWorkspace((uint8_t*){0});", name);
+  }
+
+  void rewrite_kernel(const Declaration& kernel) {
+    if (!kernel.body) return;
+    result_.has_device_code = true;
+    const auto parameters = parameters_in(tokens_, kernel.open + 1, kernel.close);
+    const std::vector<std::string> names = names_of(parameters, "argument");
+    if (on_host()) {
+      std::string stub = fmt::format("{{ ::ascsim::launch_stub(::ascsim_unit, __PRETTY_FUNCTION__{}{}); }}",
+                                     names.empty() ? "" : ", ", list_of(parameters, names, "", ""));
+      if (options_.launchers && !kernel.template_parameters)
+        stub += result_.launchers.emplace_back(launcher_for(tokens_, kernel)).definition;
+      return tokens_.replace(*kernel.body, tokens_.partner(*kernel.body) + 1, stub);
+    }
+    std::string self = tokens_.text(kernel.name, kernel.open);
+    if (kernel.template_parameters && self.find('<') == std::string::npos) {
+      const auto types =
+          parameters_in(tokens_, kernel.template_parameters->first, kernel.template_parameters->second);
+      self += fmt::format("<{}>", list_of(types, names_of(types, "Parameter"), "", ""));
+    }
+    self = fmt::format("static_cast<void (*)({})>(&{})", list_of(parameters, names, "decltype(", ")"), self);
+    const std::optional<std::string> type = stated_type(kernel);
+    const std::optional<Index> mode = kernel.find(tokens_, "__schedmode__");
+    tokens_.replace(*kernel.body, *kernel.body + 1,
+                    fmt::format("{{ static constexpr ::ascsim::DeviceKernel {0} __attribute__((used)) = "
+                                "::ascsim::describe_kernel<{1}>({1}, "
+                                "{{\"{2}\", __PRETTY_FUNCTION__, nullptr, nullptr, 0, 0, {3}, "
+                                "::ascsim::mixed_type({4}), ({5}) == 1, {6}}});{7}",
+                                fmt::format("{}{}", kKernelRecord, static_cast<int>(options_.pass)), self,
+                                tokens_[kernel.name], type.has_value(), type.value_or("0, 1"),
+                                mode ? arguments_of(*mode) : "0", options_.auto_sync,
+                                workspace_setup(parameters, names)));
+    // A frame of its own, for the debugger.
+    tokens_.insert_before(*kernel.find(tokens_, "__global__"), "__attribute__((noinline, noclone)) ");
+  }
+
+  Tokens tokens_;
+  const RewriteOptions& options_;
+  std::vector<bool> scopes_;  // for each open brace: are we still at namespace scope?
+  Rewritten result_;
+};
+
+}  // namespace
+
+Rewritten rewrite(std::string_view preprocessed, const RewriteOptions& options) {
+  return Rewriter(preprocessed, options).run();
+}
+
+}  // namespace ascsim::compiler

@@ -1,0 +1,41 @@
+// The CPU debug interface, on top of ACL.
+#include "acl/acl.h"
+#include "tikicpulib.h"
+
+namespace ascsim {
+namespace {
+
+KernelType kernel_type = KernelType::mixed_1_2;
+
+void use_a_device() {
+  aclrtContext context = nullptr;
+  if (aclrtGetCurrentContext(&context) != ACL_SUCCESS) aclrtSetDevice(0);
+}
+
+}  // namespace
+
+void run_and_wait(const char* name, uint32_t blocks, void (*entry)(const void*), const void* arguments,
+                  size_t size) {
+  use_a_device();
+  // Failures are findings, which the program's session prints and turns into its exit status.
+  launch({name, kernel_type, entry}, blocks, nullptr, arguments, size);
+  aclrtSynchronizeStream(nullptr);
+}
+
+}  // namespace ascsim
+
+void* AscendC::GmAlloc(size_t size) {
+  ascsim::use_a_device();
+  void* pointer = nullptr;
+  aclrtMalloc(&pointer, size > 0 ? size : 1, ACL_MEM_MALLOC_HUGE_FIRST);
+  return pointer;
+}
+
+void AscendC::GmFree(void* pointer) { aclrtFree(pointer); }
+
+void AscendC::SetKernelMode(KernelMode mode) {
+  using ascsim::KernelType;
+  constexpr KernelType kTypes[] = {KernelType::mixed_1_2, KernelType::cube, KernelType::vector,
+                                   KernelType::mixed_1_1};
+  ascsim::kernel_type = kTypes[static_cast<int>(mode)];
+}

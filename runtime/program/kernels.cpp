@@ -1,0 +1,137 @@
+#include "runtime/program/kernels.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <mutex>
+
+#include "models/scalar_unit.h"
+
+namespace ascsim {
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  std::vector<const CompiledUnit*> units;
+  std::optional<std::string> chip;
+};
+
+// Used before main and after it.
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+struct PendingLaunch {
+  bool configured = false;
+  std::uint32_t blocks = 0;
+  void* stream = nullptr;
+  int result = 0;
+  std::optional<CompiledKernel>* only_identify = nullptr;
+};
+thread_local PendingLaunch pending;
+
+const KernelListEntry* find(const KernelListEntry* list, const char* signature) {
+  for (; list->kernel != nullptr; ++list) {
+    if (std::strcmp(list->kernel->signature, signature) == 0) return list;
+  }
+  return nullptr;
+}
+
+std::optional<CompiledKernel> find_kernel(const CompiledUnit& unit, const char* signature) {
+  const KernelListEntry* vector = find(unit.for_vector, signature);
+  const KernelListEntry* cube = find(unit.for_cube, signature);
+  if (vector == nullptr && cube == nullptr) return std::nullopt;
+  const DeviceKernel& device = *(vector != nullptr ? vector : cube)->kernel;
+  const bool calls_cube = cube != nullptr && cube->calls_cube != 0;
+  const bool calls_vector = vector != nullptr && vector->calls_vector != 0;
+  const KernelType inferred = mixed_type(calls_cube ? 1 : 0, calls_vector ? 2 : 0);
+  return CompiledKernel{{.name = device.name,
+                         .type = device.typed ? device.type : inferred,
+                         .entry = device.entry,
+                         .wait_for_all_cores = device.wait_for_all_cores,
+                         .auto_sync = device.auto_sync,
+                         .cube_entry = cube != nullptr ? cube->kernel->entry : nullptr},
+                        &device};
+}
+
+[[noreturn]] void stop_program(const std::string& message) {
+  std::fflush(nullptr);
+  fmt::print(stderr, "ascsim: error: {}\n", message);
+  std::_Exit(1);
+}
+
+}  // namespace
+
+int note_built_for(const char* chip) {
+  const std::lock_guard guard(registry().mutex);
+  if (!registry().chip) registry().chip = chip;
+  return 0;
+}
+
+int register_unit(const CompiledUnit& unit) {
+  note_built_for(unit.chip);
+  const std::lock_guard guard(registry().mutex);
+  registry().units.push_back(&unit);
+  return 0;
+}
+
+std::vector<const CompiledUnit*> compiled_units() {
+  const std::lock_guard guard(registry().mutex);
+  return registry().units;
+}
+
+std::optional<std::string> built_for() {
+  const std::lock_guard guard(registry().mutex);
+  return registry().chip;
+}
+
+std::vector<CompiledKernel> kernels_of(const CompiledUnit& unit) {
+  std::vector<CompiledKernel> kernels;
+  for (const KernelListEntry* entry = unit.for_vector; entry->kernel != nullptr; ++entry) {
+    kernels.push_back(*find_kernel(unit, entry->kernel->signature));
+  }
+  return kernels;
+}
+
+void set_launch(std::uint32_t blocks, void* stream) {
+  pending = {.configured = true, .blocks = blocks, .stream = stream};
+}
+
+int last_launch_result() { return pending.result; }
+
+void launch_configured(const CompiledUnit& unit, const char* signature, const void* arguments) {
+  const std::optional<CompiledKernel> found = find_kernel(unit, signature);
+  if (pending.only_identify != nullptr) {
+    *pending.only_identify = found;
+    return;
+  }
+  if (!std::exchange(pending.configured, false))
+    stop_program(fmt::format("kernel '{}' was called without <<<...>>>", signature));
+  if (!found)
+    stop_program(fmt::format(
+        "kernel '{}' has no device code; is it, or its launch, hidden from the device by #if?", signature));
+  pending.result =
+      launch(found->kernel, pending.blocks, pending.stream, arguments, found->description->argument_bytes);
+}
+
+std::optional<CompiledKernel> kernel_of_stub(void* stub) {
+  std::optional<CompiledKernel> found;
+  pending.only_identify = &found;
+  // A stub only copies its arguments, so it does not matter that there are none.
+  reinterpret_cast<void (*)()>(stub)();
+  pending.only_identify = nullptr;
+  return found;
+}
+
+void device_function_missing(const char* signature) {
+  if (ScalarUnit* unit = ScalarUnit::current()) {
+    unit->fault("unsupported",
+                fmt::format("'{}' is defined in another file; compile both with -dc, or put it in a header",
+                            signature),
+                __builtin_return_address(0));
+  }
+  stop_program(fmt::format("host code called the device function '{}'", signature));
+}
+
+}  // namespace ascsim

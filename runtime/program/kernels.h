@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ascsim/stub.h"
+
+// The device code that the compiler driver put into this program and its libraries.
+namespace ascsim {
+
+struct CompiledKernel {
+  Kernel kernel;
+  const DeviceKernel* description;
+};
+
+// In order of loading.
+std::vector<const CompiledUnit*> compiled_units();
+std::vector<CompiledKernel> kernels_of(const CompiledUnit& unit);
+// The chip that the first unit was built for.
+std::optional<std::string> built_for();
+
+// The kernel behind a host stub, found by calling the stub in a mode in which it launches nothing.
+std::optional<CompiledKernel> kernel_of_stub(void* stub);
+
+}  // namespace ascsim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace ascsim {
+
+struct ProcessResult {
+  int exit_status = 0;
+  int signal = 0;  // that ended it, if one did
+  std::string output, errors;
+
+  bool ok() const { return exit_status == 0 && signal == 0; }
+};
+
+// A child process. No shell sees its arguments, and it is killed if the thread that started it ends first.
+class Process {
+ public:
+  struct Options {
+    // Otherwise the child shares our standard streams.
+    bool capture = true;
+    std::vector<std::pair<std::string, std::string>> environment;
+  };
+
+  // The first word is the program, looked up on PATH. Throws InputError if it cannot be started.
+  Process(std::vector<std::string> command, const Options& options);
+  ~Process();
+
+  pid_t id() const { return id_; }
+  ProcessResult wait();
+
+ private:
+  class Capture;
+
+  std::unique_ptr<Capture> output_, errors_;
+  pid_t id_ = 0;
+};
+
+inline ProcessResult run_process(std::vector<std::string> command, const Process::Options& options) {
+  return Process(std::move(command), options).wait();
+}
+
+}  // namespace ascsim
