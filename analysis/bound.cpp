@@ -12,31 +12,30 @@ constexpr std::array kCoreKinds{CoreKind::cube, CoreKind::vector};
 
 bool faces_memory(Pipe pipe) { return pipe == Pipe::mte2 || pipe == Pipe::mte3 || pipe == Pipe::fix; }
 
-Bound unless_memory_is_saturated(Bound mover, const TaskRecord& task) {
-  const MemoryLoad memory = memory_load(task);
-  return memory.share >= kSaturated ? memory.level : mover;
-}
-
-Bound kernel_bound(const TaskRecord& task) {
+Bound kernel_bound(const TaskRecord& task, const Chip& chip) {
   const std::vector<PipeLoad> loads = pipe_loads(task);
   const PipeLoad busiest = loads.empty() ? PipeLoad{} : loads.front();
   const Time sync = sync_time(task);
-  if (task.overhead >= std::max(busiest.busy, sync)) return Bound::launch;
-  if (sync > busiest.busy) return Bound::sync;
-  const auto pipe = static_cast<Bound>(busiest.pipe);
-  return faces_memory(busiest.pipe) ? unless_memory_is_saturated(pipe, task) : pipe;
+  const Time longest = std::max(busiest.busy, sync);
+  if (task.overhead >= longest) return Bound::launch;
+  // Before dispatch: early blocks that saturate the memory leave nothing to gain from a quicker start.
+  const MemoryLoad memory = memory_load(task);
+  if (faces_memory(busiest.pipe) && busiest.busy >= sync && memory.share >= kSaturated) return memory.level;
+  if (launch_time(task, chip) >= longest) return Bound::launch;
+  return sync > busiest.busy ? Bound::sync : static_cast<Bound>(busiest.pipe);
 }
 
 Bound transfer_bound(const TaskRecord& task, Bound engine) {
   if (task.overhead >= task.duration() - task.overhead) return Bound::launch;
-  return unless_memory_is_saturated(engine, task);
+  const MemoryLoad memory = memory_load(task);
+  return memory.share >= kSaturated ? memory.level : engine;
 }
 
 }  // namespace
 
-Bound bound_of(const TaskRecord& task) {
+Bound bound_of(const TaskRecord& task, const Chip& chip) {
   switch (task.engine) {
-    case Engine::cores: return kernel_bound(task);
+    case Engine::cores: return kernel_bound(task, chip);
     case Engine::sdma: return transfer_bound(task, Bound::sdma);
     case Engine::link_in:
     case Engine::link_out: return transfer_bound(task, Bound::link);
@@ -44,6 +43,11 @@ Bound bound_of(const TaskRecord& task) {
     case Engine::none: break;
   }
   return Bound::launch;
+}
+
+Time launch_time(const TaskRecord& task, const Chip& chip) {
+  const int first_wave = std::min(task.blocks, std::max(task.cube.cores, task.vector.cores));
+  return task.overhead + chip.launch.per_block * std::max(0, first_wave - 1);
 }
 
 double share_of(Time part, Time whole) {

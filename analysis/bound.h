@@ -17,7 +17,10 @@ constexpr std::string_view name_of(Bound bound) {
                                                  "random"}}[bound];
 }
 
-Bound bound_of(const TaskRecord& task);
+Bound bound_of(const TaskRecord& task, const Chip& chip);
+
+// The task's overhead, plus how much later than the first core the last one was given a block.
+Time launch_time(const TaskRecord& task, const Chip& chip);
 
 // part / whole, at most 1; 0 for an empty whole.
 double share_of(Time part, Time whole);

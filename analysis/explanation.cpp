@@ -10,8 +10,8 @@ namespace {
 
 // Smaller shares of a task's time are not worth a clause.
 constexpr double kNotable = 0.1;
-// From here on, less than a doubling is left to gain before the memory level is the bound.
-constexpr double kNearMemoryLimit = 0.5;
+// From here on, more cores can at best make the task half as fast again.
+constexpr double kNearMemoryLimit = 2.0 / 3;
 
 using Clauses = std::vector<std::string>;
 
@@ -56,15 +56,14 @@ Clauses pipe_clauses(const TaskRecord& task) {
   return clauses;
 }
 
-Clauses bound_clauses(const TaskRecord& task, Bound bound) {
+Clauses bound_clauses(const TaskRecord& task, const Chip& chip, Bound bound) {
   const auto moved = [&](std::string_view engine) {
     const double rate = static_cast<double>(task.payload) / to_seconds(task.duration() - task.overhead);
     return Clauses{fmt::format("{} {} bytes at {:.1f} GB/s", engine, task.payload, rate / 1e9)};
   };
   switch (bound) {
     case Bound::launch:
-      return {fmt::format("Starting and finishing the task took {} of the time",
-                          of_duration(task.overhead, task))};
+      return {fmt::format("Launching took {} of the time", of_duration(launch_time(task, chip), task))};
     case Bound::sync:
       return {fmt::format("Cores waited for each other {} of the time", of_duration(sync_time(task), task))};
     case Bound::l2:
@@ -79,9 +78,13 @@ Clauses bound_clauses(const TaskRecord& task, Bound bound) {
 void add_core_clauses(Clauses& clauses, const TaskRecord& task, const Chip& chip, Bound bound) {
   const bool at_limit = bound == Bound::l2 || bound == Bound::hbm;
   if (at_limit) {
-    clauses.back() += ", so the task is at or near the memory limit and more cores would not help";
+    clauses.back() += ": near the memory limit, more cores would not help";
   } else if (memory_load(task).share >= kNearMemoryLimit) {
     clauses.push_back(memory_clause(task) + ", which is near the memory limit");
+  }
+  const Time launch = launch_time(task, chip);
+  if (!at_limit && bound != Bound::launch && share_of(launch, task.duration()) >= 2 * kNotable) {
+    clauses.push_back(fmt::format("launching took {}", of_duration(launch, task)));
   }
   const auto add_idle = [&](CoreKind kind, std::int64_t available) {
     const int used = core_use(task, kind).cores;
@@ -101,8 +104,8 @@ void add_core_clauses(Clauses& clauses, const TaskRecord& task, const Chip& chip
 
 std::string explain(const TaskRecord& task, const Chip& chip) {
   if (task.failed) return "The task failed before it finished.";
-  const Bound bound = bound_of(task);
-  Clauses clauses = bound_clauses(task, bound);
+  const Bound bound = bound_of(task, chip);
+  Clauses clauses = bound_clauses(task, chip, bound);
   if (task.engine == Engine::cores) add_core_clauses(clauses, task, chip, bound);
   return fmt::format("{}.", fmt::join(clauses, "; "));
 }

@@ -64,7 +64,7 @@ Json task_json(const TaskRecord& task, const Chip& chip, Time origin) {
   json["blocks"] = task.blocks;
   json["cube_cores"] = task.cube.cores;
   json["vector_cores"] = task.vector.cores;
-  json["bound"] = name_of(bound_of(task));
+  json["bound"] = name_of(bound_of(task, chip));
   json["explanation"] = explain(task, chip);
   json["tiling"] = Json::object();
   for (const auto& [key, value] : task.tiling) json["tiling"][key] = value;

@@ -38,7 +38,7 @@ std::string verdict(const TaskRecord& task) {
   return *task.verified ? "yes" : "WRONG";
 }
 
-std::string task_rows(Tasks tasks, const Timeline& timeline) {
+std::string task_rows(Tasks tasks, const Timeline& timeline, const Chip& chip) {
   constexpr auto right = TextTable::Align::right;
   TextTable table({{"task"},
                    {"op"},
@@ -58,7 +58,7 @@ std::string task_rows(Tasks tasks, const Timeline& timeline) {
                microseconds(task->duration()), cores_text(task->cube.cores, task->vector.cores),
                pipes_text(*task), percent(share_of(task->traffic.l2_busy, task->duration())),
                percent(share_of(task->traffic.hbm_busy, task->duration())),
-               std::string(name_of(bound_of(*task))), verdict(*task)});
+               std::string(name_of(bound_of(*task, chip))), verdict(*task)});
   }
   return table.text();
 }
@@ -92,7 +92,7 @@ void write_result_table(std::ostream& out, const RunRecord& record) {
   if (shown.empty()) {
     out << "No task ran.\n";
   } else {
-    out << task_rows(shown, timeline);
+    out << task_rows(shown, timeline, chip);
     if (shown.size() < timeline.tasks.size()) {
       out << "... and " << timeline.tasks.size() - shown.size() << " more tasks; --json lists them all\n";
     }

@@ -44,7 +44,7 @@ Comparison core_limits() {
   return sweep("Core limits: one add on more and more vector cores", {"limit.vector=1,2,4,8,16,32,48"},
                {"run", "core-limits", "--timing-only"}, [](const Results& results) {
                  const PointResult& few = results[3];
-                 const PointResult& many = results[5];
+                 const PointResult& many = results[4];
                  const PointResult& all = results.back();
                  return fmt::format(
                      "{} cores are {:.1f}x as fast as one, but going from {} to {} gives {:.2f}x: "

@@ -11,7 +11,7 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-std::string_view bound(const TaskRecord& task) { return name_of(bound_of(task)); }
+std::string_view bound(const TaskRecord& task) { return name_of(bound_of(task, record_of({}).chip)); }
 std::string sentence(const TaskRecord& task) { return explain(task, record_of({}).chip); }
 
 TEST(Bound, IsTheBusiestPipeOfTheSlowestCore) {
@@ -29,6 +29,18 @@ TEST(Bound, IsLaunchWhenOverheadOutlastsEveryPipe) {
   task.vector.critical_busy[Pipe::mte2] = task.traffic.hbm_busy = us(40);
   EXPECT_EQ(bound(task), "launch");
   EXPECT_THAT(sentence(task), HasSubstr("60%"));
+}
+
+TEST(Bound, DispatchCountsAsLaunchUnlessMemoryIsSaturatedMeanwhile) {
+  Chip chip;
+  chip.launch.per_block = us(2);
+  TaskRecord task = kernel();
+  task.blocks = 1000;
+  task.vector.critical_busy[Pipe::mte2] = us(40);
+  EXPECT_EQ(launch_time(task, chip), us(2 + 27 * 2));
+  EXPECT_EQ(bound_of(task, chip), Bound::launch);
+  task.traffic.hbm_busy = us(90);
+  EXPECT_EQ(bound_of(task, chip), Bound::hbm);
 }
 
 TEST(Bound, CopyPipeGivesWayToMemoryThatIsBusyThreeQuartersOfTheTime) {
@@ -78,7 +90,7 @@ TEST(Bound, TransferIsBoundByItsEngineLaunchOrMemory) {
 
 TEST(Bound, TaskOfNoLengthHasASentenceWithoutNan) {
   for (const Engine engine : {Engine::cores, Engine::sdma}) {
-    EXPECT_EQ(sentence({.engine = engine}), "Starting and finishing the task took 0% of the time.");
+    EXPECT_EQ(sentence({.engine = engine}), "Launching took 0% of the time.");
   }
 }
 
