@@ -7,14 +7,14 @@ namespace {
 
 // A memory level that is this busy queues the requests, so the pipe that made them only looks busy.
 constexpr double kSaturated = 0.75;
+constexpr double kNearlyAsBusy = 0.85;
 
 constexpr std::array kCoreKinds{CoreKind::cube, CoreKind::vector};
 
 bool faces_memory(Pipe pipe) { return pipe == Pipe::mte2 || pipe == Pipe::mte3 || pipe == Pipe::fix; }
 
 Bound kernel_bound(const TaskRecord& task, const Chip& chip) {
-  const std::vector<PipeLoad> loads = pipe_loads(task);
-  const PipeLoad busiest = loads.empty() ? PipeLoad{} : loads.front();
+  const PipeLoad busiest = limiting_pipe(task);
   const Time sync = sync_time(task);
   const Time longest = std::max(busiest.busy, sync);
   if (task.overhead >= longest) return Bound::launch;
@@ -64,6 +64,14 @@ std::vector<PipeLoad> pipe_loads(const TaskRecord& task) {
   }
   std::ranges::stable_sort(loads, std::greater{}, &PipeLoad::busy);
   return loads;
+}
+
+PipeLoad limiting_pipe(const TaskRecord& task) {
+  const std::vector<PipeLoad> loads = pipe_loads(task);
+  if (loads.empty()) return {};
+  const auto inner = std::ranges::find_if_not(loads, faces_memory, &PipeLoad::pipe);
+  const bool keeps_up = inner != loads.end() && share_of(inner->busy, loads.front().busy) >= kNearlyAsBusy;
+  return keeps_up ? *inner : loads.front();
 }
 
 MemoryLoad memory_load(const TaskRecord& task) {

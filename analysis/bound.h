@@ -37,6 +37,9 @@ struct PipeLoad {
 };
 // The pipes that did anything, busiest first.
 std::vector<PipeLoad> pipe_loads(const TaskRecord& task);
+// The busiest, except that a pipe to global memory gives way to one inside the core that is nearly as busy.
+// The former also counts as busy while it awaits replies, so speeding it up would gain little.
+PipeLoad limiting_pipe(const TaskRecord& task);
 
 // The busier of L2 and HBM, and its share of the task's time after the launch overhead.
 struct MemoryLoad {

@@ -43,7 +43,7 @@ bool pipes_take_turns(const TaskRecord& task, const PipeLoad& busiest) {
 }
 
 Clauses pipe_clauses(const TaskRecord& task) {
-  const PipeLoad busiest = pipe_loads(task).front();
+  const PipeLoad busiest = limiting_pipe(task);
   Clauses clauses{
       fmt::format("{} was busy {} of the time", title_of(busiest.pipe), of_duration(busiest.busy, task))};
   const CoreUse& use = core_use(task, busiest.kind);
@@ -78,7 +78,10 @@ Clauses bound_clauses(const TaskRecord& task, const Chip& chip, Bound bound) {
 void add_core_clauses(Clauses& clauses, const TaskRecord& task, const Chip& chip, Bound bound) {
   const bool at_limit = bound == Bound::l2 || bound == Bound::hbm;
   if (at_limit) {
-    clauses.back() += ": near the memory limit, more cores would not help";
+    const double spare = 1 - memory_load(task).share;
+    clauses.back() += ", which is near the memory limit";
+    clauses.push_back(spare < kNotable / 2 ? "more cores would not help"
+                                           : fmt::format("more cores could save {} at most", percent(spare)));
   } else if (memory_load(task).share >= kNearMemoryLimit) {
     clauses.push_back(memory_clause(task) + ", which is near the memory limit");
   }

@@ -17,7 +17,7 @@ std::string sentence(const TaskRecord& task) { return explain(task, record_of({}
 TEST(Bound, IsTheBusiestPipeOfTheSlowestCore) {
   for (const Pipe pipe : kAllPipes) {
     TaskRecord task = kernel();
-    task.vector.critical_busy.fill(us(40));
+    task.vector.critical_busy.fill(us(30));
     task.vector.critical_busy[pipe] = us(41);
     EXPECT_EQ(bound(task), name_of(pipe));
   }
@@ -52,10 +52,20 @@ TEST(Bound, CopyPipeGivesWayToMemoryThatIsBusyThreeQuartersOfTheTime) {
   EXPECT_THAT(sentence(task), HasSubstr("near the memory limit"));
   task.traffic.hbm_busy = us(61);
   EXPECT_EQ(bound(task), "hbm");
-  task.traffic.l2_busy = us(76);
+  EXPECT_THAT(sentence(task), HasSubstr("more cores could save 24% at most"));
+  task.traffic.l2_busy = us(80);
   EXPECT_EQ(bound(task), "l2");
-  EXPECT_THAT(sentence(task), HasSubstr("L2 was busy 95%"));
+  EXPECT_THAT(sentence(task), HasSubstr("L2 was busy 100%"));
   EXPECT_THAT(sentence(task), HasSubstr("more cores would not help"));
+}
+
+TEST(Bound, CopyPipeGivesWayToArithmeticThatIsNearlyAsBusy) {
+  TaskRecord task = kernel();
+  task.vector.critical_busy[Pipe::mte2] = us(98);
+  task.vector.critical_busy[Pipe::vector] = us(80);
+  EXPECT_EQ(bound(task), "mte2");
+  task.vector.critical_busy[Pipe::vector] = us(90);
+  EXPECT_EQ(bound(task), "vector");
 }
 
 TEST(Bound, ComputePipeDoesNotGiveWayToAnotherStreamsTraffic) {
