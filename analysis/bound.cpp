@@ -13,14 +13,19 @@ constexpr std::array kCoreKinds{CoreKind::cube, CoreKind::vector};
 
 bool faces_memory(Pipe pipe) { return pipe == Pipe::mte2 || pipe == Pipe::mte3 || pipe == Pipe::fix; }
 
+bool waits_for_memory(const TaskRecord& task, const PipeLoad& limiting) {
+  const double share = memory_load(task).share;
+  if (share < kSaturated || !faces_memory(pipe_loads(task).front().pipe)) return false;
+  return faces_memory(limiting.pipe) || share > share_of(limiting.busy, task.duration() - task.overhead);
+}
+
 Bound kernel_bound(const TaskRecord& task, const Chip& chip) {
   const PipeLoad busiest = limiting_pipe(task);
   const Time sync = sync_time(task);
   const Time longest = std::max(busiest.busy, sync);
   if (task.overhead >= longest) return Bound::launch;
   // Before dispatch: early blocks that saturate the memory leave nothing to gain from a quicker start.
-  const MemoryLoad memory = memory_load(task);
-  if (faces_memory(busiest.pipe) && busiest.busy >= sync && memory.share >= kSaturated) return memory.level;
+  if (busiest.busy >= sync && waits_for_memory(task, busiest)) return memory_load(task).level;
   if (launch_time(task, chip) >= longest) return Bound::launch;
   return sync > busiest.busy ? Bound::sync : static_cast<Bound>(busiest.pipe);
 }

@@ -65,7 +65,10 @@ TEST(Bound, CopyPipeGivesWayToArithmeticThatIsNearlyAsBusy) {
   task.vector.critical_busy[Pipe::vector] = us(80);
   EXPECT_EQ(bound(task), "mte2");
   task.vector.critical_busy[Pipe::vector] = us(90);
+  task.traffic.hbm_busy = us(80);
   EXPECT_EQ(bound(task), "vector");
+  task.traffic.hbm_busy = us(95);
+  EXPECT_EQ(bound(task), "hbm");
 }
 
 TEST(Bound, ComputePipeDoesNotGiveWayToAnotherStreamsTraffic) {

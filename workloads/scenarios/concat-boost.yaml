@@ -4,7 +4,7 @@ description: The ascend960 concat rule that spreads row tiles over more cores
 #
 # Concat fills the buffer with as many rows as fit, which can leave a tile count just above a multiple of
 # the cores: some cores then take two tiles and others none. The boost shrinks the tiles until the count
-# fits. It helps while the cores are the bound; with --set rows=40393 --set limit.vector=64 the memory is.
+# fits. It can help only while the cores are the bound, and not the memory.
 chip: ascend960
 params: {rows: 11969, columns: 32}
 device_limit: {vector: 16}
