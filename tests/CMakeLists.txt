@@ -29,3 +29,7 @@ ascsim_tests(models)
 ascsim_tests(runtime hwy::hwy)
 ascsim_tests(workloads workloads)
 ascsim_tests(analysis analysis)
+
+ascsim_tests(cli)
+add_dependencies(cli_tests ascsim)
+target_compile_definitions(cli_tests PRIVATE ASCSIM_PROGRAM="$<TARGET_FILE:ascsim>")

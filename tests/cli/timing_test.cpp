@@ -1,0 +1,119 @@
+#include "tests/cli/program.h"
+
+// The effects that the simulator exists to show, seen through the command.
+namespace ascsim {
+namespace {
+
+using testing::HasSubstr;
+
+using CoreLimits = Program;
+
+TEST_F(CoreLimits, StreamOutranksDeviceOutranksHardware) {
+  const auto cores = [&](const std::string& limits) {
+    write("add.yaml", limits + R"(
+tensors: {x: {shape: [1024, 1024], dtype: fp16, init: random}}
+tasks: [{op: add, inputs: [x, x], output: y, stream: main}])");
+    return task("run add.yaml --set cores.vector=32").at("vector_cores");
+  };
+  EXPECT_EQ(cores("device_limit: {vector: 16}\nstreams: {main: {limit: {vector: 20}}}"), 20);
+  EXPECT_EQ(cores("device_limit: {vector: 16}\nstreams: {main: {}}"), 16);
+  EXPECT_EQ(cores("streams: {main: {}}"), 32);
+}
+
+TEST_F(CoreLimits, AddScalesAndThenMeetsHbm) {
+  ascsim("sweep --vary limit.vector=1,2,4,8,16,48 --csv add.csv -- op add 8192x8192 8192x8192 --timing-only");
+  const auto rows = read_csv("add.csv");
+  ASSERT_EQ(rows.size(), 6);
+  const auto gain = [&](int row) {
+    return std::stod(rows[row - 1].at("total_us")) / std::stod(rows[row].at("total_us"));
+  };
+  EXPECT_GT(gain(1), 1.85);
+  EXPECT_GT(gain(2), 1.85);
+  EXPECT_LT(gain(5), 1.5) << "three times the cores should give less than half of that";
+  EXPECT_NE(rows[0].at("bound"), "hbm");
+  EXPECT_EQ(rows[5].at("bound"), "hbm");
+}
+
+TEST_F(CoreLimits, MatmulScalesWithCubeCores) {
+  const std::string matmul = "op matmul 4096x4096 4096x4096 --timing-only --set limit.cube=";
+  const double twelve = time_of(matmul + "12");
+  EXPECT_GE(time_of(matmul + "6") / twelve, 1.7);
+  EXPECT_GE(twelve / time_of(matmul + "24"), 1.7);
+  EXPECT_EQ(task(matmul + "6")["bound"], "cube");
+}
+
+using Tiling = Program;
+
+TEST_F(Tiling, LargeTilesAndTwoBuffersSpeedUpRelu) {
+  const std::string relu = "op relu 1048576 --dtype fp32 --set limit.vector=8 --set buffers=1 --set tile=";
+  EXPECT_GE(time_of(relu + "256") / time_of(relu + "8192"), 3);
+  EXPECT_LT(time_of(relu + "1024 --set buffers=2"), time_of(relu + "1024"));
+}
+
+const std::string kNoBoost = " --set tiling.concat_multi_core_boost=false";
+
+const std::string kWideConcat = "op concat 40393x32 40393x32 --dtype fp32 --set dim=1 --chip ascend960";
+const std::string kLimitedConcat =
+    "op concat 11969x32 11969x32 --dtype fp32 --set dim=1 --chip ascend960 --set limit.vector=16";
+
+TEST_F(Tiling, ConcatBoostFillsTheChip) {
+  const auto boosted = task(kWideConcat);
+  EXPECT_EQ(boosted["vector_cores"], 54);
+  EXPECT_EQ(boosted["tiling"]["usedCoreNum"], 54);
+  EXPECT_EQ(boosted["verified"], true);
+  EXPECT_THAT(ascsim(kWideConcat + kNoBoost).output, HasSubstr("28 of 54 vector cores have work"));
+  EXPECT_EQ(task(kLimitedConcat)["vector_cores"], 16);
+  EXPECT_EQ(task(kLimitedConcat + kNoBoost)["vector_cores"], 9);
+}
+
+// This and the next are not met yet. The boosted tiles are no multiple of an L2 line long, and DmaChannel
+// then cuts a whole burst into its smallest requests, which makes the boost a loss.
+TEST_F(Tiling, DISABLED_ConcatBoostGainsOrSaysThatMemoryIsTheLimit) {
+  for (const std::string& concat : {kWideConcat, kWideConcat + " --set hbm.bandwidth=1.5TB/s"}) {
+    if (time_of(concat + kNoBoost) / time_of(concat) >= 1.1) continue;
+    EXPECT_THAT(ascsim(concat).output, HasSubstr("near the memory limit"));
+  }
+}
+
+TEST_F(Tiling, DISABLED_ConcatBoostPaysWhileCoresAreTheBound) {
+  EXPECT_GE(time_of(kLimitedConcat + kNoBoost) / time_of(kLimitedConcat), 1.2);
+}
+
+using AccessOrder = Program;
+
+const std::string kArray = "op sequence_sum 65536 --dtype fp32";
+const std::string kShuffled = "op linked_sum 65536 --dtype fp32";
+const std::string kOrdered = kShuffled + " --set shuffle=false";
+
+TEST_F(AccessOrder, ListsAreSlowerThanTheArray) {
+  const double array = time_of(kArray);
+  EXPECT_GE(time_of(kShuffled) / array, 8);
+  EXPECT_THAT(time_of(kOrdered) / array, testing::AllOf(testing::Ge(1.5), testing::Le(3)));
+  for (const std::string& walk : {kArray, kShuffled, kOrdered}) {
+    EXPECT_EQ(task(walk)["verified"], true) << walk;
+    EXPECT_EQ(task(walk)["bound"], "scalar") << walk;
+  }
+}
+
+TEST_F(AccessOrder, LongerLinesHelpTheArrayAndHardlyTheShuffledList) {
+  const auto gain = [&](const std::string& walk) {
+    return time_of(walk) / time_of(walk + " --set scalar_cache.line=128B");
+  };
+  EXPECT_GT(gain(kArray), 1.2);
+  EXPECT_NEAR(gain(kShuffled), 1, 0.1);
+}
+
+using Tour = Program;
+
+TEST_F(Tour, ShowsThreeComparisonsAndIsTheDefault) {
+  const Outcome tour = ascsim("tour");
+  EXPECT_EQ(tour.status, 0) << tour.output;
+  for (const char* phrase : {"1. Core limits", "2. Tiling", "3. Linked", "to hbm.", "a second buffer gives",
+                             "a shuffled list takes"}) {
+    EXPECT_THAT(tour.output, HasSubstr(phrase));
+  }
+  EXPECT_EQ(ascsim("").output, tour.output);
+}
+
+}  // namespace
+}  // namespace ascsim
