@@ -31,6 +31,8 @@ void* Session::supply(void* device_pointer, Bytes bytes) {
   return device_pointer;
 }
 
+void Session::withhold(const void* host_pointer) { acl::Runtime::live().host_memory.withhold(host_pointer); }
+
 bool Session::is_mapped_host_memory(const void* pointer, Bytes bytes) {
   return acl::Runtime::live().host_memory.is_mapped(pointer, bytes);
 }

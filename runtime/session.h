@@ -28,6 +28,8 @@ class Session {
   // Host access to device memory that takes no simulated time and leaves L2 alone, for setting up inputs:
   // where to write `bytes` real bytes at a device pointer. Works without values too.
   static void* supply(void* device_pointer, Bytes bytes);
+  // In a run without values: copies to and from this aclrtMallocHost buffer never touch its bytes.
+  static void withhold(const void* host_pointer);
   // For kernels: true if the bytes are managed memory, or host memory registered as mapped.
   static bool is_mapped_host_memory(const void* pointer, Bytes bytes);
 

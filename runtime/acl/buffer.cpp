@@ -38,6 +38,7 @@ Buffer::Buffer(Runtime& runtime, const void* pointer, std::uint64_t bytes, std::
     if (!is_pinned_ && range->storage)
       report_overrun(runtime, "host", extent, range->begin + range->size - pointer_);
     is_mapped_ = runtime.host_memory.is_mapped(pointer, extent);
+    is_withheld_ = range->withheld;
     host_storage_ = range->storage;
   }
 }
@@ -55,12 +56,14 @@ std::optional<GmRange> Buffer::range_on(const DeviceState& device) const {
 }
 
 bool Buffer::has_values() const {
+  if (is_withheld_) return false;
   return device_ == nullptr || device_->hardware.memory().has_values(range_.address);
 }
 
 bool Buffer::keeps_values() const { return device_ == nullptr || device_->hardware.memory().keeps_values(); }
 
 bool Buffer::supply() const {
+  if (is_withheld_) return false;
   const bool has_gaps = range_.pitch > range_.bytes;
   return device_ == nullptr ||
          device_->hardware.memory().supply(range_.address, range_.bytes * (has_gaps ? 1 : range_.rows));

@@ -56,7 +56,7 @@ class Buffer {
   std::byte* pointer_;
   GmRange range_;
   DeviceState* device_ = nullptr;
-  bool is_pinned_ = false, is_mapped_ = false;
+  bool is_pinned_ = false, is_mapped_ = false, is_withheld_ = false;
   std::shared_ptr<void> host_storage_;
 };
 

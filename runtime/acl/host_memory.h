@@ -21,6 +21,7 @@ class HostMemory {
     Kind kind{};
     // Tasks share it, so that freeing early cannot hurt the simulator. Null for the program's own memory.
     std::shared_ptr<void> storage;
+    bool withheld = false;  // see Session::withhold
 
     bool holds(const void* pointer, Bytes bytes) const {
       return bytes <= begin + size - static_cast<const std::byte*>(pointer);
@@ -30,6 +31,9 @@ class HostMemory {
   // For pinned and managed memory.
   void* allocate(Bytes size, Kind kind);
   bool release(const void* pointer, Kind kind);
+  void withhold(const void* pointer) {
+    allocations_.at(static_cast<const std::byte*>(pointer)).withheld = true;
+  }
   void register_range(const void* pointer, Bytes size, Kind kind);
   void unregister_range(const void* pointer);
 

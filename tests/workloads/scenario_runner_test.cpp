@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include "tests/refusal.h"
 #include "tests/workloads/scenario_text.h"
@@ -218,6 +219,19 @@ TEST(ScenarioRun, StartsAgainWithValuesWhenAKernelNeedsThem) {
   EXPECT_TRUE(computed.values);
   EXPECT_THAT(computed.findings, IsEmpty());
   EXPECT_THAT(computed.notes, ElementsAre(HasSubstr("made with values")));
+}
+
+TEST(ScenarioRun, WithoutValuesCopiesFromTheHostTouchNoMemory) {
+  const auto peak_memory = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss * kKiB;
+  };
+  const Bytes before = peak_memory();
+  const RunRecord record = run_scenario(
+      operator_scenario("memcpy", {"1e9"}, "int8", overrides_of({"from=host"})), {.values = false});
+  EXPECT_EQ(record.tasks.at(0).engine, Engine::link_in);
+  EXPECT_LT(peak_memory() - before, 100 * kMiB);
 }
 
 TEST(ScenarioRun, WhatDoesNotFitIsRefusedBeforeItRuns) {

@@ -88,6 +88,7 @@ void* HostProgram::allocate(Bytes bytes, bool on_host, const Location& where) {
   require(
       on_host ? aclrtMallocHost(&pointer, bytes) : aclrtMalloc(&pointer, bytes, ACL_MEM_MALLOC_HUGE_FIRST),
       where);
+  if (on_host && !values_) Session::withhold(pointer);
   return memory_.emplace_back(pointer, on_host ? aclrtFreeHost : aclrtFree).get();
 }
 
