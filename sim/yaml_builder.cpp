@@ -29,6 +29,16 @@ void refuse_runaway_brackets(std::string_view text, const std::string& file) {
   }
 }
 
+// What editors and web pages put into a file that YAML does not take, and that the eye does not catch.
+std::string likely_cause(std::string_view text) {
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (has("\r") && !has("\n")) return "; its lines end in CR alone, so save it with LF or CRLF";
+  if (text.starts_with("```") || has("\n```")) return "; remove the Markdown fence (```)";
+  if (has("\u00a0")) return "; replace its no-break spaces (U+00A0) with plain ones";
+  if (has("\n\t")) return "; indent with spaces, not tabs";
+  return "";
+}
+
 }  // namespace
 
 class YamlBuilder : public YAML::EventHandler {
@@ -169,11 +179,9 @@ YamlDocument::YamlDocument(std::string_view text, std::string file) : file_(std:
       if (documents == kMostDocuments) throw InputError({file_}, "not valid YAML: stray ',' or '---'");
     }
   } catch (const YAML::Exception& error) {
-    const bool tabs = text.find("\n\t") != std::string_view::npos;
-    throw InputError({file_, error.mark.line + 1},
-                     "not valid YAML: " + error.msg + (tabs ? "; indent with spaces, not tabs" : ""));
+    throw InputError({file_, error.mark.line + 1}, "not valid YAML: " + error.msg + likely_cause(text));
   }
-  if (nodes_.empty()) throw InputError({file_}, "the file is empty");
+  if (nodes_.empty()) throw InputError({file_}, "the file is empty" + likely_cause(text));
 }
 
 }  // namespace ascsim

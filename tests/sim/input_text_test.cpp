@@ -110,6 +110,13 @@ TEST(Yaml, RefusesWhatWouldLoseData) {
   EXPECT_THAT(yaml_refusal(","), HasSubstr("not valid YAML"));
 }
 
+TEST(Yaml, NamesCausesThatAreHardToSee) {
+  EXPECT_THAT(yaml_refusal("a: 1\rb: 2\r"), HasSubstr("lines end in CR"));
+  EXPECT_THAT(yaml_refusal("# title\ra: 1\r"), HasSubstr("lines end in CR"));
+  EXPECT_THAT(yaml_refusal("```yaml\na: 1\n```"), HasSubstr("Markdown fence"));
+  EXPECT_THAT(yaml_refusal("a:\u00a01\nb: 2"), HasSubstr("no-break spaces"));
+}
+
 TEST(Yaml, RefusesBombsAndDeepNesting) {
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int level = 1; level < 30; ++level) {

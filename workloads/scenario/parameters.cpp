@@ -104,6 +104,8 @@ void Parameters::refuse_unused() const {
     const Location& where = parameter.setting.where;
     if (parameter.declared)
       throw InputError(where, "nothing uses the parameter: no value refers to $" + name);
+    if (name == "chip" || name == "dtype" || name == "l2")
+      throw InputError(where, "nothing uses this setting; give --" + name);
     std::vector<std::string> known(attributes_.begin(), attributes_.end());
     for (const auto& [other, candidate] : parameters_) {
       if (candidate.used) known.push_back(other);
