@@ -64,7 +64,8 @@ aclError aclrtSetDevice(int32_t deviceId) {
 aclError aclrtResetDevice(int32_t deviceId) {
   return api_call(__func__, [&](Runtime& runtime) {
     DeviceState& device = runtime.open_device(deviceId);
-    if (device.references > 0 && --device.references > 0) return;
+    device.references = std::max(device.references - 1, 0);
+    if (device.references > 0) return;
     const auto context = device.default_context;
     const bool has_others = std::ranges::any_of(runtime.contexts.all(), [&](const auto& other) {
       return &other.second->device == &device && other.second != context;

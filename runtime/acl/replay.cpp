@@ -48,7 +48,11 @@ void Replay::begin() {
     const auto pass_on = [self = weak_from_this(), to] {
       if (const auto replay = self.lock(); replay && !replay->finished_) to->raise(Simulation::now());
     };
-    from && !from->raised_at ? from->listeners.push_back(pass_on) : pass_on();
+    if (from && !from->raised_at) {
+      from->listeners.emplace_back(pass_on);
+    } else {
+      pass_on();
+    }
   }
   // Every head counts as active before the first can end.
   for (const auto& track : model_->tracks) cursors_.push_back({.active = track->is_head});

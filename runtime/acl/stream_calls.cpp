@@ -37,7 +37,7 @@ void set_option(Field& field, const void* value, size_t size) {
   require(size >= std::min(sizeof field, sizeof(uint32_t)), ACL_ERROR_INVALID_PARAM,
           "the value is too short");
   field = {};
-  std::memcpy(&field, value, std::min(size, sizeof field));
+  std::memcpy(static_cast<void*>(&field), value, std::min(size, sizeof field));
 }
 
 }  // namespace

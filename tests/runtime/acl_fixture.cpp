@@ -56,7 +56,7 @@ aclError AclTest::run(aclrtStream stream, std::function<void()> body, Time durat
   const auto entry = [](const void* arguments) {
     (**static_cast<const std::function<void()>* const*>(arguments))();
   };
-  return launch({"probe", type, entry}, 1, stream, &stored, sizeof stored);
+  return launch({"probe", type, entry}, 1, stream, static_cast<const void*>(&stored), sizeof stored);
 }
 
 aclError AclTest::note(aclrtStream stream, char mark, Time duration) {

@@ -406,7 +406,7 @@ TEST_F(AclSystemTasks, DropoutKeepsTheComplementOfItsRatio) {
 TEST_F(AclSystemTasks, RandomReadsItsParametersInStreamOrder) {
   auto info = random_task(ACL_RT_RANDOM_NUM_FUNC_TYPE_UNIFORM_DIS, ACL_INT32, 5, 6);
   auto* count = upload<std::uint64_t>({1});
-  info.randomNum = immediate(count);
+  info.randomNum = immediate(reinterpret_cast<std::uintptr_t>(count));
   info.randomNum.isAddr = 1;
   run(first, [&] { *count = 3; }, 1ms);
   EXPECT_THAT(draw<int>(info, 4), ElementsAre(5, 5, 5, -1));

@@ -174,7 +174,7 @@ TEST_P(Numerics, FloatFunctionsMeetTheirErrorBounds) {
                         {Unary::ln, [](double x) { return std::log(x); }, 1}};
   for (const Format& format : {kFp16, kBf16, kFp32}) {
     Bits inputs = codes(format, 5003);
-    for (double x = -110; x < 95; x += 0.0317) inputs.push_back(format.encode(x));
+    for (int step = -3500; step < 3000; ++step) inputs.push_back(format.encode(step * 0.0317));
     for (const Case& test : cases) {
       Array values(format.type, inputs);
       unary(test.op, format.type, values.data(), values.data(), inputs.size());

@@ -49,6 +49,7 @@ typedef union aclrtBinaryLoadOptionValue {
   uint32_t rsv[4];
 } aclrtBinaryLoadOptionValue;
 
+// NOLINTNEXTLINE(bugprone-tagged-union-member-count): the vendor's layout
 typedef struct aclrtBinaryLoadOption {
   aclrtBinaryLoadOptionType type;
   aclrtBinaryLoadOptionValue value;
@@ -71,6 +72,7 @@ typedef union aclrtLaunchKernelAttrValue {
   aclrtTimeoutUs timeoutUs;
 } aclrtLaunchKernelAttrValue;
 
+// NOLINTNEXTLINE(bugprone-tagged-union-member-count): the vendor's layout
 typedef struct aclrtLaunchKernelAttr {
   aclrtLaunchKernelAttrId id;
   aclrtLaunchKernelAttrValue value;
