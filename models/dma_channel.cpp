@@ -6,7 +6,7 @@ namespace ascsim {
 
 DmaChannel::DmaChannel(const Chip& chip, BytesPerCycle width, Time latency)
     : config_(chip.dma),
-      max_request_(chip.l2.line),
+      line_{chip.l2.line},
       period_(period_of(chip.cores.clock)),
       copy_interval_(period_ * chip.dma.copy_interval),
       latency_(latency),
@@ -19,6 +19,7 @@ void DmaChannel::start(const GmTransfer& transfer, Time time) {
   active_ = true;
   burst_index_ = {};
   started_ = next_request_ = done_ = time;
+  line_.interval = interval_for(line_.bytes, 1);
   begin_burst();
 }
 
@@ -27,17 +28,21 @@ void DmaChannel::begin_burst() {
   Address begin = region.address;
   for (std::size_t i = 0; i < burst_index_.size(); ++i) begin += burst_index_[i] * region.steps[i].stride;
   burst_end_ = begin + region.run;
-  // The largest size that divides both the address and the length.
-  const Bytes bits = begin | region.run | max_request_;
-  request_bytes_ = std::max(bits & -bits, config_.min_request);
-  cursor_ = begin & -request_bytes_;
+  // Part of a line goes in pieces of the largest size that divides both the address and the length.
+  const Bytes bits = begin | region.run | line_.bytes;
+  piece_.bytes = std::max(bits & -bits, config_.min_request);
+  cursor_ = begin & -piece_.bytes;
+  // A burst that starts off a request boundary has to be shifted piece by piece all along.
+  whole_lines_ = cursor_ == begin;
+  const bool slow_store =
+      transfer_.access != Access::read && !whole_lines_ && region.run > config_.min_request;
+  piece_.interval = interval_for(piece_.bytes, slow_store ? config_.misaligned_store : 1);
+}
 
-  double cycles = std::max(transfer_.converts_to_nz ? config_.nd2nz_interval : config_.request_interval,
-                           static_cast<double>(request_bytes_) * cycles_per_byte_);
-  if (transfer_.access != Access::read && cursor_ != begin && region.run > config_.min_request) {
-    cycles *= config_.misaligned_store;
-  }
-  request_interval_ = Time{static_cast<std::int64_t>(cycles * static_cast<double>(period_.count()))};
+Time DmaChannel::interval_for(Bytes bytes, double slowdown) const {
+  const double cycles = std::max(transfer_.converts_to_nz ? config_.nd2nz_interval : config_.request_interval,
+                                 static_cast<double>(bytes) * cycles_per_byte_);
+  return Time{static_cast<std::int64_t>(cycles * slowdown * static_cast<double>(period_.count()))};
 }
 
 bool DmaChannel::next_burst() {
@@ -60,9 +65,12 @@ void DmaChannel::send_chunk(MemoryPort& port, Time now) {
   int size = 0;
   while (active_ && size < capacity) {
     leaves = std::max(leaves, window_[oldest_ + size]);
-    chunk.storage[size++] = {cursor_, request_bytes_, leaves};
-    leaves += request_interval_;
-    cursor_ += request_bytes_;
+    const bool whole =
+        whole_lines_ && (cursor_ & (line_.bytes - 1)) == 0 && cursor_ + line_.bytes <= burst_end_;
+    const Cut& cut = whole ? line_ : piece_;
+    chunk.storage[size++] = {cursor_, cut.bytes, leaves};
+    leaves += cut.interval;
+    cursor_ += cut.bytes;
     if (cursor_ >= burst_end_) active_ = next_burst();
   }
   chunk.size = size;

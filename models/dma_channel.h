@@ -35,12 +35,19 @@ class DmaChannel {
   Time done_at() const { return std::max(next_request_, done_); }
 
  private:
+  // A size of request, and the time from one to the next.
+  struct Cut {
+    Bytes bytes = 0;
+    Time interval{};
+  };
+
   void begin_burst();
+  Time interval_for(Bytes bytes, double slowdown) const;
   bool next_burst();
   void replace_oldest(std::span<const Request> served);
 
   const DmaConfig& config_;
-  Bytes max_request_;
+  Cut line_, piece_;
   Time period_, copy_interval_, latency_;
   double cycles_per_byte_;
 
@@ -48,8 +55,7 @@ class DmaChannel {
   bool active_ = false;
   std::array<std::int64_t, 3> burst_index_{};
   Address cursor_ = 0, burst_end_ = 0;
-  Bytes request_bytes_ = 0;
-  Time request_interval_{};
+  bool whole_lines_ = false;
   Time started_{}, next_request_{}, done_{};
 
   // When each slot of the window comes free, ascending from oldest_. Slots are freed out of order.

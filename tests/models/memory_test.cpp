@@ -31,7 +31,8 @@ TEST_F(Memory, MisalignedBurstIsCutIntoSmallRequests) {
   const Address x = allocate(4096);
   time_to(load(x, 4096));
   EXPECT_EQ(time_to(load(x, 1024)), 1 * 4 + 101);
-  EXPECT_EQ(time_to(load(x + 256, 1024)), 3 * 4 + 101);
+  EXPECT_EQ(time_to(load(x + 256, 1024)), 2 * 4 + 101);
+  EXPECT_EQ(time_to(load(x, 1024 + 480)), (2 + 3) * 4 + 101);
   EXPECT_EQ(time_to(load(x + 32, 1024)), 8 * 4 + 101);
   // Bursts without a gap merge first.
   EXPECT_EQ(time_to(load(x, 128, {8, 128})), 1 * 4 + 101);

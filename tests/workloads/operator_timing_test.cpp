@@ -66,11 +66,12 @@ TEST(OperatorTiling, TheConcatBoostFillsThe960) {
   EXPECT_EQ(concat_on_960(40393, -1, "false").vector.cores, 28);
 }
 
-TEST(OperatorTiling, TheConcatBoostFillsACoreLimit) {
+TEST(OperatorTiling, TheConcatBoostPaysUnderACoreLimit) {
   const TaskRecord boosted = concat_on_960(11969, 16, "true");
   const TaskRecord plain = concat_on_960(11969, 16, "false");
   EXPECT_EQ(boosted.vector.cores, 16);
   EXPECT_EQ(plain.vector.cores, 9);
+  EXPECT_GT(to_seconds(plain.duration()) / to_seconds(boosted.duration()), 1.2);
 }
 
 double walk(const char* op, const Attributes& attributes, const char* line) {
