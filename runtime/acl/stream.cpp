@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/acl/call.h"
+#include "runtime/ascendc/printed_text.h"
 
 namespace ascsim::acl {
 namespace {
@@ -110,6 +111,7 @@ void Stream::on_end(Outcome outcome) {
   const auto keep_alive = shared_from_this();
   const Command& command = *queue_.front().command;
   running_ = false;
+  if (command.kernel) ascendc::write_printed_text(queue_.front().task);
   if (gate_) end_wait();
   Refusal error;
   if (std::exchange(wait_expired_, false)) {

@@ -8,6 +8,7 @@
 #include "ascendc/cast.h"
 #include "ascendc/copy.h"
 #include "ascendc/cube.h"
+#include "ascendc/dump.h"
 #include "ascendc/elementwise.h"
 #include "ascendc/pipe.h"
 #include "ascendc/rearrange.h"
