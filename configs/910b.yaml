@@ -83,6 +83,9 @@ cube:
   issue: [10 cycles, measured, the vendor's tuned matmul sample]
   startup: [13 cycles, measured, a lone Mmad takes 23 cycles beyond its arithmetic]
   a_is_nz: [false, documented]
+  hf32_bits: [11, assumed, one more than on the 950]
+  table_unit: [64 B, documented]
+  matrix_stride_unit: [1 KiB, documented]
 paths:
   gm_to_ub: [128 B/cycle, documented, the vendor profiler's peak for one core]
   ub_to_gm: [128 B/cycle, fitted, the vendor profiler's peak is 108]
@@ -148,6 +151,7 @@ features:
   random_engine: [true, documented]
   simt: [false, documented]
   reduce_uint32: [false, documented]
+  group_paths: [false, documented]
   malloc_slack: [32 B, documented]
 tiling:
   concat_multi_core_boost: [false, documented]

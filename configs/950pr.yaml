@@ -61,6 +61,9 @@ cube:
   issue: [9 cycles, measured, the vendor's tuned matmul sample]
   startup: [14 cycles, assumed, a lone Mmad as on the 910B]
   a_is_nz: [true, documented]
+  hf32_bits: [10, documented]
+  table_unit: [32 B, documented]
+  matrix_stride_unit: [64 B, documented]
 paths:
   gm_to_ub: [106 B/cycle, documented, the vendor profiler's peak for one core]
   ub_to_gm: [86 B/cycle, documented, the vendor profiler's peak for one core]
@@ -101,4 +104,5 @@ features:
   random_engine: [false, documented]
   simt: [true, documented]
   reduce_uint32: [true, documented]
+  group_paths: [true, documented]
   malloc_slack: [0 B, documented]

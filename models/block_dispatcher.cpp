@@ -73,6 +73,11 @@ void BlockDispatcher::place_block(const KernelPtr& kernel, const CorePool::Seats
     core.start(kernel->launch,
                {seat.kind, kernel->next_block, seat.kind == CoreKind::vector ? sub_block++ : 0}, free_at_);
   }
+  for (const CorePool::Seat& seat : seats) {
+    for (const CorePool::Seat& peer : seats) {
+      if (peer.kind != seat.kind) cores_[seat.kind][seat.index]->add_peer(*cores_[peer.kind][peer.index]);
+    }
+  }
   ++kernel->next_block;
   kernel->next_core = seats.front().index + 1;
 }

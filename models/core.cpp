@@ -48,6 +48,7 @@ void Core::start(Launch& launch, BlockPlace place, Time time) {
   context.launch = &launch;
   context.place = place;
   context.use = {};
+  context.memory.peers.clear();
   parts_->pipeline.reset(time);
   parts_->scalar.start(time);
   notify_at(wake_, time);

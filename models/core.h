@@ -23,6 +23,8 @@ class Core : public sc_core::sc_module {
 
   CoreId id() const { return id_; }
   void start(Launch& launch, BlockPlace place, Time time);
+  // Lets the started block reach the buffers of one of its cores of the other kind.
+  void add_peer(const Core& peer) { parts_->context.memory.peers.push_back(&peer.parts_->context.memory); }
   // Drops the block where it stands.
   void stop();
   // Of the latest block.

@@ -58,7 +58,7 @@ std::optional<OperandData> CoreMemory::prepare(const Instruction& instruction) {
   OperandData data{instruction};
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
     const Operand& operand = instruction.operands[i];
-    data.pointers[i] = pointer_to(operand.space, operand.address, operand.end());
+    data.pointers[i] = owner_of(operand).pointer_to(operand.space, operand.address, operand.end());
   }
   return data;
 }
@@ -72,7 +72,8 @@ bool CoreMemory::keeps_real(const Instruction& instruction) {
     destination.for_each_run([&](Address run) { mark_ub(run, run + destination.run, true); });
     return true;
   }
-  if (!real_in_ub_.empty()) mark_ub(destination.address, destination.end(), false);
+  if (CoreMemory& owner = owner_of(destination); !owner.real_in_ub_.empty())
+    owner.mark_ub(destination.address, destination.end(), false);
   return false;
 }
 

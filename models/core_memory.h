@@ -20,6 +20,9 @@ class CoreMemory {
  public:
   CoreMemory(const Chip& chip, DeviceMemory& gm);
 
+  // The memories of the running block's cores of the other kind, by sub-block.
+  std::vector<CoreMemory*> peers;
+
   DeviceMemory& gm() const { return gm_; }
 
   bool holds(Space space, Address begin, Address end) const {
@@ -47,6 +50,7 @@ class CoreMemory {
     Bytes poisoned = 0;  // from address 0; the rest has never been used
   };
 
+  CoreMemory& owner_of(const Operand& operand) { return operand.peer ? *peers[*operand.peer] : *this; }
   std::byte* pointer_to(Space space, Address begin, Address end);
   bool keeps_real(const Instruction& instruction);
   void mark_ub(Address begin, Address end, bool real);

@@ -1,12 +1,6 @@
 #include "models/cross_core_flags.h"
 
 namespace ascsim {
-namespace {
-
-// In mode 4 a cube core addresses its second vector core with ids from 16.
-constexpr int kIds = 16;
-
-}  // namespace
 
 void CrossCoreFlags::signal(BlockPlace from, CrossCoreMode mode, int id, Time time) {
   const CoreKind other = from.kind == CoreKind::cube ? CoreKind::vector : CoreKind::cube;
@@ -55,14 +49,18 @@ void CrossCoreFlags::raise(BlockPlace place, int id, Time time) {
   if (counter.wake) std::exchange(counter.wake, nullptr)();
 }
 
-std::optional<Time> CrossCoreFlags::take(BlockPlace place, int id, std::function<void()> wake) {
+std::optional<Time> CrossCoreFlags::peek(BlockPlace place, int id, std::function<void()> wake) {
   Counter& counter = counters_[{place, id}];
   if (counter.raised.empty()) {
     counter.wake = std::move(wake);
     return std::nullopt;
   }
-  const Time time = counter.raised.front();
-  counter.raised.pop_front();
+  return counter.raised.front();
+}
+
+std::optional<Time> CrossCoreFlags::take(BlockPlace place, int id, std::function<void()> wake) {
+  const std::optional<Time> time = peek(place, id, std::move(wake));
+  if (time) counters_[{place, id}].raised.pop_front();
   return time;
 }
 

@@ -23,12 +23,17 @@ struct BlockPlace {
 // of the flag's mode has signalled.
 class CrossCoreFlags {
  public:
+  // In mode 4 a cube core addresses its second vector core with ids from 16.
+  static constexpr int kIds = 16;
+
   CrossCoreFlags(const SyncConfig& config, const KernelWork& work) : config_(config), work_(work) {}
 
   void signal(BlockPlace from, CrossCoreMode mode, int id, Time time);
   // Lowers the counter and says when it went up. If it is at zero, `wake` is called once that may have
   // changed.
   std::optional<Time> take(BlockPlace place, int id, std::function<void()> wake);
+  // The same, but leaves the counter as it is.
+  std::optional<Time> peek(BlockPlace place, int id, std::function<void()> wake);
 
  private:
   struct Round {

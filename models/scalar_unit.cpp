@@ -100,7 +100,7 @@ void ScalarUnit::await_room(Pipe pipe, Site site) {
 bool ScalarUnit::admit(const Instruction& instruction) {
   if (!has_pipe(core_.id.kind, instruction.pipe)) return false;
   for (const Operand& operand : instruction.operands) {
-    if (!has_space(core_.id.kind, operand.space)) return false;
+    if (!operand.peer && !has_space(core_.id.kind, operand.space)) return false;
   }
   spend(chip().scalar.call, instruction.site);
   for (const Operand& operand : instruction.operands) {
@@ -108,6 +108,12 @@ bool ScalarUnit::admit(const Instruction& instruction) {
   }
   for (const Operand& operand : instruction.operands) {
     require_reach(instruction.name, operand.space, operand.address, operand.end(), instruction.site);
+  }
+  if (const auto peer = instruction.operands.front().peer; peer && *peer >= core_.memory.peers.size()) {
+    fault("out-of-bounds",
+          fmt::format("{} writes the {} of a core that this type of kernel does not have", instruction.name,
+                      name_of(instruction.operands.front().space)),
+          instruction.site);
   }
   await_room(instruction.pipe, instruction.site);
   return true;
@@ -194,6 +200,23 @@ void ScalarUnit::await_cores(Pipe pipe, int id, Site site) {
     idle_from = std::max(idle_from, pipeline_.drained_at(own).value_or(raised));
   core_.use.cross_core_wait += std::max(raised - idle_from, Time{});
   stall_until(raised);
+}
+
+int ScalarUnit::await_any_vector(std::span<const int> sub_blocks, int id, Site site) {
+  int first = 0;
+  wait_for({Wait::Kind::cores, {.id = static_cast<std::uint8_t>(id)}, site}, [&] {
+    std::optional<Time> earliest;
+    for (const int sub_block : sub_blocks) {
+      const auto raised =
+          core_.launch->flags.peek(place(), id + sub_block * CrossCoreFlags::kIds, core_.wake);
+      if (!raised || (earliest && *earliest <= *raised)) continue;
+      earliest = raised;
+      first = sub_block;
+    }
+    return earliest;
+  });
+  await_cores(Pipe::scalar, id + first * CrossCoreFlags::kIds, site);
+  return first;
 }
 
 const std::byte* ScalarUnit::load(const ScalarAccess& access) {

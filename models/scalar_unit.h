@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "models/coroutine.h"
@@ -71,10 +72,15 @@ class ScalarUnit {
   void await_all(Site site);
   void signal_cores(CrossCoreMode mode, Pipe pipe, int id, Site site);
   void await_cores(Pipe pipe, int id, Site site);
+  // On a cube core: awaits the one_vector flag of whichever of these sub-blocks sets it first, and says
+  // which.
+  int await_any_vector(std::span<const int> sub_blocks, int id, Site site);
 
   // Charge for the access and say where its bytes are.
   const std::byte* load(const ScalarAccess& access);
   std::byte* store(const ScalarAccess& access);
+  // Only the ordering and the time of such an access.
+  void charge(const ScalarAccess& access, bool write);
   // Only the ordering that the compiler gives such an access.
   void order(const ScalarAccess& access, bool write);
   // Writes back and drops the cache line that holds `address`, or all lines.
@@ -122,7 +128,6 @@ class ScalarUnit {
   void await_room(Pipe pipe, Site site);
   bool admit(const Instruction& instruction);
   void apply(const OperandData& data, const void* effect, void (*call)(const void*, const OperandData&));
-  void charge(const ScalarAccess& access, bool write);
   void use_line(Address line, bool write);
   void fetch(Address address, Bytes bytes);
   void await_stores_of_others(const ScalarAccess& access);

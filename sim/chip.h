@@ -160,6 +160,8 @@ struct CubeConfig {
   std::int64_t macs_fp16{}, macs_int8{}, macs_fp32{};
   Cycles issue{}, startup{};
   bool a_is_nz{};
+  std::int64_t hf32_bits{};
+  Bytes table_unit{}, matrix_stride_unit{};
   void describe(auto& field) {
     constexpr Domain macs = domain::count(1, 1 << 20);
     field("macs_fp16", macs_fp16, macs, "Multiply-adds per cycle on fp16 and bf16");
@@ -168,6 +170,11 @@ struct CubeConfig {
     field("issue", issue, domain::kCycles, "Time each Mmad holds M beyond its arithmetic");
     field("startup", startup, domain::kCycles, "Pipeline depth of M, which consecutive Mmads overlap");
     field("a_is_nz", a_is_nz, domain::kFlag, "L0A holds its fractals column by column (Nz), not by row (Zz)");
+    field("hf32_bits", hf32_bits, domain::count(1, 22), "Mantissa bits that HF32 keeps");
+    field("table_unit", table_unit, domain::size_power_of_two(32, 512),
+          "Unit of a copy's length into the bias table; twice this into the FixPipe buffer");
+    field("matrix_stride_unit", matrix_stride_unit, domain::size_power_of_two(64, 4096),
+          "Unit of the source stride that SetFixpipeNz2ndFlag takes");
   }
 };
 
@@ -275,12 +282,14 @@ struct EngineConfig {
 };
 
 struct FeaturesConfig {
-  bool random_engine{}, simt{}, reduce_uint32{};
+  bool random_engine{}, simt{}, reduce_uint32{}, group_paths{};
   Bytes malloc_slack{};
   void describe(auto& field) {
     field("random_engine", random_engine, domain::kFlag, "The chip has the random-number engine");
     field("simt", simt, domain::kFlag, "Vector cores run SIMT kernels");
     field("reduce_uint32", reduce_uint32, domain::kFlag, "SDMA reduces uint32");
+    field("group_paths", group_paths, domain::kFlag,
+          "Within a group, L0C and L1 copy straight to UB, and UB to L1");
     field("malloc_slack", malloc_slack, domain::size(0, 4096), "Bytes aclrtMalloc adds to each allocation");
   }
 };

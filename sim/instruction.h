@@ -2,6 +2,7 @@
 
 #include <boost/container/static_vector.hpp>
 #include <cstddef>
+#include <optional>
 #include <stdexcept>
 
 #include "sim/chip.h"
@@ -18,6 +19,8 @@ struct Operand : Region {
   bool indexed = false;  // data decide which of its bytes are touched, as in a gather
   // Bounds of the tensor that the call was given; equal when it has none.
   Address tensor_begin = 0, tensor_end = 0;
+  // Set if the memory is that of the block's other kind of core: which of them, by sub-block.
+  std::optional<std::uint8_t> peer;
 };
 
 // How the bytes written depend on the bytes read.

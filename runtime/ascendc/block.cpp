@@ -9,6 +9,7 @@ void run_block(ScalarUnit& unit, const Kernel& kernel, const void* arguments) {
   if (!unit.api_state) unit.api_state = std::make_shared<ascendc::CoreState>();
   auto& state = *static_cast<ascendc::CoreState*>(unit.api_state.get());
   state.buffers.forget();
+  state.cube.forget_block();
   state.outer_site = nullptr;
   const bool has_own_code = unit.core().kind == CoreKind::cube && kernel.cube_entry != nullptr;
   (has_own_code ? kernel.cube_entry : kernel.entry)(arguments);

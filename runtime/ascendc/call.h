@@ -7,6 +7,7 @@
 #include "ascendc/copy.h"
 #include "models/scalar_unit.h"
 #include "runtime/ascendc/buffer_pool.h"
+#include "runtime/ascendc/cube_state.h"
 
 namespace ascsim::ascendc {
 
@@ -19,6 +20,7 @@ struct CoreState {
   std::optional<std::uint64_t> pad_value;
   float dequantise_scale = 1;
 
+  CubeState cube;
   BufferPool buffers;
   Site outer_site = nullptr;  // while a CompositeCall lasts
 
@@ -79,6 +81,12 @@ class Call {
   void set_register(Register CoreState::* which, const auto& value) const {
     unit.spend(chip().scalar.sync_call, site);
     state.*which = value;
+  }
+
+  // Charges for setting one of them.
+  CubeState& cube_registers() const {
+    unit.spend(chip().scalar.sync_call, site);
+    return state.cube;
   }
 
   [[noreturn]] void fault(std::string_view kind, const std::string& message) const {

@@ -1,6 +1,7 @@
 // DataCopy and DataCopyPad.
 #include <cstring>
 
+#include "runtime/ascendc/cube_copy.h"
 #include "runtime/ascendc/move.h"
 
 namespace ascsim::abi {
@@ -22,6 +23,8 @@ Operand bursts(const Call& call, const Tensor& tensor, Access access, std::int64
 
 void copy_bursts(const Call& call, const Tensor& destination, const Tensor& source, std::int64_t count,
                  Bytes length, Bytes source_gap, Bytes destination_gap) {
+  if (ascendc::is_table(destination))
+    return copy_to_table(call, destination, source, count, length, source_gap, destination_gap);
   if (destination.type != source.type) call.unsupported("DataCopy between different element types");
   issue_plain(call, make_move(call, "DataCopy", destination,
                               bursts(call, destination, Access::write, count, length, destination_gap),
@@ -78,8 +81,10 @@ void copy(const Tensor& destination, const Tensor& source, std::int64_t bits) {
 }
 
 void copy(const Tensor& destination, const Tensor& source, const AscendC::DataCopyParams& params) {
-  copy_bursts(ASCSIM_CALL(), destination, source, params.blockCount & kBurstCountMask,
-              params.blockLen * kBlockBytes, params.srcStride * kBlockBytes, params.dstStride * kBlockBytes);
+  const Call call = ASCSIM_CALL();
+  const Bytes unit = length_unit(call, destination);
+  copy_bursts(call, destination, source, params.blockCount & kBurstCountMask, params.blockLen * unit,
+              params.srcStride * kBlockBytes, params.dstStride * unit);
 }
 
 void copy(const Tensor& destination, const Tensor& source, const AscendC::Nd2NzParams& params) {

@@ -1,87 +1,184 @@
 // Fixpipe: results leave L0C, converted and laid out on the way.
+#include "ascendc/fixpipe.h"
+
 #include <cstring>
 
-#include "ascendc/cube.h"
+#include "runtime/ascendc/cube_copy.h"
 #include "runtime/ascendc/move.h"
-#include "runtime/numerics/numerics.h"
+#include "runtime/ascendc/quantiser.h"
 
 namespace ascsim::abi {
 namespace {
 
+using ascendc::Call;
+using AscendC::CO2Layout;
+using ascendc::Quantiser;
+
 constexpr std::int64_t kGroupColumns = 16;
 constexpr Bytes kGroupRowBytes = 64;  // one row of one column group in L0C
-constexpr Bytes kMatrixStrideUnit = 1024;
+constexpr Bytes kFactorBytes = 8;
 
-struct Conversion {
-  DType from, to;
-  bool relu;
-  ascendc::Store store;
+// One instruction's worth of a writeback.
+struct Job : Writeback {
+  Tensor to, from, factors;
+  Quantiser quantiser;
+  // Columns that lie side by side in a row of the destination.
+  std::int64_t width = 0;
 
-  // Changes `accumulators`.
-  void operator()(std::byte* destination, float* accumulators, std::int64_t count) const {
-    if (relu) numerics::unary(numerics::Unary::relu, from, accumulators, accumulators, count);
-    if (to == from) return store(destination, accumulators, count * size_of(to));
-    if (store.atomic == Atomic::none) return numerics::from_float(to, accumulators, destination, count);
-    std::vector<std::byte> converted(count * size_of(to));
-    numerics::from_float(to, accumulators, converted.data(), count);
-    store(destination, converted.data(), std::ssize(converted));
+  Bytes size() const { return size_of(to.type); }
+  bool per_column() const { return quantiser.factor == Quantiser::Factor::per_column; }
+
+  // Where an element goes, in elements from the start of its matrix.
+  std::int64_t place(std::int64_t row, std::int64_t column) const {
+    if (layout == CO2Layout::ROW_MAJOR) return row * stride + column;
+    return column / width * stride + row * width;
+  }
+
+  Job some_columns(std::int64_t first, std::int64_t count) const {
+    Job part = *this;
+    part.columns = count;
+    part.to.address += place(0, first) * size();
+    part.from.address += first / kGroupColumns * source_stride * kGroupRowBytes;
+    part.factors.address += first * kFactorBytes;
+    return part;
   }
 };
 
-void write_rows(const OperandData& data, const Conversion& conversion) {
-  const Operand& to = data.operand(0);
-  const Operand& from = data.operand(1);
-  std::vector<float> row(from.steps[0].count * kGroupColumns);
-  for (std::int64_t matrix = 0; matrix < to.steps[1].count; ++matrix) {
-    for (std::int64_t i = 0; i < to.steps[0].count; ++i) {
-      const std::byte* source = data[1] + matrix * from.steps[1].stride + i * kGroupRowBytes;
-      for (std::int64_t group = 0; group < from.steps[0].count; ++group) {
-        std::memcpy(&row[group * kGroupColumns], source + group * from.steps[0].stride, kGroupRowBytes);
+void write(const OperandData& data, const Job& job, const ascendc::Store& store) {
+  const std::int64_t groups = ceil_div(job.columns, kGroupColumns);
+  std::vector<float> accumulators(groups * kGroupColumns);
+  std::vector<std::byte> converted(job.columns * job.size());
+  const void* factors = job.per_column() ? static_cast<const void*>(data[2]) : &job.factor;
+  const std::int64_t width = job.layout == CO2Layout::ROW_MAJOR ? job.columns : job.width;
+  for (std::int64_t matrix = 0; matrix < job.matrices; ++matrix) {
+    for (std::int64_t row = 0; row < job.rows; ++row) {
+      const std::int64_t first = matrix * job.source_matrix_stride + row * job.source_row_step;
+      for (std::int64_t group = 0; group < groups; ++group) {
+        std::memcpy(&accumulators[group * kGroupColumns],
+                    data[1] + (first + group * job.source_stride) * kGroupRowBytes, kGroupRowBytes);
       }
-      conversion(data[0] + matrix * to.steps[1].stride + i * to.steps[0].stride, row.data(),
-                 to.run / size_of(conversion.to));
+      job.quantiser.convert(converted.data(), accumulators.data(), job.columns, factors, job.relu);
+      for (std::int64_t column = 0; column < job.columns; column += width) {
+        store(data[0] + (matrix * job.matrix_stride + job.place(row, column)) * job.size(),
+              &converted[column * job.size()], width * job.size());
+      }
     }
   }
 }
 
-void write_groups(const OperandData& data, const Conversion& conversion) {
-  std::vector<float> group(data.operand(1).run / sizeof(float));
-  ascendc::for_each_run_pair(data, [&](std::byte* destination, const std::byte* source) {
-    std::memcpy(group.data(), source, data.operand(1).run);
-    conversion(destination, group.data(), std::ssize(group));
-  });
+void issue(const Call& call, const Job& job) {
+  const Step matrices{job.matrices, job.matrix_stride * job.size()};
+  const Bytes stride = job.stride * job.size();
+  Operand to =
+      job.layout == CO2Layout::ROW_MAJOR
+          ? call.operand(job.to, Access::write, job.columns * job.size(), {{{job.rows, stride}, matrices}})
+          : call.operand(job.to, Access::write, job.rows * job.width * job.size(),
+                         {{{job.columns / job.width, stride}, matrices}});
+  if (to.space == Space::ub) to.peer = job.sub_block;
+  const Operand from =
+      call.operand(job.from, Access::read, kGroupRowBytes,
+                   {{{job.rows, job.source_row_step * kGroupRowBytes},
+                     {ceil_div(job.columns, kGroupColumns), job.source_stride * kGroupRowBytes},
+                     {job.matrices, job.source_matrix_stride * kGroupRowBytes}}});
+  if (from.space != Space::l0c) call.unsupported(fmt::format("Fixpipe from {}", name_of(from.space)));
+  ascendc::Move move = make_move(call, "Fixpipe", job.to, to, job.from, from);
+  if (job.per_column())
+    move.instruction.operands.push_back(call.operand(job.factors, Access::read, job.columns * kFactorBytes));
+  move.instruction.interlocked = job.unit_flag != 0;
+  call.unit.issue(move.instruction,
+                  [job, store = move.store](const OperandData& data) { write(data, job, store); });
+}
+
+// Nz bytes are merged into groups of 32 columns; an odd last 16 stay as they are.
+void issue_in_groups(const Call& call, const Job& job) {
+  const std::int64_t odd = job.layout == CO2Layout::NZ ? job.columns % job.width : 0;
+  if (odd != job.columns) issue(call, job.some_columns(0, job.columns - odd));
+  if (odd == 0) return;
+  Job last = job.some_columns(job.columns - odd, odd);
+  last.width = odd;
+  issue(call, last);
+}
+
+// Factors in L1 pass through the FixPipe buffer, as many at a time as it holds.
+void issue_with_factors(const Call& call, const Job& job) {
+  if (!job.per_column() || ascendc::is_table(job.factors)) return issue_in_groups(call, job);
+  const std::int64_t most = round_down(call.chip().fixpipe_buffer.size / kFactorBytes, 2 * kGroupColumns);
+  for (std::int64_t first = 0; first < job.columns; first += most) {
+    Job part = job.some_columns(first, std::min(most, job.columns - first));
+    const Tensor table{.position = AscendC::TPosition::C2PIPE2GM, .type = part.factors.type};
+    call.unit.barrier(Pipe::fix, call.site);
+    copy_to_table(call, table, part.factors, 1, part.columns * kFactorBytes, 0, 0);
+    call.unit.barrier(Pipe::fix, call.site);
+    part.factors = table;
+    issue_in_groups(call, part);
+  }
+}
+
+void write_back(const Call& call, const Tensor& destination, const Tensor& source, const Tensor* factors,
+                const Writeback& writeback) {
+  const auto quantiser = Quantiser::of(writeback.quantise, source.type, destination.type);
+  if (!quantiser) {
+    call.unsupported(fmt::format("Fixpipe from {} to {} with this quantPre", name_of(source.type),
+                                 name_of(destination.type)));
+  }
+  Job job{writeback, destination, source, factors != nullptr ? *factors : Tensor{}, *quantiser, 1};
+  if (job.per_column() && job.factors.position == AscendC::TPosition::GM)
+    call.unsupported("Fixpipe with a vector quantPre and no tensor of factors");
+  if (job.layout == CO2Layout::NZ) {
+    job.width = job.size() == 1                                         ? 32
+                : job.split_channels && destination.type == DType::fp32 ? 8
+                                                                        : kGroupColumns;
+    job.columns = round_up(job.columns, std::min(job.width, kGroupColumns));
+  }
+  if (job.share == 0 || call.space_in(destination) != Space::ub) return issue_with_factors(call, job);
+
+  (job.share == 1 ? job.rows : job.columns) /= 2;
+  if (job.share != 1 && job.columns % kGroupColumns != 0)
+    call.unsupported("Fixpipe that shares columns whose number is no multiple of 32");
+  Job second = job.share == 1 ? job : job.some_columns(job.columns, job.columns);
+  if (job.share == 1) second.from.address += job.rows * kGroupRowBytes;
+  second.to = job.to;
+  job.sub_block = 0;
+  second.sub_block = 1;
+  issue_with_factors(call, job);
+  issue_with_factors(call, second);
 }
 
 }  // namespace
 
-void fixpipe(const Tensor& destination, const Tensor& source, AscendC::CO2Layout layout,
-             const AscendC::FixpipeParamsV220& params) {
-  const ascendc::Call call = ASCSIM_CALL();
-  const DType result = params.quantPre == F322F16    ? DType::fp16
-                       : params.quantPre == F322BF16 ? DType::bf16
-                                                     : source.type;
-  if (result != destination.type || (result != source.type && source.type != DType::fp32)) {
-    call.unsupported(fmt::format("Fixpipe from {} to {} with this quantPre", name_of(source.type),
-                                 name_of(destination.type)));
+void fixpipe(const Tensor& destination, const Tensor& source, const Tensor* factors,
+             const Writeback& writeback) {
+  write_back(ASCSIM_CALL(), destination, source, factors, writeback);
+}
+
+void fixpipe(const Tensor& destination, const Tensor& source, const AscendC::DataCopyCO12DstParams& params) {
+  const Call call = ASCSIM_CALL();
+  const ascendc::CubeState& state = call.state.cube;
+  Writeback writeback{CO2Layout::NZ,       params.nSize,    params.mSize, params.srcStride,
+                      params.dstStride,    params.quantPre, state.factor, params.reluPre != 0,
+                      params.channelSplit, params.unitFlag};
+  if (params.nz2ndEn) {
+    writeback.layout = CO2Layout::ROW_MAJOR;
+    writeback.matrices = state.matrices.ndNum;
+    writeback.source_matrix_stride =
+        state.matrices.srcNdStride * call.chip().cube.matrix_stride_unit / kGroupRowBytes;
+    writeback.matrix_stride = state.matrices.dstNdStride;
+  } else {
+    writeback.stride *= kBlockBytes / size_of(destination.type);
   }
-  const Bytes size = size_of(result);
-  const bool row_major = layout == AscendC::CO2Layout::ROW_MAJOR;
-  const std::int64_t groups = ceil_div(params.nSize, kGroupColumns);
-  const Step matrices = row_major ? Step{params.ndNum, params.srcNdStride * kMatrixStrideUnit} : Step{};
-  const Operand from = call.operand(source, Access::read, params.mSize * kGroupRowBytes,
-                                    {{{groups, params.srcStride * kGroupRowBytes}, matrices}});
-  const Operand to =
-      row_major ? call.operand(
-                      destination, Access::write, params.nSize * size,
-                      {{{params.mSize, params.dstStride * size}, {params.ndNum, params.dstNdStride * size}}})
-                : call.operand(destination, Access::write, params.mSize * kGroupColumns * size,
-                               {{{groups, params.dstStride * kBlockBytes}}});
-  ascendc::Move move = make_move(call, "Fixpipe", destination, to, source, from);
-  move.instruction.interlocked = params.unitFlag != 0;
-  const Conversion conversion{source.type, result, params.reluEn, move.store};
-  call.unit.issue(move.instruction, [=](const OperandData& data) {
-    (row_major ? write_rows : write_groups)(data, conversion);
-  });
+  write_back(call, destination, source, &state.factors, writeback);
+}
+
+void set_fixpipe_factor(std::uint64_t factor) { ASCSIM_CALL().cube_registers().factor = factor; }
+
+void set_fixpipe_factors(const Tensor& factors) {
+  ascendc::CubeState& state = ASCSIM_CALL().cube_registers();
+  // A tensor elsewhere only asks to clear the unit flags.
+  if (ascendc::is_table(factors)) state.factors = factors;
+}
+
+void set_fixpipe_matrices(const AscendC::Nz2NdParams& matrices) {
+  ASCSIM_CALL().cube_registers().matrices = matrices;
 }
 
 }  // namespace ascsim::abi

@@ -1,81 +1,171 @@
 // The matrix product on pipe M.
+#include "ascendc/mmad.h"
+
 #include <cstring>
 
-#include "ascendc/cube.h"
-#include "runtime/ascendc/call.h"
+#include "runtime/ascendc/window.h"
 #include "runtime/numerics/numerics.h"
 
 namespace ascsim::abi {
 namespace {
 
-constexpr int kFractalRows = 16;
-constexpr Bytes kAccumulatorFractalBytes = 1024;
+using ascendc::Call;
+using ascendc::kFractalRows;
+using Buffer = std::vector<std::byte>;
 
-std::optional<CubeRate> rate_of(DType input, DType accumulator) {
-  if (accumulator != (is_float(input) ? DType::fp32 : DType::int32)) return std::nullopt;
-  switch (input) {
-    case DType::fp16:
-    case DType::bf16: return CubeRate::fp16;
-    case DType::fp32: return CubeRate::fp32;
-    case DType::int8: return CubeRate::int8;
-    case DType::int4: return CubeRate::int4;
-    default: return std::nullopt;
+constexpr Bytes kAccumulatorRowBytes = 64;
+
+CubeRate rate_of(const Call& call, const Tensor& c, const Tensor& a, const Tensor& b) {
+  if (a.type == b.type && c.type == (is_float(a.type) ? DType::fp32 : DType::int32)) {
+    switch (a.type) {
+      case DType::fp16:
+      case DType::bf16: return CubeRate::fp16;
+      case DType::fp32: return call.state.cube.hf32 ? CubeRate::hf32 : CubeRate::fp32;
+      case DType::int8: return CubeRate::int8;
+      case DType::int4: return CubeRate::int4;
+      default: break;
+    }
   }
+  call.unsupported(
+      fmt::format("Mmad of {} and {} into {}", name_of(a.type), name_of(b.type), name_of(c.type)));
 }
 
 // A one-row A is stored as plain elements; the product wants each block of it at the top of a fractal.
-std::vector<std::byte> row_as_fractals(const std::byte* row, Bytes bytes) {
-  std::vector<std::byte> fractals(bytes / kBlockBytes * kFractalBytes);
+Buffer row_as_fractals(const std::byte* row, Bytes bytes) {
+  Buffer fractals(bytes / kBlockBytes * kFractalBytes);
   for (Bytes block = 0; block < bytes / kBlockBytes; ++block) {
     std::memcpy(&fractals[block * kFractalBytes], row + block * kBlockBytes, kBlockBytes);
   }
   return fractals;
 }
 
-}  // namespace
+struct Hf32 {
+  int dropped_bits;
+  Hf32Ties ties;
 
-void multiply(const Tensor& c, const Tensor& a, const Tensor& b, const AscendC::MmadParams& params) {
-  const ascendc::Call call = ASCSIM_CALL();
-  const std::optional<CubeRate> rate = rate_of(a.type, c.type);
-  if (!rate || a.type != b.type) {
-    call.unsupported(
-        fmt::format("Mmad of {} and {} into {}", name_of(a.type), name_of(b.type), name_of(c.type)));
+  Buffer operator()(const void* floats, Bytes bytes) const {
+    Buffer rounded(bytes);
+    for (Bytes at = 0; at < bytes; at += 4) {
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, static_cast<const std::byte*>(floats) + at, 4);
+      const bool up =
+          ties == Hf32Ties::to_even ? (bits >> dropped_bits & 1) != 0 : ties == Hf32Ties::from_zero;
+      const bool finite = (bits >> 23 & 0xff) != 0xff;
+      if (finite) bits = (bits + (1U << (dropped_bits - 1)) - (up ? 0 : 1)) >> dropped_bits << dropped_bits;
+      std::memcpy(&rounded[at], &bits, 4);
+    }
+    return rounded;
   }
-  if (params.cmatrixSource) call.unsupported("Mmad from the bias table");
-  const int depth_per_fractal = static_cast<int>(kBlockBytes) * 8 / bits_of(a.type);
+};
+
+// Puts back the zeros that a 2-in-4 sparse B left out. Of each four elements, one index places the first
+// value kept among the first three, and the next the second among the last three.
+Buffer expand_sparse(const std::byte* dense, const std::byte* indices, Bytes bytes, std::int64_t columns) {
+  Buffer full(2 * bytes);
+  const Bytes layer = columns * kFractalBytes;
+  for (Bytes at = 0; at < bytes; ++at) {
+    const int index = std::min(std::to_integer<int>(indices[at / 4]) >> (at % 4 * 2) & 3, 2);
+    const Bytes depth = at % kBlockBytes / 2 * 4 + at % 2 + index;
+    const Bytes row = round_down(at % layer, kBlockBytes);
+    std::byte& element = full[(at / layer * 2 + depth / kBlockBytes) * layer + row + depth % kBlockBytes];
+    element = static_cast<std::byte>(std::to_integer<int>(element) + std::to_integer<int>(dense[at]));
+  }
+  return full;
+}
+
+void start_from_bias(const OperandData& data) {
+  const std::int64_t columns = data.operand(3).run / 4;
+  const Bytes group_bytes = data.operand(0).run / ceil_div(columns, kFractalRows);
+  for (std::int64_t column = 0; column < columns; column += kFractalRows) {
+    std::byte* group = data[0] + column / kFractalRows * group_bytes;
+    for (Bytes row = 0; row < group_bytes; row += kAccumulatorRowBytes)
+      std::memcpy(group + row, data[3] + column * 4, 4 * std::min(kFractalRows, columns - column));
+  }
+}
+
+void issue_product(const Call& call, const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias,
+                   const AscendC::MmadParams& params, std::shared_ptr<Buffer> sparse_indices) {
+  if (call.space_in(c) != Space::l0c || call.space_in(a) != Space::l0a || call.space_in(b) != Space::l0b)
+    call.unsupported("Mmad on tensors other than CO1, A2 and B2");
+  const CubeRate rate = rate_of(call, c, a, b);
+  const std::int64_t width = ascendc::fractal_width(a.type);
   const auto rows = static_cast<int>(ceil_div(params.m, kFractalRows));
   const auto columns = static_cast<int>(ceil_div(params.n, kFractalRows));
-  const auto depth = static_cast<int>(ceil_div(params.k, depth_per_fractal));
-  const bool one_row = params.m == 1 && !params.disableGemv;
-  const bool accumulate = !params.cmatrixInitVal;
+  const auto depth = static_cast<int>(ceil_div(params.k, width));
+  const std::int64_t b_depth = ceil_div(depth, sparse_indices ? 2 : 1);
+  const bool nz = call.chip().cube.a_is_nz;
+  const bool one_row = params.m == 1 && !params.disableGemv && !sparse_indices;
+  const auto pitch =
+      static_cast<int>(round_up(depth, params.kDirectionAlign && a.type == DType::fp32 && !nz ? 2 : 1));
+
+  const bool from_zero = params.cmatrixInitVal && !params.isBias;
+  const bool bias_in_l0c = bias != nullptr && call.space_in(*bias) == Space::l0c;
+  if (bias_in_l0c && bias->address != c.address) call.unsupported("Mmad with a bias elsewhere in L0C");
+  const bool from_table = !from_zero && (bias != nullptr ? !bias_in_l0c : params.cmatrixSource);
 
   Instruction instruction = call.instruction(
       "Mmad", Pipe::cube, Flow::reduce,
-      {call.operand(c, accumulate ? Access::update : Access::write,
-                    kAccumulatorFractalBytes * rows * columns),
-       call.operand(a, Access::read, one_row ? kBlockBytes * depth : kFractalBytes * rows * depth),
-       call.operand(b, Access::read, kFractalBytes * depth * columns)});
-  instruction.cube_rate = *rate;
-  instruction.macs = std::int64_t{rows} * columns * depth * kFractalRows * kFractalRows * depth_per_fractal;
+      {call.operand(c, from_zero || from_table ? Access::write : Access::update,
+                    kAccumulatorRowBytes * kFractalRows * rows * columns),
+       one_row ? call.operand(a, Access::read, kBlockBytes * depth)
+               : call.operand(a, Access::read, kFractalBytes * depth, {{{rows, kFractalBytes * pitch}}}),
+       call.operand(b, Access::read, kFractalBytes * b_depth * columns)});
+  if (from_table) {
+    const Tensor table = bias != nullptr ? *bias : Tensor{.position = AscendC::TPosition::C2};
+    instruction.operands.push_back(call.operand(table, Access::read, Bytes{4} * params.n));
+  }
+  instruction.cube_rate = rate;
+  instruction.macs = b_depth * rows * columns * kFractalRows * kFractalRows * width;
   instruction.interlocked = params.unitFlag != 0;
 
-  const bool nz = call.chip().cube.a_is_nz;
   const numerics::FractalProduct shape{.type = a.type,
                                        .m = params.m,
                                        .n = params.n,
                                        .k = params.k,
-                                       .a_row_step = nz ? 1 : depth,
+                                       .a_row_step = nz ? 1 : pitch,
                                        .a_depth_step = nz ? rows : 1,
-                                       .accumulate = accumulate};
-  call.unit.issue(instruction, [shape, one_row](const OperandData& data) {
-    const std::vector<std::byte> row =
-        one_row ? row_as_fractals(data[1], data.operand(1).run) : std::vector<std::byte>{};
+                                       .accumulate = !from_zero};
+  const Hf32 to_hf32{23 - static_cast<int>(call.chip().cube.hf32_bits), call.state.cube.hf32_ties};
+  call.unit.issue(instruction, [=](const OperandData& data) {
+    const Operand& left = data.operand(1);
+    const Operand& right = data.operand(2);
+    Buffer new_a = one_row ? row_as_fractals(data[1], left.run) : Buffer{};
+    Buffer new_b;
+    if (rate == CubeRate::hf32) {
+      new_a =
+          one_row ? to_hf32(new_a.data(), std::ssize(new_a)) : to_hf32(data[1], left.end() - left.address);
+      new_b = to_hf32(data[2], right.run);
+    }
+    if (sparse_indices)
+      new_b = expand_sparse(data[2], &(*sparse_indices)[right.address / 4], right.run, columns);
+    if (from_table) start_from_bias(data);
     numerics::FractalProduct product = shape;
     product.c = data[0];
-    product.a = one_row ? row.data() : data[1];
-    product.b = data[2];
+    product.a = new_a.empty() ? data[1] : new_a.data();
+    product.b = new_b.empty() ? data[2] : new_b.data();
     numerics::multiply(product);
   });
 }
+
+}  // namespace
+
+void multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias,
+              const AscendC::MmadParams& params) {
+  issue_product(ASCSIM_CALL(), c, a, b, bias, params, nullptr);
+}
+
+void multiply_sparse(const Tensor& c, const Tensor& a, const Tensor& b, const AscendC::MmadParams& params) {
+  const Call call = ASCSIM_CALL();
+  const auto& indices = call.state.cube.sparse_indices;
+  if (a.type != DType::int8) call.unsupported(fmt::format("MmadWithSparse of {}", name_of(a.type)));
+  if (!indices) call.unsupported("MmadWithSparse on a B that LoadDataWithSparse did not load");
+  issue_product(call, c, a, b, nullptr, params, indices);
+}
+
+void set_hf32(bool enabled) { ASCSIM_CALL().cube_registers().hf32 = enabled; }
+
+void set_hf32_ties(Hf32Ties ties) { ASCSIM_CALL().cube_registers().hf32_ties = ties; }
+
+void set_mmad_order() { ASCSIM_CALL().cube_registers(); }
 
 }  // namespace ascsim::abi

@@ -21,6 +21,14 @@ std::optional<Pipe> pipe_between(Space from, Space to) {
   return std::nullopt;
 }
 
+// The paths between the two kinds of core, which only some chips have.
+std::optional<Pipe> pipe_across(Space from, Space to) {
+  if (from == Space::ub && to == Space::l1) return Pipe::mte3;
+  if (from == Space::l1 && to == Space::ub) return Pipe::mte1;
+  if (from == Space::l0c && to == Space::ub) return Pipe::fix;
+  return std::nullopt;
+}
+
 bool bypasses(const abi::Tensor& tensor, AscendC::CacheRwMode direction) {
   return (tensor.bypass_l2 & static_cast<std::uint8_t>(direction)) != 0;
 }
@@ -41,12 +49,15 @@ void Store::operator()(std::byte* destination, const void* source, Bytes bytes) 
 
 Move make_move(const Call& call, const char* name, const abi::Tensor& to, const Operand& destination,
                const abi::Tensor& from, const Operand& source) {
-  const std::optional<Pipe> pipe = pipe_between(source.space, destination.space);
+  const std::optional<Pipe> across =
+      call.chip().features.group_paths ? pipe_across(source.space, destination.space) : std::nullopt;
+  const std::optional<Pipe> pipe = across ? across : pipe_between(source.space, destination.space);
   if (!pipe)
     call.unsupported(
         fmt::format("{} from {} to {}", name, name_of(source.space), name_of(destination.space)));
   Move move{call.instruction(name, *pipe, Flow::copy, {destination, source})};
   Instruction& instruction = move.instruction;
+  if (across) instruction.operands.front().peer = destination.peer.value_or(0);
   instruction.bypass_l2 =
       bypasses(from, AscendC::CacheRwMode::READ) || bypasses(to, AscendC::CacheRwMode::WRITE);
   if (destination.space == Space::gm && call.state.atomic != abi::Atomic::none) {

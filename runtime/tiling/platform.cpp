@@ -35,16 +35,12 @@ std::uint32_t PlatformAscendC::CalcTschNumBlocks(std::uint32_t slices, std::uint
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, std::uint64_t& bytes) const {
   const Chip& chip = Session::chip();
-  const std::array<ascsim::Bytes, 10> sizes{chip.l0a.size,
-                                            chip.l0b.size,
-                                            chip.l0c.size,
-                                            chip.l1.size,
-                                            chip.l2.size,
-                                            std::max<ascsim::Bytes>(chip.usable_ub() - reserved_ub_, 0),
-                                            chip.hbm.size,
-                                            chip.fixpipe_buffer.size,
-                                            chip.bias_table.size,
-                                            0};
+  const std::array<ascsim::Bytes, 10> sizes{
+      chip.l0a.size,        chip.l0b.size,
+      chip.l0c.size,        chip.l1.size,
+      chip.l2.size,         std::max<ascsim::Bytes>(chip.usable_ub() - reserved_ub_, 0),
+      chip.hbm.size,        chip.fixpipe_buffer.size,
+      chip.bias_table.size, 0};
   bytes = sizes.at(static_cast<std::size_t>(memory));
 }
 

@@ -15,7 +15,9 @@ struct HostTiling {
   Plain raw;
 
   size_t GetDataSize() const { return sizeof(Plain); }
-  void SaveToBuffer(void* buffer, size_t capacity) const { save_tiling(buffer, capacity, &raw, sizeof(Plain)); }
+  void SaveToBuffer(void* buffer, size_t capacity) const {
+    save_tiling(buffer, capacity, &raw, sizeof(Plain));
+  }
 };
 
 }  // namespace ascsim::abi

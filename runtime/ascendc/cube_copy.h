@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/ascendc/call.h"
+
+namespace ascsim::ascendc {
+
+// True of the bias table and the FixPipe buffer.
+bool is_table(const abi::Tensor& tensor);
+// What a DataCopy's blockLen and dstGap count.
+Bytes length_unit(const Call& call, const abi::Tensor& destination);
+// Widens 16-bit floats on the way; `length` is that of the source.
+void copy_to_table(const Call& call, const abi::Tensor& destination, const abi::Tensor& source,
+                   std::int64_t count, Bytes length, Bytes source_gap, Bytes destination_gap);
+
+}  // namespace ascsim::ascendc
