@@ -3,6 +3,7 @@
 #define ASCSIM_TILING_TILING_API_H
 
 #include "kernel_tiling/kernel_tiling.h"
+#include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
 
 #endif

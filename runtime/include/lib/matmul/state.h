@@ -1,0 +1,87 @@
+// A Matmul object as the library sees it.
+#ifndef ASCSIM_LIB_MATMUL_STATE_H
+#define ASCSIM_LIB_MATMUL_STATE_H
+
+#include "ascendc/tensor.h"
+#include "kernel_tiling/cube_tiling.h"
+
+enum class CubeFormat : uint8_t { ND, NZ, ND_ALIGN = 5, VECTOR = 7 };
+enum class LayoutMode : uint8_t { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
+
+namespace ascsim::abi {
+
+struct MatmulMatrix {
+  Tensor tensor;
+  CubeFormat format = CubeFormat::ND;
+  LayoutMode layout = LayoutMode::NONE;
+  bool transposed = false;
+};
+
+enum class MatmulFactor : uint8_t { none, shared, per_column };
+
+// All that the cube core must know to compute a piece.
+struct MatmulProblem {
+  MatmulMatrix a, b, c;
+  Tensor bias, factors;
+  // M, N, Ka and Kb give the pitches, and singleCoreM, N and K the piece.
+  AscendC::tiling::TCubeTiling tiling;
+  int32_t c_pitch = 0;  // if not N
+  uint64_t factor = 0;
+  MatmulFactor factor_kind = MatmulFactor::none;
+  bool has_bias = false, bias_per_batch = true, relu = false, split_channels = false, unit_flag = false;
+  bool hf32 = false, hf32_ties_from_zero = false;
+  uint8_t object = 0;  // its place in REGIST_MATMUL_OBJ
+};
+
+// How far the iteration over a piece has come.
+struct MatmulProgress {
+  int32_t started = 0, fetched = 0;  // tiles
+  bool ahead = false;                // after Iterate<false>, GetTensorC needs no further Iterate
+  bool streaming = false;            // the cube core is writing all tiles to the workspace
+};
+
+struct MatmulState : MatmulProblem {
+  AscendC::tiling::TCubeTiling constants;
+  MatmulProgress progress;
+  Tensor workspace;
+  int32_t signals_due = 0, tile_signals_due = 0;
+  // These make sense only in a form that is not supported.
+  bool pairs_of_tiles = false, pairs_of_cores = false;
+};
+
+struct MatmulOutput {
+  Tensor tensor;
+  uint8_t atomic = 0;
+  bool sequential = false;
+};
+
+struct MatmulBatches {
+  int32_t a = 0, b = 0;  // 0 for a plain product, -1 for none at all
+  int64_t a_stride = 0, b_stride = 0;
+  bool accumulate = false;
+};
+
+enum class MatmulWait : uint8_t { now, later, never };
+
+// `tiling` may be null if the constants say it all.
+ASCSIM_ON_CUBE void init_matmul(MatmulState& state, const AscendC::tiling::TCubeTiling* tiling);
+// A size of -1 stays as it is.
+void set_matmul_piece(MatmulState& state, int m, int n, int k);
+// Makes a local tensor one that the cube core can read.
+void stage_matmul_input(Tensor& input);
+bool iterate_matmul(MatmulState& state, bool sync, bool accumulate, const Tensor* l0c);
+// Delivers one tile to up to two places, and says where it is if it lies in the workspace.
+Tensor fetch_matmul_tile(MatmulState& state, const MatmulOutput* outputs, int count, MatmulWait wait);
+void run_matmul(MatmulState& state, const MatmulOutput& output, const MatmulBatches& batches,
+                MatmulWait wait);
+void await_matmul(MatmulState& state);
+void end_matmul(MatmulState& state);
+
+// Mixed mode. On a cube core this serves its vector cores until they disconnect, and returns true.
+ASCSIM_ON_CUBE bool serve_matmuls(const void* workspace);
+ASCSIM_ON_VECTOR void connect_matmuls(const void* workspace);
+void disconnect_matmuls();
+
+}  // namespace ascsim::abi
+
+#endif

@@ -1,0 +1,97 @@
+// The Matmul object. Vector cores use it and their cube core does the work, unless ASCENDC_CUBE_ONLY is
+// defined: then the cube core runs the kernel's code itself.
+#ifndef ASCSIM_LIB_MATMUL_INTF_H
+#define ASCSIM_LIB_MATMUL_INTF_H
+
+#include "kernel_operator.h"
+#include "kernel_tiling/kernel_tiling.h"
+#include "lib/matmul/object.h"
+
+namespace AscendC {
+
+template <auto kCopyOut = nullptr, auto kCopyA = nullptr, auto kCopyB = nullptr>
+struct MatmulCallBackFunc {
+  static_assert(kCopyOut == nullptr && kCopyA == nullptr && kCopyB == nullptr,
+                "MatmulCallBackFunc with a function is not supported");
+};
+
+template <class A, class B, class C, class Bias = C, const auto& kSetup = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>>
+class MatmulImpl : public ascsim::abi::MatmulObject<A, B, C, Bias, kSetup>, Callbacks {
+ public:
+  ASCSIM_INLINE void SetBatchNum(int32_t a, int32_t b) { batches_ = {a, b}; }
+  ASCSIM_INLINE void IterateBatch(const GlobalTensor<typename C::T>& c, bool accumulate, uint8_t atomic,
+                                  bool sequential, uint32_t a_stride = 0, uint32_t b_stride = 0,
+                                  uint32_t /*reserved*/ = 0) {
+    ascsim::abi::run_matmul(this->raw, {c.raw, atomic, sequential},
+                            {batches_.a, batches_.b, a_stride, b_stride, accumulate},
+                            ascsim::abi::MatmulWait::now);
+  }
+
+ private:
+  ascsim::abi::MatmulBatches batches_{1, 1};
+};
+
+template <class A, class B, class C, class Bias = C, const auto& kSetup = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>>
+class MatmulClient : public ascsim::abi::MatmulObject<A, B, C, Bias, kSetup>, Callbacks {
+ public:
+  template <bool kSync = true, bool kWillWait = false>
+  ASCSIM_INLINE void IterateBatch(const GlobalTensor<typename C::T>& c, int32_t a_batches, int32_t b_batches,
+                                  bool sequential, uint32_t a_stride = 0, uint32_t b_stride = 0,
+                                  uint32_t /*reserved*/ = 0, bool accumulate = false, uint8_t atomic = 0) {
+    ascsim::abi::run_matmul(this->raw, {c.raw, atomic, sequential},
+                            {a_batches, b_batches, a_stride, b_stride, accumulate},
+                            this->template wait_of<kSync>(kWillWait));
+  }
+};
+
+template <class A, class B, class C, class Bias = C, const auto& kSetup = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>>
+#ifdef ASCENDC_CUBE_ONLY
+using Matmul = MatmulImpl<A, B, C, Bias, kSetup, Callbacks>;
+#else
+using Matmul = MatmulClient<A, B, C, Bias, kSetup, Callbacks>;
+#endif
+
+}  // namespace AscendC
+
+namespace matmul = AscendC;
+
+namespace ascsim::abi {
+
+ASCSIM_INLINE void register_matmuls(int /*first*/) {}
+template <class Object>
+ASCSIM_INLINE void register_matmuls(int first, Object& object) {
+  object.raw.object = first;
+}
+template <class Object, class... Rest>
+ASCSIM_INLINE void register_matmuls(int first, Object& object, const TCubeTiling* tiling, Rest&&... rest) {
+  static_assert(sizeof...(rest) <= 6, "a kernel may have at most 4 Matmul objects");
+  register_matmuls(first, object);
+  object.Init(tiling);
+  register_matmuls(first + 1, rest...);
+}
+
+// The cube core serves a vector core for as long as this lives there.
+struct MatmulConnection {
+  ASCSIM_INLINE explicit MatmulConnection(const void* workspace) { connect_matmuls(workspace); }
+  ASCSIM_INLINE ~MatmulConnection() { disconnect_matmuls(); }
+  MatmulConnection(const MatmulConnection&) = delete;
+  MatmulConnection& operator=(const MatmulConnection&) = delete;
+};
+
+}  // namespace ascsim::abi
+
+#ifdef ASCENDC_CUBE_ONLY
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...) \
+  (static_cast<void>(pipe), ascsim::abi::register_matmuls(0, __VA_ARGS__))
+#else
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                            \
+  static_cast<void>(pipe);                                                 \
+  if (ascsim::abi::serve_matmuls(workspace)) return;                       \
+  const ascsim::abi::MatmulConnection ascsim_matmul_connection(workspace); \
+  ascsim::abi::register_matmuls(0, __VA_ARGS__)
+#endif
+
+#endif

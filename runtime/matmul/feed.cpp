@@ -1,0 +1,171 @@
+#include "runtime/matmul/feed.h"
+
+#include "runtime/ascendc/move.h"
+#include "runtime/ascendc/window.h"
+
+namespace ascsim::matmul {
+namespace {
+
+using ascendc::fractal_width;
+using ascendc::kFractalRows;
+
+// What the tiling says of one side of the product.
+struct Side {
+  std::int64_t whole_outer, whole_depth, outer, base, step, step_k, blocks;
+};
+
+Input input_of(const abi::MatmulMatrix& matrix, bool depth_is_columns, const Side& side,
+               const TCubeTiling& tiling) {
+  Input input{matrix.tensor,     matrix.format == CubeFormat::NZ, depth_is_columns, 0, side.outer,
+              tiling.singleCoreK};
+  if (input.lies_in_l1()) {
+    input.chunk_outer = input.outer;
+    input.chunk_depth = input.depth;
+    return input;
+  }
+  const std::int64_t rows = depth_is_columns ? side.whole_outer : side.whole_depth;
+  input.pitch = input.is_nz        ? round_up(rows, kFractalRows)
+                : depth_is_columns ? side.whole_depth
+                                   : side.whole_outer;
+  // A block can be read out of a larger chunk only if it starts a column group.
+  const bool aligned = (depth_is_columns ? tiling.baseK : side.base) % fractal_width(matrix.tensor.type) == 0;
+  const std::int64_t step = aligned || depth_is_columns ? std::max<std::int64_t>(side.step, 1) : 1;
+  const std::int64_t step_k = aligned || !depth_is_columns ? std::max<std::int64_t>(side.step_k, 1) : 1;
+  input.chunk_outer = step * side.base;
+  input.chunk_depth = step_k * tiling.baseK;
+  input.buffers = side.blocks >= 2 * step * step_k ? 2 : 1;
+  return input;
+}
+
+void copy_nz(const Call& call, const abi::Tensor& destination, const Input& input, Span rows, Span columns) {
+  const std::int64_t width = fractal_width(input.tensor.type);
+  if (columns.first % width != 0)
+    call.unsupported("a Matmul block that starts inside a column group of an NZ input");
+  const std::int64_t groups = ceil_div(columns.count, width);
+  const Bytes run = rows.count * kBlockBytes;
+  issue_plain(
+      call,
+      make_move(call, "DataCopy", destination,
+                call.operand(destination, Access::write, run, {{{groups, input.rows_in_l1() * kBlockBytes}}}),
+                input.tensor,
+                call.operand(input.tensor, Access::read, run, {{{groups, input.pitch * kBlockBytes}}},
+                             (columns.first / width * input.pitch + rows.first) * kBlockBytes)));
+}
+
+void copy_nd(abi::Tensor destination, const Input& input, Span rows, Span columns) {
+  // The copy counts int4 in pairs.
+  const int packed = input.tensor.type == DType::int4 ? 2 : 1;
+  const std::int64_t pitch = input.pitch / packed;
+  // A pitch too long for the instruction's field takes a copy for each row.
+  const std::int64_t rows_at_once = pitch <= UINT16_MAX ? rows.count : 1;
+  for (std::int64_t row = 0; row < rows.count; row += rows_at_once, destination.address += kBlockBytes) {
+    abi::copy(destination, advanced(input.tensor, (rows.first + row) * input.pitch + columns.first),
+              AscendC::Nd2NzParams(1, rows_at_once, ceil_div(columns.count, packed), 0, pitch,
+                                   input.rows_in_l1(), 1, 0));
+  }
+}
+
+}  // namespace
+
+Input Input::a_of(const Problem& problem) {
+  const TCubeTiling& t = problem.tiling;
+  return input_of(problem.a, !problem.a.transposed,
+                  {t.M, t.Ka, t.singleCoreM, t.baseM, t.stepM, t.stepKa, t.depthA1}, t);
+}
+
+Input Input::b_of(const Problem& problem) {
+  const TCubeTiling& t = problem.tiling;
+  return input_of(problem.b, problem.b.transposed,
+                  {t.N, t.Kb, t.singleCoreN, t.baseN, t.stepN, t.stepKb, t.depthB1}, t);
+}
+
+Input Input::bias_of(const Problem& problem) {
+  Input input{.tensor = problem.bias,
+              .outer = problem.tiling.singleCoreN,
+              .depth = 1,
+              .chunk_depth = 1,
+              .buffers = 2,
+              .is_row = true};
+  input.chunk_outer = input.lies_in_l1() ? input.outer : problem.tiling.baseN;
+  return input;
+}
+
+std::int64_t Input::rows_in_l1() const {
+  if (is_row) return 1;
+  return round_up(depth_is_columns ? chunk_outer : chunk_depth, kFractalRows);
+}
+
+Bytes Input::buffer_bytes() const {
+  if (lies_in_l1()) return 0;
+  return rows_in_l1() * ceil_div(depth_is_columns ? chunk_depth : chunk_outer, fractal_width(tensor.type)) *
+         kBlockBytes;
+}
+
+Chunk Input::chunk_at(std::int64_t outer_index, std::int64_t depth_index) const {
+  return {Span::part(outer_index / chunk_outer, chunk_outer, outer),
+          Span::part(depth_index / chunk_depth, chunk_depth, depth)};
+}
+
+void copy_row(const abi::Tensor& destination, const abi::Tensor& row, Span elements) {
+  abi::copy(destination, advanced(row, elements.first),
+            AscendC::Nd2NzParams(1, 1, elements.count, 0, elements.count, 1, 1, 0));
+}
+
+void Feed::move_to(const Area& area) {
+  area_ = area;
+  current_ = 0;
+  for (Buffer& buffer : buffers_) buffer.vacated = true;
+  forget();
+}
+
+void Feed::forget() {
+  for (Buffer& buffer : buffers_) buffer.holds.reset();
+}
+
+abi::Tensor Feed::tensor_of(const Input& input, int buffer) const {
+  return {.address = area_.address + buffer * area_.buffer_bytes,
+          .position = AscendC::TPosition::A1,
+          .type = input.tensor.type};
+}
+
+void Feed::vacate(const Call& call, Buffer& buffer) {
+  buffer.holds.reset();
+  if (!std::exchange(buffer.vacated, true)) buffer.emptied.fence(call);
+}
+
+void Feed::fill(const Call& call, const Input& input, int buffer, const Chunk& chunk) {
+  Buffer& filling = buffers_[buffer];
+  vacate(call, filling);
+  const Span rows = input.depth_is_columns ? chunk.outer : chunk.depth;
+  const Span columns = input.depth_is_columns ? chunk.depth : chunk.outer;
+  if (input.is_nz) {
+    copy_nz(call, tensor_of(input, buffer), input, rows, columns);
+  } else {
+    copy_nd(tensor_of(input, buffer), input, rows, columns);
+  }
+  filling.filled.set(call);
+  filling.holds = chunk;
+  filling.vacated = false;
+  filling.arriving = true;
+}
+
+void Feed::demand(const Call& call, const Input& input, const Chunk& chunk) {
+  if (input.lies_in_l1() || buffers_[current_].holds == chunk) return;
+  current_ = other();
+  if (buffers_[current_].holds != chunk) fill(call, input, current_, chunk);
+}
+
+void Feed::look_ahead(const Call& call, const Input& input, const std::optional<Chunk>& next, bool certain) {
+  if (input.lies_in_l1() || area_.buffers == 1) return;
+  if (next && (buffers_[0].holds == next || buffers_[1].holds == next)) return;
+  if (next && certain) return fill(call, input, other(), *next);
+  vacate(call, buffers_[other()]);
+}
+
+abi::Tensor Feed::arrive(const Call& call, const Input& input) {
+  if (input.lies_in_l1()) return input.tensor;
+  if (std::exchange(buffers_[current_].arriving, false)) buffers_[current_].filled.wait(call);
+  return tensor_of(input, current_);
+}
+
+}  // namespace ascsim::matmul

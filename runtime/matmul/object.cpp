@@ -1,0 +1,204 @@
+// The methods of a Matmul object: they keep its progress, and give orders to the cube core.
+#include <bit>
+
+#include "runtime/matmul/client.h"
+#include "runtime/matmul/engine.h"
+#include "runtime/matmul/output.h"
+
+namespace ascsim::abi {
+namespace {
+
+using ascendc::Call;
+using ascendc::CompositeCall;
+using matmul::Answer;
+using matmul::Order;
+using matmul::Signals;
+using matmul::Target;
+using enum Order::Verb;
+using enum Target::Arrangement;
+
+matmul::Client* client_of(const Call& call) { return call.state.cube.client.get(); }
+
+// False on a vector core that runs the code of a cube-only object, where it does nothing.
+bool takes_part(const Call& call, const MatmulState& state) {
+  call.unit.spend(call.chip().scalar.call, call.site);
+  if (!call.on_cube() && client_of(call) == nullptr) return false;
+  const TCubeTiling& tiling = state.tiling;
+  if (std::min({tiling.baseM, tiling.baseN, tiling.baseK}) <= 0 || tiling.baseM % 16 != 0 ||
+      tiling.baseN % 16 != 0) {
+    call.fault("matmul-misuse", fmt::format("the Matmul has no valid tiling (baseM {}, baseN {}, baseK {}); "
+                                            "did GetTiling fail, or is Init missing?",
+                                            tiling.baseM, tiling.baseN, tiling.baseK));
+  }
+  if (state.pairs_of_cores && client_of(call) != nullptr)
+    call.unsupported("a mixed Matmul with enableMixDualMaster, or with IBSHARE on both A and B,");
+  return true;
+}
+
+void require_inputs(const Call& call, const MatmulState& state) {
+  for (const Tensor& input : {state.a.tensor, state.b.tensor}) {
+    if (input.address == 0 && input.bits == 0)
+      call.fault("matmul-misuse", "the Matmul runs before SetTensorA and SetTensorB");
+  }
+}
+
+void give(const Call& call, MatmulState& state, const Order& order, MatmulWait wait) {
+  matmul::Client* client = client_of(call);
+  if (client == nullptr) return matmul::Engine::of(call).carry_out(call, state, order);
+  const Space space = call.space_in(order.target.tensor);
+  if (space == Space::ub) return client->receive(call, state, order);
+  if (space != Space::gm)
+    call.unsupported(fmt::format("a mixed Matmul with its result in {}", name_of(space)));
+  client->post(call, state, order, wait == MatmulWait::now ? Answer::when_done : Answer::none,
+               wait == MatmulWait::later ? Signals::at_end : Signals::none);
+  if (wait == MatmulWait::later) ++state.signals_due;
+}
+
+Target target_of(const Call& call, const MatmulOutput& output, Target::Arrangement if_sequential) {
+  const bool global = call.space_in(output.tensor) == Space::gm;
+  return {output.tensor, output.sequential ? if_sequential : global ? in_matrix : in_piece, output.atomic};
+}
+
+void take_signal(const Call& call, const MatmulState& state, std::int32_t& due) {
+  call.unit.await_cores(Pipe::scalar, matmul::late_flag(state), call.site);
+  --due;
+}
+
+void drop_tiles(const Call& call, MatmulState& state) {
+  while (state.tile_signals_due > 0) take_signal(call, state, state.tile_signals_due);
+}
+
+void start_streaming(const Call& call, MatmulState& state) {
+  drop_tiles(call, state);
+  // The tiles of the piece before must have left the workspace.
+  call.unit.await(Pipe::mte2, call.site);
+  client_of(call)->post(call, state, {.verb = whole_piece, .target = {state.workspace, in_turn}},
+                        Answer::none, Signals::by_tiles);
+  state.tile_signals_due = ceil_div(matmul::tiles_in(state.tiling), matmul::tiles_per_signal(state));
+  state.progress.streaming = true;
+}
+
+Tensor take_streamed(const Call& call, MatmulState& state, std::span<const MatmulOutput> outputs) {
+  const int tile = state.progress.fetched++;
+  if (tile >= matmul::tiles_in(state.tiling))
+    call.fault("matmul-misuse", "GetTensorC is called after the last tile");
+  if (tile % matmul::tiles_per_signal(state) == 0) take_signal(call, state, state.tile_signals_due);
+  const Tensor stored = matmul::advanced(state.workspace, matmul::place_of(state, tile, in_turn).offset);
+  const auto [rows, columns] = matmul::tile_at(state.tiling, tile);
+  for (const MatmulOutput& output : outputs) {
+    if (call.space_in(output.tensor) != Space::ub)
+      call.unsupported("GetTensorC from the workspace to other than UB");
+    matmul::copy_in(call, output.tensor, stored, 1, rows.count * matmul::padded_columns(state, columns.count),
+                    0);
+  }
+  return stored;
+}
+
+}  // namespace
+
+void init_matmul(MatmulState& state, const TCubeTiling* tiling) {
+  const Call call = ASCSIM_CALL();
+  call.unit.spend(call.chip().scalar.call, call.site);
+  using Words = std::array<std::int32_t, sizeof(TCubeTiling) / 4>;
+  auto words = std::bit_cast<Words>(state.constants);
+  const Words given = tiling != nullptr ? std::bit_cast<Words>(*tiling) : Words{};
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] <= 0) words[i] = given[i];
+  }
+  TCubeTiling& t = state.tiling = std::bit_cast<TCubeTiling>(words);
+  if (t.M == 0)
+    std::tie(t.M, t.N, t.Ka, t.Kb) = std::tuple{t.singleCoreM, t.singleCoreN, t.singleCoreK, t.singleCoreK};
+  state.progress = {};
+}
+
+void set_matmul_piece(MatmulState& state, int m, int n, int k) {
+  const Call call = ASCSIM_CALL();
+  call.unit.spend(call.chip().scalar.call, call.site);
+  if (m != -1) state.tiling.singleCoreM = m;
+  if (n != -1) state.tiling.singleCoreN = n;
+  if (k != -1) state.tiling.singleCoreK = k;
+  state.progress = {};
+}
+
+void stage_matmul_input(Tensor& input) {
+  const CompositeCall call(ASCSIM_CALL());
+  matmul::Client* client = client_of(call);
+  if (client == nullptr && !call.on_cube()) return;
+  const Space space = call.space_in(input);
+  if (space != (client != nullptr ? Space::ub : Space::l1)) {
+    call.unsupported(fmt::format("a {} Matmul with an input in {}", client != nullptr ? "mixed" : "cube-only",
+                                 name_of(space)));
+  }
+  if (client != nullptr) input = client->send(call, input, &input);
+}
+
+bool iterate_matmul(MatmulState& state, bool sync, bool accumulate, const Tensor* l0c) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (!takes_part(call, state)) return false;
+  if (state.pairs_of_tiles) call.unsupported("Iterate with ScheduleType::OUTER_PRODUCT");
+  MatmulProgress& progress = state.progress;
+  if (progress.started >= matmul::tiles_in(state.tiling)) return false;
+  require_inputs(call, state);
+  progress.ahead = !sync;
+  const bool streams = !sync && !accumulate && client_of(call) != nullptr && state.workspace.address != 0 &&
+                       ascendc::space_of(state.c.tensor.position) == Space::ub;
+  if (!streams) {
+    give(call, state, {compute_tile, progress.started, accumulate, true, {l0c != nullptr ? *l0c : Tensor{}}},
+         MatmulWait::never);
+  } else if (!progress.streaming) {
+    start_streaming(call, state);
+  }
+  ++progress.started;
+  return true;
+}
+
+Tensor fetch_matmul_tile(MatmulState& state, const MatmulOutput* outputs, int count, MatmulWait wait) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (!takes_part(call, state)) return {};
+  MatmulProgress& progress = state.progress;
+  if (progress.streaming) return take_streamed(call, state, {outputs, outputs + count});
+  if (count == 0)
+    call.fault("matmul-misuse", "GetTensorC without a tensor needs SetWorkspace and Iterate<false> first");
+  if (progress.ahead && progress.fetched == progress.started) iterate_matmul(state, false, false, nullptr);
+  if (progress.started == 0) call.fault("matmul-misuse", "GetTensorC is called before Iterate");
+  progress.fetched = progress.started;
+  for (int i = 0; i < count; ++i)
+    give(call, state,
+         {deliver_tile, progress.started - 1, false, i + 1 < count, target_of(call, outputs[i], at_start)},
+         wait);
+  return {};
+}
+
+void run_matmul(MatmulState& state, const MatmulOutput& output, const MatmulBatches& batches,
+                MatmulWait wait) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (!takes_part(call, state)) return;
+  if (batches.a >= 0) require_inputs(call, state);
+  give(call, state, {.verb = whole_piece, .target = target_of(call, output, in_turn), .batches = batches},
+       wait);
+  state.progress = {};
+}
+
+void await_matmul(MatmulState& state) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (state.signals_due > 0) take_signal(call, state, state.signals_due);
+}
+
+void end_matmul(MatmulState& state) {
+  const CompositeCall call(ASCSIM_CALL());
+  call.unit.spend(call.chip().scalar.call, call.site);
+  drop_tiles(call, state);
+  state.progress = {};
+}
+
+void connect_matmuls(const void* workspace) {
+  const Call call = ASCSIM_CALL();
+  call.state.cube.client = std::make_shared<matmul::Client>(call, workspace);
+}
+
+void disconnect_matmuls() {
+  const Call call = ASCSIM_CALL();
+  std::exchange(call.state.cube.client, nullptr)->post(call, {}, {leave});
+}
+
+}  // namespace ascsim::abi
