@@ -146,9 +146,9 @@ class Tiler {
     const std::int64_t deepest = std::min(l0a / tiling_.baseM, l0b / tiling_.baseN) * 8 / bits_;
     const std::int64_t chosen = std::min({std::max(round_down(deepest / 2, granule_), granule_),
                                           round_up(tiling_.singleCoreK, granule_), 16 * granule_});
-    const Bytes room = wish_or(wishes_.l1, chip_.l1.size) - kMatmulColumnBytes * tiling_.baseN;
+    const Bytes l1 = wish_or(wishes_.l1, chip_.l1.size);
     tiling_.baseK = round_up(wish_or(wishes_.base.k, chosen), granule_);
-    while (!choose_l1_steps(tiling_, bits_, room)) {
+    while (!choose_l1_steps(tiling_, bits_, l1, tiling_.isBias != 0 || wishes_.factor_per_column)) {
       if (wishes_.base.k > 0 || tiling_.baseK == granule_) return false;
       tiling_.baseK -= granule_;
     }

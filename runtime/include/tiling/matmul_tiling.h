@@ -76,7 +76,7 @@ struct MatmulSizes {
 struct MatmulWishes {
   matmul_tiling::DataType input = matmul_tiling::DataType::DT_FLOAT16,
                           output = matmul_tiling::DataType::DT_FLOAT;
-  bool output_in_ub = false, split_k = false, columns_first = false;
+  bool output_in_ub = false, split_k = false, columns_first = false, factor_per_column = false;
   int32_t cores = 1;
   MatmulSizes shape, piece, base, alignment, largest_piece, smallest_piece;
   int64_t l1 = -1, l0a = -1, l0b = -1, l0c = -1, ub = -1, bias_table = -1;
@@ -113,9 +113,11 @@ class MatmulApiTilingBase {
     wishes_.output_in_ub = position >= TPosition::VECIN && position <= TPosition::VECCALC;
     return set(wishes_.output, type);
   }
-  // Room for a bias and for factors is always kept.
+  // Room is kept for the widest bias.
   int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
-  int32_t SetDequantType(DequantType) { return 0; }
+  int32_t SetDequantType(DequantType type) {
+    return set(wishes_.factor_per_column, type == DequantType::TENSOR);
+  }
   int32_t EnableBias(bool enabled = false) { return set(tiling_.isBias, int32_t{enabled}); }
   int32_t SetBias(bool enabled = false) { return EnableBias(enabled); }
 

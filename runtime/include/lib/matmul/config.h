@@ -149,8 +149,8 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
   tiling.baseN = config.basicN;
   tiling.baseK = config.basicK;
   tiling.dbL0A = tiling.dbL0B = tiling.dbL0C = 2;
-  ascsim::abi::choose_l1_steps(tiling, ascsim::abi::kBits<typename A::T>,
-                               l1_bytes - ascsim::abi::kMatmulColumnBytes * tiling.baseN);
+  ascsim::abi::choose_l1_steps(tiling, ascsim::abi::kBits<typename A::T>, l1_bytes,
+                               config.enableSetBias || config.enableQuantVector);
   return tiling;
 }
 
