@@ -31,8 +31,8 @@ Overrides RunArguments::overrides() const {
 
 ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
   const ResultFiles files(arguments.out, arguments.traces, scenario.files);
-  const RunRecord record =
-      run_scenario(scenario, {.values = !arguments.timing_only, .trace = files.needs_trace()});
+  const RunRecord record = run_scenario(
+      scenario, {.values = !arguments.timing_only, .trace = files.needs_trace(), .check = !arguments.no_check});
   // Files come first, so that a reader who closes our output early still gets them.
   const Words written = files.write(record);
   if (arguments.json) {

@@ -12,6 +12,7 @@ struct SessionOptions {
   int devices = 1;
   bool values = true;
   bool dirty_l2 = false;
+  bool check = true;  // false for --no-check
 };
 
 // The simulated machine that ACL calls act on while this object lives. One exists at a time.

@@ -119,9 +119,11 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
   record.tasks.reserve(scenario.tasks.size());
   ScenarioRecorder recorder(scenario, record, options.trace);
   {
-    const Session session(
-        {.chip = scenario.chip, .values = options.values, .dirty_l2 = scenario.l2 == L2State::dirty},
-        recorder);
+    const Session session({.chip = scenario.chip,
+                           .values = options.values,
+                           .dirty_l2 = scenario.l2 == L2State::dirty,
+                           .check = options.check},
+                          recorder);
     HostProgram program(scenario, options.values);
     if (scenario.l2 == L2State::warm) {
       program.run([](const auto&...) {});
@@ -141,7 +143,7 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
 RunRecord run_scenario(const Scenario& scenario, const RunOptions& options) {
   RunRecord record = run_once(scenario, options);
   if (!options.values && needed_a_skipped_value(record)) {
-    record = run_once(scenario, {.values = true, .trace = options.trace});
+    record = run_once(scenario, {.values = true, .trace = options.trace, .check = options.check});
     record.notes.emplace_back(
         "A kernel reads values that --timing-only skips, so the run was made with values.");
   }
