@@ -84,7 +84,7 @@ void start_from_bias(const OperandData& data) {
 }
 
 void issue_product(const Call& call, const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias,
-                   const AscendC::MmadParams& params, std::shared_ptr<Buffer> sparse_indices) {
+                   const AscendC::MmadParams& params, const std::shared_ptr<Buffer>& sparse_indices) {
   if (call.space_in(c) != Space::l0c || call.space_in(a) != Space::l0a || call.space_in(b) != Space::l0b)
     call.unsupported("Mmad on tensors other than CO1, A2 and B2");
   const CubeRate rate = rate_of(call, c, a, b);

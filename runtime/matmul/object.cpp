@@ -30,8 +30,8 @@ bool takes_part(const Call& call, const MatmulState& state) {
                                             "did GetTiling fail, or is Init missing?",
                                             tiling.baseM, tiling.baseN, tiling.baseK));
   }
-  if (state.pairs_of_cores && client_of(call) != nullptr)
-    call.unsupported("a mixed Matmul with enableMixDualMaster, or with IBSHARE on both A and B,");
+  if (state.dual_master && client_of(call) != nullptr)
+    call.unsupported("a mixed Matmul with enableMixDualMaster");
   return true;
 }
 
@@ -62,6 +62,11 @@ Target target_of(const Call& call, const MatmulOutput& output, Target::Arrangeme
 void take_signal(const Call& call, const MatmulState& state, std::int32_t& due) {
   call.unit.await_cores(Pipe::scalar, matmul::late_flag(state), call.site);
   --due;
+}
+
+void meet_other_client(const Call& call) {
+  call.unit.signal_cores(CrossCoreMode::group_vectors, Pipe::scalar, matmul::kAnswerFlag, call.site);
+  call.unit.await_cores(Pipe::scalar, matmul::kAnswerFlag, call.site);
 }
 
 void drop_tiles(const Call& call, MatmulState& state) {
@@ -136,6 +141,7 @@ bool iterate_matmul(MatmulState& state, bool sync, bool accumulate, const Tensor
   const CompositeCall call(ASCSIM_CALL());
   if (!takes_part(call, state)) return false;
   if (state.pairs_of_tiles) call.unsupported("Iterate with ScheduleType::OUTER_PRODUCT");
+  if (state.shared && client_of(call) != nullptr) call.unsupported("Iterate with IBSHARE on both A and B");
   MatmulProgress& progress = state.progress;
   if (progress.started >= matmul::tiles_in(state.tiling)) return false;
   require_inputs(call, state);
@@ -174,9 +180,14 @@ void run_matmul(MatmulState& state, const MatmulOutput& output, const MatmulBatc
   const CompositeCall call(ASCSIM_CALL());
   if (!takes_part(call, state)) return;
   if (batches.a >= 0) require_inputs(call, state);
-  give(call, state, {.verb = whole_piece, .target = target_of(call, output, in_turn), .batches = batches},
-       wait);
+  const Order order{.verb = whole_piece, .target = target_of(call, output, in_turn), .batches = batches};
   state.progress = {};
+  if (!state.shared || client_of(call) == nullptr) return give(call, state, order, wait);
+  if (call.space_in(output.tensor) != Space::gm)
+    call.unsupported("IBSHARE on both A and B with a local result");
+  meet_other_client(call);
+  if (call.unit.place().sub_block == 0) give(call, state, order, MatmulWait::now);
+  meet_other_client(call);
 }
 
 void await_matmul(MatmulState& state) {

@@ -34,7 +34,8 @@ class MatmulObject {
     state.split_channels = kConfig.isEnableChannelSplit;
     state.unit_flag = kConfig.enUnitFlag;
     state.pairs_of_tiles = kConfig.scheduleType == ScheduleType::OUTER_PRODUCT;
-    state.pairs_of_cores = (A::ibShare && B::ibShare) || kConfig.enableMixDualMaster;
+    state.dual_master = kConfig.enableMixDualMaster;
+    state.shared = A::ibShare && B::ibShare;
     return state;
   }
   static constexpr MatmulState kInitialState = initial_state();

@@ -45,8 +45,8 @@ struct MatmulState : MatmulProblem {
   MatmulProgress progress;
   Tensor workspace;
   int32_t signals_due = 0, tile_signals_due = 0;
-  // These make sense only in a form that is not supported.
-  bool pairs_of_tiles = false, pairs_of_cores = false;
+  bool pairs_of_tiles = false, dual_master = false;
+  bool shared = false;  // the vector cores of a group ask for one product together
 };
 
 struct MatmulOutput {
