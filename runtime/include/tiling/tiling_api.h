@@ -2,6 +2,9 @@
 #ifndef ASCSIM_TILING_TILING_API_H
 #define ASCSIM_TILING_TILING_API_H
 
+// Programs print with std::cout and count on this header for it.
+#include <iostream>
+
 #include "kernel_tiling/kernel_tiling.h"
 #include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
