@@ -152,6 +152,7 @@ features:
   simt: [false, documented]
   reduce_uint32: [false, documented]
   group_paths: [false, documented]
+  more_vector_types: [false, documented]
   malloc_slack: [32 B, documented]
 tiling:
   concat_multi_core_boost: [false, documented]

@@ -105,4 +105,5 @@ features:
   simt: [true, documented]
   reduce_uint32: [true, documented]
   group_paths: [true, documented]
+  more_vector_types: [true, documented]
   malloc_slack: [0 B, documented]

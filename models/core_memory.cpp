@@ -65,6 +65,7 @@ std::optional<OperandData> CoreMemory::prepare(const Instruction& instruction) {
 
 bool CoreMemory::keeps_real(const Instruction& instruction) {
   const Operand& destination = instruction.operands.front();
+  if (destination.access == Access::read || destination.on_host) return false;
   if (destination.space == Space::gm) gm_.skip(destination.address);
   if (destination.space != Space::ub) return false;
   const Operand* source = instruction.gm_operand();

@@ -1,5 +1,7 @@
 #include "models/instruction_cost.h"
 
+#include <cmath>
+
 #include "models/ub_banks.h"
 
 namespace ascsim {
@@ -32,6 +34,13 @@ BytesPerCycle width_into(const PathsConfig& paths, Space destination) {
   }
 }
 
+Cost link_cost(const Chip& chip, const Operand& on_host) {
+  const EngineConfig& link = on_host.access == Access::read ? chip.link_in : chip.link_out;
+  const double cycles_per_byte = chip.cores.clock / link.bandwidth;
+  return {chip.paths.issue + std::llround(static_cast<double>(on_host.bytes()) * cycles_per_byte),
+          link.startup / period_of(chip.cores.clock)};
+}
+
 }  // namespace
 
 Cost cost_of(const Chip& chip, const Instruction& instruction) {
@@ -39,6 +48,9 @@ Cost cost_of(const Chip& chip, const Instruction& instruction) {
   if (instruction.pipe == Pipe::cube) {
     return {chip.cube.issue + ceil_div(instruction.macs, macs_per_cycle(chip.cube, instruction.cube_rate)),
             chip.cube.startup};
+  }
+  for (const Operand& operand : instruction.operands) {
+    if (operand.on_host) return link_cost(chip, operand);
   }
   const Operand& destination = instruction.operands.front();
   return {chip.paths.issue + ceil_div(destination.bytes(), width_into(chip.paths, destination.space)),

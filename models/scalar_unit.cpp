@@ -50,6 +50,7 @@ void ScalarUnit::resume_if_due(Time now) {
   if (wake_at_ != kNever && wake_at_ > now) return;
   wake_at_ = kNever;
   current_ = this;
+  if (on_resume != nullptr) on_resume(*this);
   coroutine_.resume();
   current_ = nullptr;
 }
@@ -107,6 +108,7 @@ bool ScalarUnit::admit(const Instruction& instruction) {
     if (operand.empty()) return false;
   }
   for (const Operand& operand : instruction.operands) {
+    if (operand.on_host) continue;
     require_reach(instruction.name, operand.space, operand.address, operand.end(), instruction.site);
   }
   if (const auto peer = instruction.operands.front().peer; peer && *peer >= core_.memory.peers.size()) {

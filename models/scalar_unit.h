@@ -33,6 +33,8 @@ class ScalarUnit {
   static ScalarUnit* current() { return current_; }
   // For the kernel API's own state.
   std::shared_ptr<void> api_state;
+  // Runs whenever the kernel goes on after other cores have had a turn.
+  void (*on_resume)(ScalarUnit&) = nullptr;
 
   // --- Called by the kernel ---
 

@@ -119,6 +119,7 @@ Cycles banked_cycles(const UbConfig& ub, const Instruction& instruction, Cycles 
     });
     if (!repeated) walks.push_back(walk);
   }
+  if (walks.empty()) return repeats * cycles_per_repeat;
   const Banks banks(ub);
   const std::int64_t period = banks.period_of(walks);
   Cycles total = 0;

@@ -282,7 +282,7 @@ struct EngineConfig {
 };
 
 struct FeaturesConfig {
-  bool random_engine{}, simt{}, reduce_uint32{}, group_paths{};
+  bool random_engine{}, simt{}, reduce_uint32{}, group_paths{}, more_vector_types{};
   Bytes malloc_slack{};
   void describe(auto& field) {
     field("random_engine", random_engine, domain::kFlag, "The chip has the random-number engine");
@@ -290,6 +290,8 @@ struct FeaturesConfig {
     field("reduce_uint32", reduce_uint32, domain::kFlag, "SDMA reduces uint32");
     field("group_paths", group_paths, domain::kFlag,
           "Within a group, L0C and L1 copy straight to UB, and UB to L1");
+    field("more_vector_types", more_vector_types, domain::kFlag,
+          "Pipe V also computes on bf16 and on unsigned, 8-bit and 64-bit integers");
     field("malloc_slack", malloc_slack, domain::size(0, 4096), "Bytes aclrtMalloc adds to each allocation");
   }
 };

@@ -21,6 +21,7 @@ struct Operand : Region {
   Address tensor_begin = 0, tensor_end = 0;
   // Set if the memory is that of the block's other kind of core: which of them, by sub-block.
   std::optional<std::uint8_t> peer;
+  bool on_host = false;  // host memory mapped into GM, which is reached over the host link and not through L2
 };
 
 // How the bytes written depend on the bytes read.
@@ -46,6 +47,8 @@ struct Instruction {
   VectorClass vector_class{};
   bool wide_elements = false;  // 32 bits or more
   std::int64_t repeats = 0;
+  // The lanes of each repeat that take part; the others' bytes in the operands are left alone.
+  std::array<std::uint64_t, 2> lane_mask{~std::uint64_t{0}, ~std::uint64_t{0}};
   // Pipe M.
   CubeRate cube_rate{};
   std::int64_t macs = 0;
@@ -57,7 +60,7 @@ struct Instruction {
 
   const Operand* gm_operand() const {
     for (const Operand& operand : operands) {
-      if (operand.space == Space::gm) return &operand;
+      if (operand.space == Space::gm && !operand.on_host) return &operand;
     }
     return nullptr;
   }

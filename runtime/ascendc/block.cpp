@@ -1,6 +1,7 @@
 #include "runtime/ascendc/block.h"
 
 #include "ascendc/system.h"
+#include "runtime/ascendc/block_locals.h"
 #include "runtime/ascendc/call.h"
 
 namespace ascsim {
@@ -11,6 +12,8 @@ void run_block(ScalarUnit& unit, const Kernel& kernel, const void* arguments) {
   state.buffers.forget();
   state.cube.forget_block();
   state.outer_site = nullptr;
+  state.system_workspace = nullptr;
+  ascendc::start_block_locals(unit);
   const bool has_own_code = unit.core().kind == CoreKind::cube && kernel.cube_entry != nullptr;
   (has_own_code ? kernel.cube_entry : kernel.entry)(arguments);
 }
@@ -36,6 +39,21 @@ void abi::reset_core_state() {
   const ascendc::Call call = ASCSIM_CALL();
   call.unit.spend(call.chip().scalar.call, call.site);
   call.state.reset_registers();
+}
+
+void abi::hint() {
+  const ascendc::Call call = ASCSIM_CALL();
+  call.unit.spend(call.chip().scalar.sync_call, call.site);
+}
+
+void abi::set_system_workspace(std::uint8_t* workspace) { ASCSIM_CALL().state.system_workspace = workspace; }
+
+std::uint8_t* abi::system_workspace() { return ASCSIM_CALL().state.system_workspace; }
+
+std::uint8_t* abi::user_workspace(std::uint8_t* workspace) {
+  // A kernel that has registered the system's part may have been handed the user's part already.
+  std::uint8_t* registered = ASCSIM_CALL().state.system_workspace;
+  return (registered != nullptr ? registered : workspace) + 16 * kMiB;
 }
 
 }  // namespace ascsim

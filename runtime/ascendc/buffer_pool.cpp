@@ -38,12 +38,18 @@ void BufferPool::forget() {
   queues_.clear();
   placed_ = {};
   events_ = {};
+  tags_.clear();
 }
 
 void BufferPool::open(const Call& call, AscendC::TPipe* opened) {
   if (pipe == opened) return;
-  if (pipe != nullptr)
-    call.fault("queue-misuse", "a second TPipe is made while one is alive; call Destroy on the first");
+  if (pipe != nullptr) {
+    // The chip lets a new TPipe take over, which does harm only if the old one has placed buffers.
+    if (std::ranges::max(placed_) > 0)
+      call.fault("queue-misuse", "a second TPipe is made while one is in use; call Destroy on the first");
+    pipe = opened;
+    return;
+  }
   forget();
   pipe = opened;
   for (const Flag flag : kPresetFlags)
@@ -57,32 +63,67 @@ void BufferPool::reset(const Call& call) {
   placed_ = {};
 }
 
-void BufferPool::close(const Call& call) {
+void BufferPool::reset(const Call& call, abi::Pool& pool) {
+  call.unit.spend(call.chip().scalar.call, call.site);
+  for (Queue& queue : queues_) {
+    if (queue.pool != &pool) continue;
+    for (Buffer& buffer : buffers_of(queue)) await(call, buffer);
+    queue.retired = true;
+  }
+  pool.next = pool.begin;
+  pool.buffers = 0;
+}
+
+void BufferPool::close(const Call& call, bool drain) {
   reset(call);
   for (const Flag flag : kPresetFlags) call.unit.wait_flag(flag, call.site);
-  call.unit.await_all(call.site);
+  if (drain) call.unit.await_all(call.site);
   forget();
 }
 
-abi::Tensor BufferPool::place(const Call& call, TPosition position, Bytes bytes) {
-  const Space space = space_of(position);
-  const Address address = placed_[space];
-  bytes = round_up(bytes, kBlockBytes);
-  placed_[space] += bytes;
+abi::Tensor BufferPool::place(const Call& call, TPosition position, Bytes bytes, abi::Pool* pool) {
+  Address& next = pool != nullptr ? pool->next : placed_[space_of(position)];
+  const Address address = std::exchange(next, next + round_up(bytes, kBlockBytes));
   call.unit.spend(call.chip().scalar.call, call.site);
   return {
-      .address = address, .bits = bytes * 8, .begin = address, .end = address + bytes, .position = position};
+      .address = address, .bits = (next - address) * 8, .begin = address, .end = next, .position = position};
 }
 
-int BufferPool::add_queue(const Call& call, const abi::Queue& queue, int buffers, Bytes bytes) {
-  queues_.push_back({static_cast<int>(buffers_.size()), buffers});
-  for (int i = 0; i < buffers; ++i) {
-    Buffer buffer{.tensor = place(call, buffer_position(queue), bytes),
-                  .route = route_between(queue.from, queue.to)};
-    buffer.tensor.buffer = static_cast<std::int32_t>(buffers_.size());
-    buffers_.push_back(buffer);
+int BufferPool::add_queue(const Call& call, const abi::Queue& queue, int buffers, Bytes bytes,
+                          abi::Pool* pool) {
+  // A kernel may reset a pool and set up its queues again in every round of a loop.
+  const bool reuses = queue.id >= 0 && queue.id < std::ssize(queues_) && queues_[queue.id].retired &&
+                      queues_[queue.id].size == buffers;
+  const int id = reuses ? queue.id : static_cast<int>(queues_.size());
+  if (!reuses) {
+    queues_.push_back({static_cast<int>(buffers_.size()), buffers});
+    buffers_.resize(buffers_.size() + buffers);
   }
-  return static_cast<int>(queues_.size()) - 1;
+  const int first = queues_[id].first;
+  queues_[id] = {first, buffers, pool};
+  for (int index = first; index < first + buffers; ++index) {
+    buffers_[index] = {.tensor = place(call, buffer_position(queue), bytes, pool),
+                       .route = route_between(queue.from, queue.to)};
+    buffers_[index].tensor.buffer = index;
+  }
+  return id;
+}
+
+void BufferPool::move_buffer(const Call& call, const abi::Queue& queue, int index, const abi::Pool* pool,
+                             Address address, Bytes bytes) {
+  Queue& owner = queue_of(call, queue);
+  if (index < 0 || index >= owner.size)
+    call.fault("queue-misuse",
+               fmt::format("InitBufHandle names buffer {} of a queue of {}", index, owner.size));
+  owner.pool = pool;
+  abi::Tensor& tensor = buffers_of(owner)[index].tensor;
+  tensor.address = tensor.begin = address;
+  tensor.end = address + bytes;
+  tensor.bits = bytes * 8;
+}
+
+std::int32_t& BufferPool::tag_of(const abi::Tensor& tensor) {
+  return tags_[{space_of(tensor.position), tensor.begin}];
 }
 
 BufferPool::Queue& BufferPool::queue_of(const Call& call, const abi::Queue& queue) {
@@ -107,13 +148,22 @@ BufferPool::Buffer& BufferPool::buffer_of(const Call& call, const abi::Queue& qu
 Flag BufferPool::find_event(const Call& call, Flag route, bool reserve) {
   std::uint8_t& used = events_[route.from][route.to];
   route.id = std::countr_one(used);
-  if (route.id > 7) {
-    call.fault("queue-misuse",
-               fmt::format("all 8 event ids of {}_{} are in use; one position holds at most 8 buffers",
-                           api_name_of(route.from), api_name_of(route.to)));
-  }
+  if (route.id > 7) out_of_events(call, route);
   if (reserve) used |= 1U << route.id;
   return route;
+}
+
+Flag BufferPool::spare_event(const Call& call, Flag route) const {
+  const int taken = std::countl_one(events_[route.from][route.to]);
+  if (taken > 7) out_of_events(call, route);
+  route.id = 7 - taken;
+  return route;
+}
+
+void BufferPool::out_of_events(const Call& call, Flag route) {
+  call.fault("queue-misuse",
+             fmt::format("all 8 event ids of {}_{} are in use; one position holds at most 8 buffers",
+                         api_name_of(route.from), api_name_of(route.to)));
 }
 
 void BufferPool::signal(const Call& call, Buffer& buffer, Flag route) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,10 +22,16 @@ class BufferPool {
   void open(const Call& call, AscendC::TPipe* opened);
   // Both wait for the buffers that were freed but not taken again.
   void reset(const Call& call);
-  void close(const Call& call);
+  void close(const Call& call, bool drain);
+  void reset(const Call& call, abi::Pool& pool);
 
-  abi::Tensor place(const Call& call, AscendC::TPosition position, Bytes bytes);
-  int add_queue(const Call& call, const abi::Queue& queue, int buffers, Bytes bytes);
+  // With a null `pool`, the space is the TPipe's own.
+  abi::Tensor place(const Call& call, AscendC::TPosition position, Bytes bytes, abi::Pool* pool);
+  int add_queue(const Call& call, const abi::Queue& queue, int buffers, Bytes bytes, abi::Pool* pool);
+  void move_buffer(const Call& call, const abi::Queue& queue, int index, const abi::Pool* pool,
+                   Address address, Bytes bytes);
+  Bytes placed(Space space) const { return placed_[space]; }
+  std::int32_t& tag_of(const abi::Tensor& tensor);
 
   abi::Tensor allocate(const Call& call, const abi::Queue& queue);
   void enqueue(const Call& call, const abi::Queue& queue, const abi::Tensor& tensor, Flag route);
@@ -35,6 +42,8 @@ class BufferPool {
 
   // The pipes are those of `route`, and the id the lowest not in use.
   Flag find_event(const Call& call, Flag route, bool reserve);
+  // The highest id not in use: kernels that pick ids by hand start from 0.
+  Flag spare_event(const Call& call, Flag route) const;
   void release_event(Flag flag) { events_[flag.from][flag.to] &= ~(1U << flag.id); }
 
  private:
@@ -48,7 +57,9 @@ class BufferPool {
   };
   struct Queue {
     int first, size;
+    const abi::Pool* pool;
     int next = 0;
+    bool retired = false;  // its pool was reset
   };
 
   Queue& queue_of(const Call& call, const abi::Queue& queue);
@@ -56,12 +67,14 @@ class BufferPool {
     return std::span{buffers_}.subspan(queue.first, queue.size);
   }
   Buffer& buffer_of(const Call& call, const abi::Queue& queue, const abi::Tensor& tensor, const char* action);
+  [[noreturn]] static void out_of_events(const Call& call, Flag route);
   void signal(const Call& call, Buffer& buffer, Flag route);
   void await(const Call& call, Buffer& buffer);
 
   std::vector<Buffer> buffers_;
   std::vector<Queue> queues_;
   std::int64_t enqueued_ = 0;
+  std::map<std::pair<Space, Address>, std::int32_t> tags_;
   PerSpace<Bytes> placed_{};
   PerPipe<PerPipe<std::uint8_t>> events_{};
 };

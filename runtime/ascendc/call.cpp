@@ -2,6 +2,10 @@
 
 #include <cstdlib>
 
+#include "models/device.h"
+#include "runtime/ascendc/flags.h"
+#include "runtime/session.h"
+
 namespace ascsim::ascendc {
 
 Space space_of(AscendC::TPosition position) {
@@ -22,6 +26,19 @@ Space space_of(AscendC::TPosition position) {
     case C2PIPE2LOCAL: return Space::fixpipe_buffer;
     default: return Space::ub;
   }
+}
+
+bool Call::is_mapped_from_host(Address begin, Address end) const {
+  const DeviceMemory& gm = unit.memory().gm();
+  return !gm.is_mapped(begin, end) && Session::is_mapped_host_memory(gm.pointer(begin), end - begin);
+}
+
+const VectorResults& Call::vector_results() const {
+  hand_over(*this, Pipe::vector, Pipe::scalar);
+  if (!on_cube() && !unit.memory().gm().keeps_values())
+    fault(kSkippedValue,
+          "the scalar unit reads a result that --timing-only skipped; run without that option");
+  return state.results;
 }
 
 void Call::called_from_host() {

@@ -11,6 +11,13 @@
 
 namespace ascsim::ascendc {
 
+// Registers that instructions of pipe V write. They change when an instruction's values are applied.
+struct VectorResults {
+  std::array<std::uint64_t, 2> compare{};
+  std::array<std::uint32_t, 3> reduce{};  // by abi::ReduceRegister
+  std::uint64_t compressed = 0, merged = 0;
+};
+
 // What Ascend C keeps per core. As on the chip, the registers outlive a kernel.
 struct CoreState {
   std::array<std::uint64_t, 2> mask{~std::uint64_t{0}, ~std::uint64_t{0}};
@@ -19,6 +26,12 @@ struct CoreState {
   DType atomic_type = DType::fp32;
   std::optional<std::uint64_t> pad_value;
   float dequantise_scale = 1;
+  std::uint64_t quantise_factors = 0;
+  abi::Tensor quantise_table;
+  bool saturates_floats = false, saturates_integers = true;
+  VectorResults results;
+  std::uint8_t* system_workspace = nullptr;
+  std::vector<char> block_locals;  // this core's copy, while another core runs
 
   CubeState cube;
   BufferPool buffers;
@@ -56,12 +69,16 @@ class Call {
                   Bytes offset = 0) const {
     const Space space = space_in(tensor);
     const Address base = address_of(space, 0);
-    return {{space, base + tensor.address + offset, run, steps},
-            access,
-            false,
-            base + tensor.begin,
-            base + tensor.end};
+    Operand result{{space, base + tensor.address + offset, run, steps},
+                   access,
+                   false,
+                   base + tensor.begin,
+                   base + tensor.end};
+    result.on_host = space == Space::gm && is_mapped_from_host(result.address, result.end());
+    return result;
   }
+  // True if the range of GM addresses is host memory that the program has mapped for the device.
+  bool is_mapped_from_host(Address begin, Address end) const;
   Address address_of(Space space, std::int64_t tensor_address) const {
     return space == Space::gm ? unit.memory().gm().address_of(reinterpret_cast<const void*>(tensor_address))
                               : tensor_address;
@@ -88,6 +105,8 @@ class Call {
     unit.spend(chip().scalar.sync_call, site);
     return state.cube;
   }
+  // Waits until pipe V has written them.
+  const VectorResults& vector_results() const;
 
   [[noreturn]] void fault(std::string_view kind, const std::string& message) const {
     unit.fault(kind, message, site);

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "runtime/ascendc/cube_copy.h"
+#include "runtime/ascendc/element_types.h"
 #include "runtime/ascendc/move.h"
 
 namespace ascsim::abi {
@@ -119,6 +120,11 @@ void set_pad_value(std::uint64_t value) { ASCSIM_CALL().set_register(&ascendc::C
 
 void set_atomic(Atomic mode) { ASCSIM_CALL().set_register(&ascendc::CoreState::atomic, mode); }
 
-void set_atomic_type(DType type) { ASCSIM_CALL().set_register(&ascendc::CoreState::atomic_type, type); }
+void set_atomic_type(DType type) {
+  using enum DType;
+  const Call call = ASCSIM_CALL();
+  require_type(call, "an atomic copy", type, {{int8, int16, int32, fp16, bf16, fp32}});
+  call.set_register(&ascendc::CoreState::atomic_type, type);
+}
 
 }  // namespace ascsim::abi

@@ -2,8 +2,10 @@
 #include "ascendc/elementwise.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "runtime/ascendc/convert.h"
+#include "runtime/ascendc/element_types.h"
 #include "runtime/ascendc/move.h"
 #include "runtime/ascendc/sweep.h"
 #include "runtime/numerics/numerics.h"
@@ -69,21 +71,30 @@ void scale_and_add(const Arguments& arguments, const LaneSpan& span) {
   in_float(arguments, span, [](float old, float a, float b) { return old * a + b; });
 }
 
-template <bool kLeft>
-void shift(const Arguments& arguments, const LaneSpan& span) {
-  const auto by = static_cast<int>(std::min<std::uint64_t>(arguments.scalar, 64));
-  const bool is_signed = ascendc::is_signed(arguments.type);
+enum class Shift : std::uint8_t { left, right, right_rounding };
+
+template <Shift kShift, typename T>
+void shift_as(const LaneSpan& span, std::uint64_t by) {
+  constexpr std::uint64_t kWidth = 8 * sizeof(T);
   for (std::int64_t i = 0; i < span.count; ++i) {
-    const std::int64_t value = ascendc::read_integer(arguments.type, span[1], i);
-    const auto bits = static_cast<std::uint64_t>(value);
-    std::uint64_t result = 0;
-    if (!kLeft && is_signed) {
-      result = value >> std::min(by, 63);
-    } else if (by < 64) {
-      result = kLeft ? bits << by : bits >> by;
+    T value;
+    std::memcpy(&value, span[1] + i * sizeof value, sizeof value);
+    const auto shifted_right = [value](std::uint64_t places) {
+      return static_cast<T>(places < kWidth ? value >> places : std::cmp_less(+value, 0) ? -1 : 0);
+    };
+    if constexpr (kShift == Shift::left) {
+      value = by < kWidth ? static_cast<T>(static_cast<std::uint64_t>(value) << by) : 0;
+    } else {
+      const bool rounds = kShift == Shift::right_rounding && std::is_signed_v<T> && by > 0;
+      value = static_cast<T>(shifted_right(by) + (rounds ? shifted_right(by - 1) & 1 : 0));
     }
-    ascendc::write_integer(arguments.type, span[0], i, static_cast<std::int64_t>(result));
+    std::memcpy(span[0] + i * sizeof value, &value, sizeof value);
   }
+}
+template <Shift kShift>
+void shift(const Arguments& arguments, const LaneSpan& span) {
+  ascendc::with_integer_type(arguments.type,
+                             [&]<typename T>(T) { shift_as<kShift, T>(span, arguments.scalar); });
 }
 
 void duplicate(const Arguments& arguments, const LaneSpan& span) {
@@ -91,65 +102,86 @@ void duplicate(const Arguments& arguments, const LaneSpan& span) {
                          size_of(arguments.type));
 }
 void count_up(const Arguments& arguments, const LaneSpan& span) {
-  for (std::int64_t i = 0; i < span.count; ++i) {
-    ascendc::write_number(arguments.type, span[0], i, static_cast<long double>(span.first + i),
-                          AscendC::RoundMode::CAST_RINT);
+  constexpr std::int64_t kPiece = 128;
+  const DType type = arguments.type;
+  std::array<std::int32_t, kPiece> numbers;
+  for (std::int64_t done = 0; done < span.count; done += kPiece) {
+    std::iota(numbers.begin(), numbers.end(), span.first + done);
+    ascendc::convert(type, span[0] + done * size_of(type), DType::int32,
+                     reinterpret_cast<const std::byte*>(numbers.data()), std::min(kPiece, span.count - done),
+                     AscendC::RoundMode::CAST_NONE, {.integers = false});
   }
-  numerics::binary_with_scalar(Binary::add, arguments.type, span[0], span[0], &arguments.scalar, span.count);
+  numerics::binary_with_scalar(Binary::add, type, span[0], span[0], &arguments.scalar, span.count);
 }
 void copy_lanes(const Arguments& arguments, const LaneSpan& span) {
   std::memmove(span[0], span[1], span.count * size_of(arguments.type));
 }
 
-enum class Takes : std::uint8_t { any, floats, integers };
-
 struct Operation {
   const char* name;
   LaneKernel kernel;
-  Takes takes = Takes::any;
+  ascendc::TypeSupport types;
   VectorClass kind = VectorClass::simple;
   Access destination = Access::write;
 };
 
 constexpr Operation operation_of(LaneOp op) {
   using enum VectorClass;
+  using ascendc::kHalfAndFloat, ascendc::kIntegers, ascendc::kMovable, ascendc::TypeSet, ascendc::TypeSupport;
+  constexpr TypeSet kBfloat{DType::bf16};
+  constexpr TypeSupport kFloats{kHalfAndFloat};
+  constexpr TypeSupport kFused{kHalfAndFloat, kBfloat};
+  constexpr TypeSupport kNumbers{kHalfAndFloat | TypeSet{DType::int16, DType::int32}, kIntegers | kBfloat};
+  constexpr TypeSupport kWithRelu{kHalfAndFloat | TypeSet{DType::int16}, {DType::int64, DType::uint64}};
+  constexpr TypeSupport kBits{{DType::int16, DType::uint16}, kIntegers};
+  constexpr TypeSupport kShifts{{DType::int16, DType::uint16, DType::int32, DType::uint32}, kIntegers};
   switch (op) {
-    case LaneOp::Exp: return {"Exp", unary<Unary::exp>, Takes::floats, exp};
-    case LaneOp::Ln: return {"Ln", unary<Unary::ln>, Takes::floats, exp};
-    case LaneOp::Sqrt: return {"Sqrt", unary<Unary::sqrt>, Takes::floats, sqrt};
-    case LaneOp::Rsqrt: return {"Rsqrt", unary<Unary::rsqrt>, Takes::floats};
-    case LaneOp::Reciprocal: return {"Reciprocal", unary<Unary::reciprocal>, Takes::floats};
-    case LaneOp::Abs: return {"Abs", unary<Unary::abs>};
-    case LaneOp::Relu: return {"Relu", unary<Unary::relu>};
-    case LaneOp::Not: return {"Not", unary<Unary::bit_not>, Takes::integers};
-    case LaneOp::Add: return {"Add", binary<Binary::add>};
-    case LaneOp::Sub: return {"Sub", binary<Binary::sub>};
-    case LaneOp::Mul: return {"Mul", binary<Binary::mul>};
-    case LaneOp::Div: return {"Div", binary<Binary::div>, Takes::floats, div};
-    case LaneOp::Max: return {"Max", binary<Binary::max>};
-    case LaneOp::Min: return {"Min", binary<Binary::min>};
-    case LaneOp::And: return {"And", binary<Binary::bit_and>, Takes::integers};
-    case LaneOp::Or: return {"Or", binary<Binary::bit_or>, Takes::integers};
-    case LaneOp::AddRelu: return {"AddRelu", then_relu<binary<Binary::add>>};
-    case LaneOp::SubRelu: return {"SubRelu", then_relu<binary<Binary::sub>>};
-    case LaneOp::FusedMulAdd:
-      return {"FusedMulAdd", scale_and_add, Takes::floats, multiply_add, Access::update};
-    case LaneOp::FusedMulAddRelu:
-      return {"FusedMulAddRelu", then_relu<scale_and_add>, Takes::floats, multiply_add, Access::update};
-    case LaneOp::Adds: return {"Adds", with_scalar<Binary::add>};
-    case LaneOp::Muls: return {"Muls", with_scalar<Binary::mul>};
-    case LaneOp::Maxs: return {"Maxs", with_scalar<Binary::max>};
-    case LaneOp::Mins: return {"Mins", with_scalar<Binary::min>};
-    case LaneOp::LeakyRelu: return {"LeakyRelu", leaky_relu, Takes::floats};
-    case LaneOp::ShiftLeft: return {"ShiftLeft", shift<true>, Takes::integers};
-    case LaneOp::ShiftRight: return {"ShiftRight", shift<false>, Takes::integers};
-    case LaneOp::Axpy: return {"Axpy", add_product, Takes::floats, axpy, Access::update};
-    case LaneOp::MulAddDst: return {"MulAddDst", add_product, Takes::floats, multiply_add, Access::update};
-    case LaneOp::Duplicate: return {"Duplicate", duplicate};
-    case LaneOp::CreateVecIndex: return {"CreateVecIndex", count_up};
+    case LaneOp::Exp: return {"Exp", unary<Unary::exp>, kFloats, exp};
+    case LaneOp::Ln: return {"Ln", unary<Unary::ln>, kFloats, exp};
+    case LaneOp::Sqrt: return {"Sqrt", unary<Unary::sqrt>, kFloats, sqrt};
+    case LaneOp::Rsqrt: return {"Rsqrt", unary<Unary::rsqrt>, kFloats};
+    case LaneOp::Reciprocal: return {"Reciprocal", unary<Unary::reciprocal>, kFloats};
+    case LaneOp::Abs:
+      return {
+          "Abs", unary<Unary::abs>, {kHalfAndFloat, {DType::int8, DType::int16, DType::int32, DType::int64}}};
+    case LaneOp::Relu:
+      return {"Relu", unary<Unary::relu>, {kHalfAndFloat | TypeSet{DType::int32}, {DType::int64}}};
+    case LaneOp::Not: return {"Not", unary<Unary::bit_not>, kBits};
+    case LaneOp::Add: return {"Add", binary<Binary::add>, kNumbers};
+    case LaneOp::Sub: return {"Sub", binary<Binary::sub>, kNumbers};
+    case LaneOp::Mul: return {"Mul", binary<Binary::mul>, kNumbers};
+    case LaneOp::Div: return {"Div", binary<Binary::div>, kFloats, div};
+    case LaneOp::Max: return {"Max", binary<Binary::max>, kNumbers};
+    case LaneOp::Min: return {"Min", binary<Binary::min>, kNumbers};
+    case LaneOp::And: return {"And", binary<Binary::bit_and>, kBits};
+    case LaneOp::Or: return {"Or", binary<Binary::bit_or>, kBits};
+    case LaneOp::AddRelu: return {"AddRelu", then_relu<binary<Binary::add>>, kWithRelu};
+    case LaneOp::SubRelu: return {"SubRelu", then_relu<binary<Binary::sub>>, kWithRelu};
+    case LaneOp::FusedMulAdd: return {"FusedMulAdd", scale_and_add, kFused, multiply_add, Access::update};
+    case LaneOp::MulAddRelu:
+      return {"MulAddRelu", then_relu<scale_and_add>, kFloats, multiply_add, Access::update};
+    case LaneOp::Adds: return {"Adds", with_scalar<Binary::add>, kNumbers};
+    case LaneOp::Muls: return {"Muls", with_scalar<Binary::mul>, kNumbers};
+    case LaneOp::Maxs: return {"Maxs", with_scalar<Binary::max>, kNumbers};
+    case LaneOp::Mins: return {"Mins", with_scalar<Binary::min>, kNumbers};
+    case LaneOp::LeakyRelu: return {"LeakyRelu", leaky_relu, kFloats};
+    case LaneOp::ShiftLeft: return {"ShiftLeft", shift<Shift::left>, kShifts};
+    case LaneOp::ShiftRight: return {"ShiftRight", shift<Shift::right>, kShifts};
+    case LaneOp::ShiftRightRounding: return {"ShiftRight", shift<Shift::right_rounding>, kShifts};
+    case LaneOp::Axpy: return {"Axpy", add_product, kFused, axpy, Access::update};
+    case LaneOp::MulAddDst: return {"MulAddDst", add_product, kFused, multiply_add, Access::update};
+    case LaneOp::Duplicate: return {"Duplicate", duplicate, kMovable};
+    case LaneOp::CreateVecIndex:
+      return {"CreateVecIndex", count_up, {kNumbers.always, {DType::int8, DType::int64}}};
     case LaneOp::Copy: break;
   }
-  return {"Copy", copy_lanes};
+  return {"Copy", copy_lanes, kMovable};
+}
+
+// Without 32-bit bitwise instructions, And and Or by count take such tensors and count their halves.
+bool counts_halves(const ascendc::Call& call, LaneOp op, DType type, const Lanes& lanes) {
+  return (op == LaneOp::And || op == LaneOp::Or) && (type == DType::int32 || type == DType::uint32) &&
+         lanes.mask.form == Mask::Form::count && !call.chip().features.more_vector_types;
 }
 
 }  // namespace
@@ -158,20 +190,24 @@ void map_lanes(LaneOp op, const Tensor& destination, const Tensor* left, const T
                std::uint64_t scalar, const Lanes& lanes) {
   const ascendc::Call call = ASCSIM_CALL();
   const Operation operation = operation_of(op);
-  const DType type = destination.type;
-  if (type == DType::fp64 || type == DType::int4 ||
-      operation.takes == (is_float(type) ? Takes::integers : Takes::floats)) {
-    call.unsupported(fmt::format("{} on {}", operation.name, name_of(type)));
-  }
+  const DType type = counts_halves(call, op, destination.type, lanes) ? DType::uint16 : destination.type;
+  const DType source_type = left != nullptr && left->type != destination.type ? left->type : type;
+  require_type(call, operation.name, type, operation.types);
+  if (source_type != type && (source_type != DType::fp16 || type != DType::fp32))
+    refuse_pair(call, operation.name, source_type, type);
+
   ascendc::LaneOperands operands{{&destination, operation.destination, bits_of(type), lanes.strides[0]}};
   for (const Tensor* source : {left, right}) {
     if (source != nullptr)
-      operands.push_back({source, Access::read, bits_of(source->type), lanes.strides[operands.size()]});
+      operands.push_back({source, Access::read, bits_of(source_type), lanes.strides[operands.size()]});
   }
-  const Arguments arguments{type, left != nullptr ? left->type : type, scalar};
+  const Arguments arguments{type, source_type, scalar};
+  const bool saturates = call.state.saturates_floats && op != LaneOp::Duplicate && op != LaneOp::Copy;
   for (const auto& instruction : lane_instructions(call, operation.name, operation.kind, operands, lanes)) {
-    issue_lanes(call, instruction,
-                [arguments, kernel = operation.kernel](const LaneSpan& span) { kernel(arguments, span); });
+    issue_lanes(call, instruction, [arguments, saturates, kernel = operation.kernel](const LaneSpan& span) {
+      kernel(arguments, span);
+      if (saturates) ascendc::saturate(arguments.type, span[0], span.count);
+    });
   }
 }
 

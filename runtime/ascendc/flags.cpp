@@ -27,6 +27,12 @@ Flag ascendc::flag_of(const Call& call, AscendC::HardEvent event, int id) {
   return {pipe_of(call, pipes >> 4), pipe_of(call, pipes & 15), static_cast<std::uint8_t>(id)};
 }
 
+void ascendc::hand_over(const Call& call, Pipe from, Pipe to) {
+  const Flag flag = call.state.buffers.spare_event(call, {from, to});
+  call.unit.set_flag(flag, call.site);
+  call.unit.wait_flag(flag, call.site);
+}
+
 void abi::set_flag(AscendC::HardEvent event, int id) {
   const Call call = ASCSIM_CALL();
   call.unit.set_flag(flag_of(call, event, id), call.site);

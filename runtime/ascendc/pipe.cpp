@@ -12,9 +12,9 @@ void open_pipe(AscendC::TPipe* pipe) {
   call.state.buffers.open(call, pipe);
 }
 
-void close_pipe(AscendC::TPipe* pipe) {
+void close_pipe(AscendC::TPipe* pipe, bool drain) {
   const Call call = ASCSIM_CALL();
-  if (call.state.buffers.pipe == pipe) call.state.buffers.close(call);
+  if (call.state.buffers.pipe == pipe) call.state.buffers.close(call, drain);
 }
 
 void reset_pipe() {
@@ -24,15 +24,44 @@ void reset_pipe() {
 
 AscendC::TPipe* current_pipe() { return ASCSIM_CALL().state.buffers.pipe; }
 
-void init_queue(Queue& queue, int buffers, std::int64_t bytes) {
+void init_queue(Queue& queue, int buffers, std::int64_t bytes, Pool* pool) {
   const Call call = ASCSIM_CALL();
-  queue.id = call.state.buffers.add_queue(call, queue, buffers, bytes);
+  queue.id = call.state.buffers.add_queue(call, queue, buffers, bytes, pool);
 }
 
-void init_buffer(Tensor& buffer, std::int64_t bytes) {
+void init_buffer(Tensor& buffer, std::int64_t bytes, Pool* pool) {
   const Call call = ASCSIM_CALL();
-  buffer = call.state.buffers.place(call, buffer.position, bytes);
+  buffer = call.state.buffers.place(call, buffer.position, bytes, pool);
 }
+
+void init_pool(Pool& part, std::int64_t bytes, Pool* pool) {
+  const Call call = ASCSIM_CALL();
+  part.begin = part.next = call.state.buffers.place(call, part.position, bytes, pool).address;
+}
+
+void reset_pool(Pool& pool) {
+  const Call call = ASCSIM_CALL();
+  call.state.buffers.reset(call, pool);
+}
+
+void move_buffer(const Queue& queue, int index, const Pool* pool, std::int64_t address, std::int64_t bytes) {
+  const Call call = ASCSIM_CALL();
+  call.state.buffers.move_buffer(call, queue, index, pool, address, bytes);
+}
+
+Tensor unused_space(AscendC::TPosition position) {
+  const Call call = ASCSIM_CALL();
+  call.unit.spend(call.chip().scalar.call, call.site);
+  const Space space = ascendc::space_of(position);
+  const Address begin = call.state.buffers.placed(space);
+  const Address end =
+      std::max(begin, space == Space::ub ? call.chip().usable_ub() : capacity_of(call.chip(), space));
+  return {.address = begin, .bits = (end - begin) * 8, .begin = begin, .end = end, .position = position};
+}
+
+void set_tag(const Tensor& tensor, std::int32_t tag) { ASCSIM_CALL().state.buffers.tag_of(tensor) = tag; }
+
+std::int32_t tag_of(const Tensor& tensor) { return ASCSIM_CALL().state.buffers.tag_of(tensor); }
 
 int find_event(AscendC::HardEvent event, bool reserve) {
   const Call call = ASCSIM_CALL();

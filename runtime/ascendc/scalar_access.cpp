@@ -20,19 +20,46 @@ std::optional<ScalarAccess> element_access(const Call& call, const abi::Tensor& 
                       /*auto_synced=*/true};
 }
 
+// Mapped host memory is not cached, so every access crosses the host link.
+bool reaches_host(const Call& call, const ScalarAccess& access, bool write) {
+  if (access.space != Space::gm || !call.is_mapped_from_host(access.address, access.address + access.bytes))
+    return false;
+  const Chip& chip = call.chip();
+  call.unit.spend((write ? chip.link_out : chip.link_in).startup / period_of(chip.cores.clock), call.site);
+  return true;
+}
+
+const std::byte* load(const Call& call, const ScalarAccess& access) {
+  return reaches_host(call, access, /*write=*/false) ? call.unit.memory().gm().pointer(access.address)
+                                                     : call.unit.load(access);
+}
+
+std::byte* store(const Call& call, const ScalarAccess& access) {
+  return reaches_host(call, access, /*write=*/true) ? call.unit.memory().gm().pointer(access.address)
+                                                    : call.unit.store(access);
+}
+
+ScalarAccess uncached_access(const Call& call, const void* pointer, Bytes bytes) {
+  return {.space = Space::gm,
+          .address = call.unit.memory().gm().address_of(pointer),
+          .bytes = bytes,
+          .site = call.site,
+          .bypass_cache = true};
+}
+
 void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
   ScalarUnit* unit = ScalarUnit::current();
   // The kernel's own variables cost nothing beyond the basic block they are used in.
   if (unit == nullptr || unit->on_stack(pointer)) return;
-  ScalarAccess access{.bytes = static_cast<Bytes>(size), .site = site};
-  if (DeviceMemory::device_of(pointer)) {
-    access.space = Space::gm;
-    access.address = unit->memory().gm().address_of(pointer);
-  } else if (const std::optional<Address> address = unit->memory().ub_address_of(pointer)) {
+  ScalarAccess access{Space::gm, unit->memory().gm().address_of(pointer), static_cast<Bytes>(size), site};
+  if (!DeviceMemory::device_of(pointer)) {
+    const std::optional<Address> address = unit->memory().ub_address_of(pointer);
+    if (!address) {
+      reaches_host(Call(site), access, write);
+      return;
+    }
     access.space = Space::ub;
     access.address = *address;
-  } else {
-    return;
   }
   if (write) {
     unit->store(access);
@@ -46,7 +73,7 @@ void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
 void abi::load_element(const Tensor& tensor, std::int64_t offset, void* value, int bytes) {
   const Call call = ASCSIM_CALL();
   if (const auto access = element_access(call, tensor, offset, bytes)) {
-    std::memcpy(value, call.unit.load(*access), bytes);
+    std::memcpy(value, load(call, *access), bytes);
   } else {
     std::memset(value, 0, bytes);
   }
@@ -57,15 +84,26 @@ void abi::store_element(const Tensor& tensor, std::int64_t offset, const void* v
   if (auto access = element_access(call, tensor, offset, bytes)) {
     // The compiler does not order GlobalTensor::SetValue.
     access->auto_synced = access->space == Space::ub;
-    std::memcpy(call.unit.store(*access), value, bytes);
+    std::memcpy(store(call, *access), value, bytes);
   }
+}
+
+void abi::load_uncached(const void* pointer, void* value, int bytes) {
+  const Call call = ASCSIM_CALL();
+  std::memcpy(value, load(call, uncached_access(call, pointer, bytes)), bytes);
+}
+
+void abi::store_uncached(void* pointer, const void* value, int bytes) {
+  const Call call = ASCSIM_CALL();
+  std::memcpy(store(call, uncached_access(call, pointer, bytes)), value, bytes);
 }
 
 void* abi::element_reference(const Tensor& tensor, std::int64_t offset, int bytes) {
   const Call call = ASCSIM_CALL();
   const auto access = element_access(call, tensor, offset, bytes);
   if (!access) return call.unit.memory().base_of(Space::l1);
-  call.unit.order(*access, /*write=*/true);
+  if (access->space != Space::gm || !call.is_mapped_from_host(access->address, access->address + bytes))
+    call.unit.order(*access, /*write=*/true);
   return call.unit.memory().base_of(access->space) + access->address;
 }
 

@@ -42,27 +42,28 @@ bool is_packed(const Operand& operand, Bytes repeat_bytes, std::int64_t repeats)
          (repeats == 1 || operand.steps[1].stride == repeat_bytes);
 }
 
-// True if a repeat may read what an earlier one wrote, as when accumulating with a repeat stride of 0.
-bool repeats_depend(const Instruction& instruction) {
+// True if a repeat may read what an earlier one wrote, as when accumulating with a repeat stride of 0, or
+// if a source is shifted against the destination.
+bool repeats_depend(const Instruction& instruction, const LaneBits& bits) {
   const Operand& destination = instruction.operands.front();
-  const bool revisits = destination.steps[1].stride <
-                        (destination.steps[0].count - 1) * destination.steps[0].stride + destination.run;
+  const bool revisits = destination.steps[1].count > 1 &&
+                        destination.steps[1].stride <
+                            (destination.steps[0].count - 1) * destination.steps[0].stride + destination.run;
   if (revisits && destination.access == Access::update) return true;
-  return std::any_of(instruction.operands.begin() + 1, instruction.operands.end(),
-                     [&](const Operand& source) {
-                       const bool in_place = source.address == destination.address &&
-                                             source.steps[0].stride == destination.steps[0].stride &&
-                                             source.steps[1].stride == destination.steps[1].stride;
-                       return source.address < destination.end() && destination.address < source.end() &&
-                              (!in_place || revisits);
-                     });
+  for (std::size_t i = 1; i < instruction.operands.size(); ++i) {
+    const Operand& source = instruction.operands[i];
+    if (bits[i] == 0 || source.address >= destination.end() || destination.address >= source.end()) continue;
+    const bool in_place = source.address == destination.address && bits[i] == bits[0] &&
+                          source.steps[0].stride == destination.steps[0].stride &&
+                          source.steps[1].stride == destination.steps[1].stride;
+    if (!in_place || revisits) return true;
+  }
+  return false;
 }
 
 void store_active(const Operand& operand, std::byte* data, const Sweep& sweep, int bits, std::int64_t first,
                   std::int64_t repeats, const std::byte* packed) {
-  // Bits of a comparison and halves of bytes are stored in whole blocks.
-  const int element = bits / 8;
-  const int per_block = element == 0 ? 0 : static_cast<int>(operand.run) / element;
+  const int per_block = static_cast<int>(operand.run) * 8 / bits;
   const std::uint64_t whole_block = leading_lanes(per_block)[0];
   for (std::int64_t repeat = first; repeat < first + repeats;
        ++repeat, packed += bytes_per_repeat(sweep.lanes, bits)) {
@@ -76,10 +77,28 @@ void store_active(const Operand& operand, std::byte* data, const Sweep& sweep, i
         continue;
       }
       for (; active != 0; active &= active - 1) {
-        const int offset = std::countr_zero(active) * element;
-        std::memcpy(to + offset, from + offset, element);
+        const int offset = std::countr_zero(active) * bits / 8;
+        std::memcpy(to + offset, from + offset, ceil_div(bits, 8));
       }
     }
+  }
+}
+
+// Gather's 32-bit offsets for 16-bit lanes are the widest operand.
+using Packed = std::array<std::array<std::byte, kBatch * 2 * kRepeatBytes>, kMaxOperands>;
+
+// Like the hardware, reads each repeat whole before writing it.
+void run_overlapping(const OperandData& data, const Sweep& sweep, const LaneBits& bits, const auto& run) {
+  alignas(64) Packed packed;
+  for (std::int64_t first = 0; first < sweep.count; first += sweep.lanes) {
+    LaneSpan span{data.pointers, std::min<std::int64_t>(sweep.lanes, sweep.count - first), first};
+    for (std::size_t i = 0; i < data.instruction.operands.size(); ++i) {
+      span.pointers[i] += first * bits[i] / 8;
+      if (i == 0 || bits[i] == 0) continue;
+      std::memcpy(packed[i].data(), span[i], ceil_div(span.count * bits[i], 8));
+      span.pointers[i] = packed[i].data();
+    }
+    run(span);
   }
 }
 
@@ -94,6 +113,7 @@ Sweeps sweeps_of(const Call& call, const abi::Lanes& lanes, int widest_bits, boo
   const int per_repeat = static_cast<int>(kRepeatBytes) * 8 / std::max(widest_bits, 16);
   CoreState& state = call.state;
   const abi::Mask& mask = lanes.mask;
+  if (mask.form == Form::all) return {masked_sweep(per_repeat, lanes.repeats, leading_lanes(per_repeat))};
   std::optional<std::int64_t> count;
   if (mask.form == Form::count) {
     count = mask.value;
@@ -119,9 +139,11 @@ Operand operand_of(const Call& call, const Sweep& sweep, const LaneOperand& oper
   if (sweep.count > 0)
     return call.operand(*operand.tensor, operand.access, ceil_div(sweep.count * operand.bits, 8));
   const Bytes repeat_bytes = bytes_per_repeat(sweep.lanes, operand.bits);
-  // A bit per lane makes less than a block per repeat, and such operands have no strides.
+  // A bit per lane makes less than a block per repeat, and such operands have no strides: they
+  // go on without a gap, or with a repeat stride of 0 start over.
   const Bytes run = std::min(repeat_bytes, kBlockBytes);
-  const Bytes repeat_stride = run < kBlockBytes ? run : operand.strides.repeat * kBlockBytes;
+  const Bytes repeat_stride =
+      run < kBlockBytes && operand.strides.repeat != 0 ? run : operand.strides.repeat * kBlockBytes;
   const std::int64_t blocks = ceil_div(sweep.reach() * operand.bits, run * 8);
   return call.operand(*operand.tensor, operand.access, run,
                       {{{blocks, operand.strides.block * kBlockBytes}, {sweep.repeats, repeat_stride}}},
@@ -136,22 +158,28 @@ Instruction vector_instruction(const Call& call, const char* name, Flow flow, Ve
           .site = call.site,
           .vector_class = kind,
           .wide_elements = sweep.lanes <= 64,
-          .repeats = sweep.repeats};
+          .repeats = sweep.repeats,
+          .lane_mask = sweep.count > 0 ? leading_lanes(128) : sweep.mask};
 }
 
 boost::container::static_vector<LaneInstruction, 2> lane_instructions(const Call& call, const char* name,
-                                                                      VectorClass kind,
-                                                                      const LaneOperands& operands,
+                                                                      VectorClass kind, LaneOperands operands,
                                                                       const abi::Lanes& lanes,
                                                                       int lane_bits) {
   LaneBits bits{};
   std::ranges::transform(operands, bits.begin(), &LaneOperand::bits);
   const int widest = std::max(16, lane_bits != 0 ? lane_bits : std::ranges::max(bits));
-  const bool strided = lanes.mask.form != abi::Mask::Form::count &&
-                       std::ranges::any_of(operands, [&](const LaneOperand& operand) {
-                         return operand.bits > 1 && (operand.strides.block != 1 ||
-                                                     operand.strides.repeat != 8 * operand.bits / widest);
-                       });
+  bool strided = false;
+  for (LaneOperand& operand : operands) {
+    const int gapless = 8 * operand.bits / widest;
+    if (operand.bits == 1) {
+      strided |= operand.strides.repeat == 0;
+    } else if (lanes.mask.form == abi::Mask::Form::count) {
+      operand.strides = {1, gapless};
+    } else {
+      strided |= operand.strides.block != 1 || operand.strides.repeat != gapless;
+    }
+  }
   boost::container::static_vector<LaneInstruction, 2> result;
   for (const Sweep& sweep : sweeps_of(call, lanes, widest, strided)) {
     result.push_back(
@@ -178,18 +206,21 @@ void pack_repeats(const Operand& operand, const std::byte* data, std::int64_t fi
 
 void for_each_span(const OperandData& data, const Sweep& sweep, const LaneBits& bits, const void* kernel,
                    void (*run)(const void*, const LaneSpan&)) {
-  if (sweep.count > 0) return run(kernel, {data.pointers, sweep.count, 0});
+  const bool depend = repeats_depend(data.instruction, bits);
+  if (sweep.count > 0) {
+    if (!depend) return run(kernel, {data.pointers, sweep.count, 0});
+    return run_overlapping(data, sweep, bits, [&](const LaneSpan& span) { run(kernel, span); });
+  }
   const auto& operands = data.instruction.operands;
-  const std::int64_t batch = repeats_depend(data.instruction) ? 1 : kBatch;
-  // Gather's 32-bit offsets for 16-bit lanes are the widest operand.
-  alignas(64) std::array<std::array<std::byte, kBatch * 2 * kRepeatBytes>, kMaxOperands> packed;
+  const std::int64_t batch = depend ? 1 : kBatch;
+  alignas(64) Packed packed;
   for (std::int64_t first = 0; first < sweep.repeats; first += batch) {
     const std::int64_t repeats = std::min(batch, sweep.repeats - first);
     LaneSpan span{data.pointers, repeats * sweep.lanes, (sweep.first_repeat + first) * sweep.lanes};
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (bits[i] == 0) continue;
       const Bytes bytes = bytes_per_repeat(sweep.lanes, bits[i]);
-      if (sweep.full() && is_packed(operands[i], bytes, repeats)) {
+      if (!depend && sweep.full() && is_packed(operands[i], bytes, repeats)) {
         span.pointers[i] += first * operands[i].steps[1].stride;
         continue;
       }

@@ -67,8 +67,7 @@ struct LaneInstruction {
 // The instructions of a lane-by-lane call. The widest operand sets the lanes per repeat unless `lane_bits`
 // does.
 boost::container::static_vector<LaneInstruction, 2> lane_instructions(const Call& call, const char* name,
-                                                                      VectorClass kind,
-                                                                      const LaneOperands& operands,
+                                                                      VectorClass kind, LaneOperands operands,
                                                                       const abi::Lanes& lanes,
                                                                       int lane_bits = 0);
 

@@ -5,16 +5,27 @@
 #ifndef ASCSIM_KERNEL_OPERATOR_H
 #define ASCSIM_KERNEL_OPERATOR_H
 
+#include "ascendc/allocators.h"
+#include "ascendc/block_local.h"
 #include "ascendc/cast.h"
+#include "ascendc/compare.h"
+#include "ascendc/constants.h"
 #include "ascendc/copy.h"
+#include "ascendc/copy_layouts.h"
 #include "ascendc/cube.h"
 #include "ascendc/dump.h"
 #include "ascendc/elementwise.h"
+#include "ascendc/list_tensor.h"
+#include "ascendc/operators.h"
 #include "ascendc/pipe.h"
 #include "ascendc/rearrange.h"
 #include "ascendc/reduce.h"
+#include "ascendc/scalar.h"
+#include "ascendc/soft_sync.h"
+#include "ascendc/sort.h"
 #include "ascendc/sync.h"
 #include "ascendc/system.h"
 #include "ascendc/tensor.h"
+#include "ascendc/type_traits.h"
 
 #endif

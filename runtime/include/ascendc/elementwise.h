@@ -4,11 +4,10 @@
 
 #include "ascendc/lanes.h"
 
-// Each list is expanded here for the API and in the library for its names.
 #define ASCSIM_UNARY_OPS(X) X(Exp) X(Ln) X(Sqrt) X(Rsqrt) X(Reciprocal) X(Abs) X(Relu) X(Not)
 #define ASCSIM_BINARY_OPS(X) \
   X(Add)                     \
-  X(Sub) X(Mul) X(Div) X(Max) X(Min) X(And) X(Or) X(AddRelu) X(SubRelu) X(FusedMulAdd) X(FusedMulAddRelu)
+  X(Sub) X(Mul) X(Div) X(Max) X(Min) X(And) X(Or) X(AddRelu) X(SubRelu) X(FusedMulAdd) X(MulAddRelu)
 #define ASCSIM_SCALAR_OPS(X) X(Adds) X(Muls) X(Maxs) X(Mins) X(LeakyRelu) X(ShiftLeft) X(ShiftRight)
 
 namespace ascsim::abi {
@@ -16,7 +15,8 @@ namespace ascsim::abi {
 #define ASCSIM_ENUMERATOR(Name) Name,
 enum class LaneOp : uint8_t {
   ASCSIM_UNARY_OPS(ASCSIM_ENUMERATOR) ASCSIM_BINARY_OPS(ASCSIM_ENUMERATOR)
-      ASCSIM_SCALAR_OPS(ASCSIM_ENUMERATOR) Axpy,
+      ASCSIM_SCALAR_OPS(ASCSIM_ENUMERATOR) ShiftRightRounding,
+  Axpy,
   MulAddDst,
   Duplicate,
   CreateVecIndex,
@@ -51,6 +51,20 @@ ASCSIM_UNARY_OPS(ASCSIM_UNARY)
 ASCSIM_BINARY_OPS(ASCSIM_BINARY)
 ASCSIM_SCALAR_OPS(ASCSIM_SCALAR)
 
+ASCSIM_ALL_LEVELS(FusedMulAddRelu, (typename T),
+                  (const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1),
+                  BinaryRepeatParams, ASCSIM_MAP(MulAddRelu, &src0.raw, &src1.raw, 0))
+
+template <typename T, bool isSetMask = true>
+ASCSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                              ascsim::abi::Scalar<T> scalar, ascsim::abi::MaskArgument mask,
+                              uint8_t repeatTime, const UnaryRepeatParams& params, bool roundEn) {
+  const auto op =
+      static_cast<ascsim::abi::LaneOp>(static_cast<int>(ascsim::abi::LaneOp::ShiftRight) + roundEn);
+  ascsim::abi::map_lanes(op, dst.raw, &src.raw, nullptr, ascsim::abi::bits_of_value(scalar),
+                         ascsim::abi::lanes(ascsim::abi::mask_of<isSetMask>(mask), repeatTime, params));
+}
+
 // These two may accumulate half sources into a float destination.
 ASCSIM_ALL_LEVELS(Axpy, (typename T, typename U),
                   (const LocalTensor<T>& dst, const LocalTensor<U>& src, ascsim::abi::Scalar<U> scalar),
@@ -59,21 +73,20 @@ ASCSIM_ALL_LEVELS(MulAddDst, (typename T, typename U),
                   (const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1),
                   BinaryRepeatParams, ASCSIM_MAP(MulAddDst, &src0.raw, &src1.raw, 0))
 
-#define ASCSIM_FILL_MASKED(MaskType, Name)                                                               \
+#define ASCSIM_FILL(Name)                                                                                \
   template <typename T, bool isSetMask = true>                                                           \
-  ASCSIM_INLINE void Name(const LocalTensor<T>& dst, ascsim::abi::Scalar<T> value, MaskType mask,        \
-                          uint8_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride) {        \
+  ASCSIM_INLINE void Name(const LocalTensor<T>& dst, ascsim::abi::Scalar<T> value, int32_t count) {      \
+    const auto lanes = ascsim::abi::lanes<isSetMask>(count);                                             \
+    ASCSIM_MAP(Name, nullptr, nullptr, ascsim::abi::bits_of_value(value));                               \
+  }                                                                                                      \
+  template <typename T, bool isSetMask = true>                                                           \
+  ASCSIM_INLINE void Name(const LocalTensor<T>& dst, ascsim::abi::Scalar<T> value,                       \
+                          ascsim::abi::MaskArgument mask, uint8_t repeatTime, uint16_t dstBlockStride,   \
+                          uint8_t dstRepeatStride) {                                                     \
     const ascsim::abi::Lanes lanes{                                                                      \
         ascsim::abi::mask_of<isSetMask>(mask), repeatTime, {{dstBlockStride, dstRepeatStride}, {}, {}}}; \
     ASCSIM_MAP(Name, nullptr, nullptr, ascsim::abi::bits_of_value(value));                               \
   }
-#define ASCSIM_FILL(Name)                                                                           \
-  template <typename T>                                                                             \
-  ASCSIM_INLINE void Name(const LocalTensor<T>& dst, ascsim::abi::Scalar<T> value, int32_t count) { \
-    const auto lanes = ascsim::abi::lanes(count);                                                   \
-    ASCSIM_MAP(Name, nullptr, nullptr, ascsim::abi::bits_of_value(value));                          \
-  }                                                                                                 \
-  ASCSIM_WITH_BOTH_MASKS(ASCSIM_FILL_MASKED, Name)
 ASCSIM_FILL(Duplicate)
 ASCSIM_FILL(CreateVecIndex)
 
@@ -86,20 +99,16 @@ struct CopyRepeatParams {
   uint16_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
 };
 
-#define ASCSIM_COPY_MASKED(MaskType, Name)                                                                \
-  template <typename T, bool isSetMask = true>                                                            \
-  ASCSIM_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, MaskType mask,            \
-                          uint8_t repeatTime, const CopyRepeatParams& p) {                                \
-    const ascsim::abi::Lanes lanes{ascsim::abi::mask_of<isSetMask>(mask),                                 \
-                                   repeatTime,                                                            \
-                                   {{p.dstStride, p.dstRepeatSize}, {p.srcStride, p.srcRepeatSize}, {}}}; \
-    ASCSIM_MAP(Name, &src.raw, nullptr, 0);                                                               \
-  }
-ASCSIM_WITH_BOTH_MASKS(ASCSIM_COPY_MASKED, Copy)
+template <typename T, bool isSetMask = true>
+ASCSIM_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascsim::abi::MaskArgument mask,
+                        uint8_t repeatTime, const CopyRepeatParams& p) {
+  const ascsim::abi::Lanes lanes{ascsim::abi::mask_of<isSetMask>(mask),
+                                 repeatTime,
+                                 {{p.dstStride, p.dstRepeatSize}, {p.srcStride, p.srcRepeatSize}, {}}};
+  ASCSIM_MAP(Copy, &src.raw, nullptr, 0);
+}
 
-#undef ASCSIM_COPY_MASKED
 #undef ASCSIM_FILL
-#undef ASCSIM_FILL_MASKED
 #undef ASCSIM_SCALAR
 #undef ASCSIM_BINARY
 #undef ASCSIM_UNARY

@@ -7,6 +7,7 @@
 namespace AscendC {
 
 constexpr uint64_t MASK_PLACEHOLDER = 0;
+constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
@@ -22,6 +23,7 @@ struct UnaryRepeatParams {
 
   uint16_t dstBlkStride = 1, srcBlkStride = 1;
   uint8_t dstRepStride = 8, srcRepStride = 8;
+  uint32_t blockNumber = 8;  // reserved
 };
 
 struct BinaryRepeatParams {
@@ -37,6 +39,7 @@ struct BinaryRepeatParams {
 
   uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8,
           src1RepStride = 8;
+  uint32_t blockNumber = 8;  // reserved
 };
 
 }  // namespace AscendC
@@ -44,18 +47,24 @@ struct BinaryRepeatParams {
 namespace ascsim::abi {
 
 struct Mask {
-  enum class Form : uint8_t { count, leading, bits, state } form;
+  // `state` leaves the choice to the core's mask, and `all` ignores it.
+  enum class Form : uint8_t { count, leading, bits, state, all } form;
   uint64_t value = 0;              // the count, or the number of leading lanes
   const uint64_t* bits = nullptr;  // two words for 16-bit elements, else one
 };
 
+// The mask parameter of an operation: a number of leading lanes, or an array of bits.
+struct MaskArgument {
+  template <typename T, std::enable_if_t<std::is_convertible_v<T, uint64_t>, int> = 0>
+  ASCSIM_INLINE MaskArgument(T leading) : mask{Mask::Form::leading, static_cast<uint64_t>(leading)} {}
+  ASCSIM_INLINE MaskArgument(const uint64_t* bits) : mask{Mask::Form::bits, 0, bits} {}
+
+  Mask mask;
+};
+
 template <bool kSetMask>
-ASCSIM_INLINE Mask mask_of(uint64_t leading) {
-  return {kSetMask ? Mask::Form::leading : Mask::Form::state, leading};
-}
-template <bool kSetMask>
-ASCSIM_INLINE Mask mask_of(const uint64_t* bits) {
-  return {kSetMask ? Mask::Form::bits : Mask::Form::state, 0, bits};
+ASCSIM_INLINE Mask mask_of(const MaskArgument& argument) {
+  return kSetMask ? argument.mask : Mask{Mask::Form::state};
 }
 
 struct Strides {
@@ -68,8 +77,9 @@ struct Lanes {
   Strides strides[3] = {};  // the destination's, then the sources'
 };
 
+template <bool kSetMask = true>
 ASCSIM_INLINE Lanes lanes(int64_t count) {
-  return {{Mask::Form::count, static_cast<uint64_t>(count * (count > 0))}};
+  return {{kSetMask ? Mask::Form::count : Mask::Form::state, static_cast<uint64_t>(count * (count > 0))}, 1};
 }
 ASCSIM_INLINE Lanes lanes(const Mask& mask, int32_t repeats, const AscendC::UnaryRepeatParams& p) {
   return {mask, repeats, {{p.dstBlkStride, p.dstRepStride}, {p.srcBlkStride, p.srcRepStride}, {}}};
@@ -88,25 +98,21 @@ void set_mask_length(int64_t length, AscendC::MaskMode mode);
 
 }  // namespace ascsim::abi
 
-// Defines the two mask overloads of an operation. DEFINE(Mask, ...) defines one, whose mask has type Mask.
-#define ASCSIM_WITH_BOTH_MASKS(DEFINE, ...) DEFINE(uint64_t, __VA_ARGS__) DEFINE(const uint64_t*, __VA_ARGS__)
-
-// Defines all three levels of an operation. HEAD is its template parameters before isSetMask, LEADING its
+// Defines an operation by count and by mask. HEAD is its template parameters before isSetMask, LEADING its
 // parameters before the count or mask, both in parentheses; CALL is a statement that uses `lanes`.
 #define ASCSIM_UNWRAP(...) __VA_ARGS__
-#define ASCSIM_MASK_LEVEL(MaskType, Name, HEAD, LEADING, Params, CALL)                                      \
-  template <ASCSIM_UNWRAP HEAD, bool isSetMask = true>                                                      \
-  ASCSIM_INLINE void Name(ASCSIM_UNWRAP LEADING, MaskType mask, uint8_t repeatTime, const Params& params) { \
-    const auto lanes = ascsim::abi::lanes(ascsim::abi::mask_of<isSetMask>(mask), repeatTime, params);       \
-    CALL;                                                                                                   \
+#define ASCSIM_ALL_LEVELS(Name, HEAD, LEADING, Params, CALL)                                          \
+  template <ASCSIM_UNWRAP HEAD, bool isSetMask = true>                                                \
+  ASCSIM_INLINE void Name(ASCSIM_UNWRAP LEADING, int32_t count) {                                     \
+    const auto lanes = ascsim::abi::lanes<isSetMask>(count);                                          \
+    CALL;                                                                                             \
+  }                                                                                                   \
+  template <ASCSIM_UNWRAP HEAD, bool isSetMask = true>                                                \
+  ASCSIM_INLINE void Name(ASCSIM_UNWRAP LEADING, ascsim::abi::MaskArgument mask, uint8_t repeatTime,  \
+                          const Params& params) {                                                     \
+    const auto lanes = ascsim::abi::lanes(ascsim::abi::mask_of<isSetMask>(mask), repeatTime, params); \
+    CALL;                                                                                             \
   }
-#define ASCSIM_ALL_LEVELS(Name, HEAD, LEADING, Params, CALL)      \
-  template <ASCSIM_UNWRAP HEAD, bool isSetMask = true>            \
-  ASCSIM_INLINE void Name(ASCSIM_UNWRAP LEADING, int32_t count) { \
-    const auto lanes = ascsim::abi::lanes(count);                 \
-    CALL;                                                         \
-  }                                                               \
-  ASCSIM_WITH_BOTH_MASKS(ASCSIM_MASK_LEVEL, Name, HEAD, LEADING, Params, CALL)
 
 namespace AscendC {
 

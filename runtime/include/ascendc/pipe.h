@@ -1,4 +1,4 @@
-// Local memory: TPipe with its queues and buffers, and the static allocator.
+// Local memory: TPipe with its queues and buffers.
 #ifndef ASCSIM_ASCENDC_PIPE_H
 #define ASCSIM_ASCENDC_PIPE_H
 
@@ -18,14 +18,27 @@ struct Queue {
   int32_t id = -1;
 };
 
+// A stretch of one memory that hands out buffers by itself.
+struct Pool {
+  AscendC::TPosition position;
+  int64_t begin = 0, next = 0;
+  int32_t buffers = 0;
+};
+
 enum class QueueCount : uint8_t { queued, idle };
 
 void open_pipe(AscendC::TPipe* pipe);
-void close_pipe(AscendC::TPipe* pipe);
+void close_pipe(AscendC::TPipe* pipe, bool drain);
 void reset_pipe();
 AscendC::TPipe* current_pipe();
-void init_queue(Queue& queue, int buffers, int64_t bytes);
-void init_buffer(Tensor& buffer, int64_t bytes);
+// These three take their space from `pool`, or with null from the TPipe.
+void init_queue(Queue& queue, int buffers, int64_t bytes, Pool* pool);
+void init_buffer(Tensor& buffer, int64_t bytes, Pool* pool);
+void init_pool(Pool& part, int64_t bytes, Pool* pool);
+void reset_pool(Pool& pool);
+void move_buffer(const Queue& queue, int index, const Pool* pool, int64_t address, int64_t bytes);
+// What the TPipe has not handed out.
+Tensor unused_space(AscendC::TPosition position);
 int find_event(AscendC::HardEvent event, bool reserve);
 void release_event(AscendC::HardEvent event, int id);
 
@@ -36,12 +49,6 @@ Tensor dequeue(const Queue& queue, const Tensor* tensor);
 void free_tensor(const Queue& queue, const Tensor& tensor);
 void free_all_events(const Queue& queue);
 int count(const Queue& queue, QueueCount what);
-
-constexpr AscendC::TPosition position_in(AscendC::Hardware memory) {
-  using P = AscendC::TPosition;
-  constexpr P kPositions[] = {P::GM, P::VECCALC, P::A1, P::A2, P::B2, P::CO1, P::C2, P::C2PIPE2GM};
-  return kPositions[static_cast<int>(memory)];
-}
 
 // A TQue names only where its buffers are; that implies who fills and who drains them.
 constexpr AscendC::TPosition source_of(AscendC::TPosition position) {
@@ -57,6 +64,16 @@ constexpr AscendC::TPosition destination_of(AscendC::TPosition position) {
 }  // namespace ascsim::abi
 
 namespace AscendC {
+
+using TBufHandle = uint8_t*;
+
+// Hints for the vendor's compiler.
+struct TQueConfig {
+  bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+  uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false, enableLoopQueue = false;
+};
 
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {
@@ -104,11 +121,24 @@ class TQueBind {
   ASCSIM_INLINE bool HasTensorInQue() { return GetTensorCountInQue() > 0; }
   ASCSIM_INLINE bool VacantInQue() { return GetTensorCountInQue() < kDepth; }
   ASCSIM_INLINE bool HasIdleBuffer() { return ascsim::abi::count(raw, ascsim::abi::QueueCount::idle) > 0; }
+
+  // For pools of the user's own.
+  ASCSIM_INLINE void InitStartBufHandle(TBufHandle /*first*/, uint8_t buffers, uint32_t /*bytes*/) {
+    ascsim::abi::init_queue(raw, buffers, 0, nullptr);
+  }
+  template <typename Pool>
+  ASCSIM_INLINE void InitBufHandle(Pool* pool, uint32_t index, TBufHandle /*handle*/, uint32_t address,
+                                   uint32_t bytes) {
+    ascsim::abi::move_buffer(raw, index, &pool->raw, address, bytes);
+  }
 };
 
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
 class TQue : public TQueBind<ascsim::abi::source_of(kPosition), ascsim::abi::destination_of(kPosition),
                              kDepth, kMask> {};
+
+template <TPosition kPosition, int32_t kDepth = 1, auto kMask = 0>
+using TSCM = TQueBind<kPosition, TPosition::TSCM, kDepth, kMask>;
 
 template <TPosition kPosition = TPosition::LCM>
 class TBuf {
@@ -130,9 +160,68 @@ class TBuf {
     tensor.SetSize(elements);
     return tensor;
   }
+
+  // A TBuf has a queue's members, without their synchronisation.
+  template <typename T>
+  ASCSIM_INLINE LocalTensor<T> AllocTensor() {
+    return Get<T>();
+  }
+  template <typename T>
+  ASCSIM_INLINE void EnQue(const LocalTensor<T>& /*tensor*/) {}
+  template <typename T>
+  ASCSIM_INLINE LocalTensor<T> DeQue() {
+    return Get<T>();
+  }
+  template <typename T>
+  ASCSIM_INLINE void FreeTensor(const LocalTensor<T>& /*tensor*/) {}
+
+  ASCSIM_INLINE void InitStartBufHandle(TBufHandle /*first*/, uint8_t /*buffers*/, uint32_t /*bytes*/) {}
+  template <typename Pool>
+  ASCSIM_INLINE void InitBufHandle(Pool* /*pool*/, uint32_t /*index*/, TBufHandle /*handle*/,
+                                   uint32_t address, uint32_t bytes) {
+    raw = LocalTensor<uint8_t>(kPosition, address, bytes).raw;
+  }
 };
 
-class TPipe {
+}  // namespace AscendC
+
+namespace ascsim::abi {
+
+// What TPipe and TBufPool share. Derived::pool() says where the space comes from.
+template <typename Derived>
+class Placer {
+ public:
+  template <typename Queue>
+  ASCSIM_INLINE bool InitBuffer(Queue& queue, uint8_t buffers, uint32_t bytes) {
+    init_queue(queue.raw, buffers, bytes, source());
+    return true;
+  }
+  template <AscendC::TPosition kPosition>
+  ASCSIM_INLINE bool InitBuffer(AscendC::TBuf<kPosition>& buffer, uint32_t bytes) {
+    init_buffer(buffer.raw, bytes, source());
+    return true;
+  }
+  template <typename Part>
+  ASCSIM_INLINE bool InitBufPool(Part& part, uint32_t bytes) {
+    init_pool(part.raw, bytes, source());
+    return true;
+  }
+  template <typename Part, typename Shared>
+  ASCSIM_INLINE bool InitBufPool(Part& part, uint32_t bytes, Shared& shared) {
+    Pool same_start{shared.raw.position, shared.raw.begin, shared.raw.begin};
+    init_pool(part.raw, bytes, &same_start);
+    return true;
+  }
+
+ private:
+  ASCSIM_INLINE Pool* source() { return static_cast<Derived*>(this)->pool(); }
+};
+
+}  // namespace ascsim::abi
+
+namespace AscendC {
+
+class TPipe : public ascsim::abi::Placer<TPipe> {
  public:
   ASCSIM_INLINE TPipe() { Init(); }
   ASCSIM_INLINE ~TPipe() { Destroy(); }
@@ -140,19 +229,9 @@ class TPipe {
   TPipe& operator=(const TPipe&) = delete;
 
   ASCSIM_INLINE void Init() { ascsim::abi::open_pipe(this); }
-  ASCSIM_INLINE void Destroy() { ascsim::abi::close_pipe(this); }
+  ASCSIM_INLINE void Destroy() { ascsim::abi::close_pipe(this, /*drain=*/true); }
+  ASCSIM_INLINE void DestroyWithoutPipeAll() { ascsim::abi::close_pipe(this, /*drain=*/false); }
   ASCSIM_INLINE void Reset() { ascsim::abi::reset_pipe(); }
-
-  template <typename Queue>
-  ASCSIM_INLINE bool InitBuffer(Queue& queue, uint8_t buffers, uint32_t bytes) {
-    ascsim::abi::init_queue(queue.raw, buffers, bytes);
-    return true;
-  }
-  template <TPosition kPosition>
-  ASCSIM_INLINE bool InitBuffer(TBuf<kPosition>& buffer, uint32_t bytes) {
-    ascsim::abi::init_buffer(buffer.raw, bytes);
-    return true;
-  }
 
   ASCSIM_INLINE TEventID FetchEventID(HardEvent event) { return ascsim::abi::find_event(event, false); }
   template <HardEvent kEvent>
@@ -167,34 +246,10 @@ class TPipe {
   ASCSIM_INLINE void ReleaseEventID(TEventID id) {
     ascsim::abi::release_event(kEvent, id);
   }
-};
-
-template <Hardware kMemory = Hardware::UB>
-class LocalMemAllocator {
- public:
-  ASCSIM_INLINE uint32_t GetCurAddr() const { return next_; }
-
-  template <TPosition kPosition, typename T>
-  ASCSIM_INLINE LocalTensor<T> Alloc(uint32_t elements) {
-    const LocalTensor<T> tensor(kPosition, next_, elements);
-    next_ = tensor.raw.end;
-    return tensor;
-  }
-  template <TPosition kPosition, typename T, uint32_t kElements>
-  ASCSIM_INLINE LocalTensor<T> Alloc() {
-    return Alloc<kPosition, T>(kElements);
-  }
-  template <typename T>
-  ASCSIM_INLINE LocalTensor<T> Alloc(uint32_t elements) {
-    return Alloc<ascsim::abi::position_in(kMemory), T>(elements);
-  }
-  template <typename T, uint32_t kElements>
-  ASCSIM_INLINE LocalTensor<T> Alloc() {
-    return Alloc<T>(kElements);
-  }
 
  private:
-  uint32_t next_ = 0;
+  friend Placer;
+  ASCSIM_INLINE ascsim::abi::Pool* pool() { return nullptr; }
 };
 
 }  // namespace AscendC

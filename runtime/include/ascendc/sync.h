@@ -115,6 +115,12 @@ ASCSIM_INLINE void SyncAll() {
   ascsim::abi::sync_all(kVectorsOnly);
 }
 
+// These act only inside a SuperKernel, which the vendor's graph compiler builds.
+template <pipe_t kVectorPipe = PIPE_MTE3, pipe_t kCubePipe = PIPE_FIX, bool kForce = false>
+ASCSIM_INLINE void SetNextTaskStart() {}
+template <bool kForce = false>
+ASCSIM_INLINE void WaitPreTaskEnd() {}
+
 }  // namespace AscendC
 
 #endif

@@ -12,6 +12,18 @@ int64_t query(Query what);
 void reset_core_state();
 // The line at the tensor's start, or with null all lines.
 void flush_scalar_cache(const Tensor* tensor);
+void load_uncached(const void* pointer, void* value, int bytes);
+void store_uncached(void* pointer, const void* value, int bytes);
+// An instruction that takes its turn on the scalar unit and changes nothing that is modelled.
+void hint();
+
+void set_system_workspace(uint8_t* workspace);
+uint8_t* system_workspace();
+uint8_t* user_workspace(uint8_t* workspace);
+
+// Gives each core its own copy of these bytes from now on, or no longer.
+void add_block_locals(char* begin, char* end);
+void remove_block_locals(char* begin);
 
 }  // namespace ascsim::abi
 
@@ -33,21 +45,24 @@ namespace AscendC {
 
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 
-constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
-constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-constexpr int32_t DEFAULT_C0_SIZE = 32;
-constexpr int32_t BLOCK_CUBE = 16;
-constexpr uint8_t MAX_REPEAT_TIMES = 255;
-
 ASCSIM_INLINE int64_t GetBlockIdx() { return ascsim::abi::query(ascsim::abi::Query::index_among_kind); }
 ASCSIM_INLINE int64_t GetBlockNum() { return ascsim::abi::query(ascsim::abi::Query::blocks); }
 ASCSIM_INLINE int64_t GetSubBlockIdx() { return ascsim::abi::query(ascsim::abi::Query::sub_block); }
 ASCSIM_INLINE int64_t GetSubBlockNum() { return ascsim::abi::query(ascsim::abi::Query::sub_blocks); }
 ASCSIM_INLINE int64_t GetTaskRatio() { return GetSubBlockNum(); }
+ASCSIM_INLINE int64_t GetTaskRation() { return GetTaskRatio(); }  // as CANN 8 spells it
 ASCSIM_INLINE int64_t GetSystemCycle() { return ascsim::abi::query(ascsim::abi::Query::system_cycle); }
 ASCSIM_INLINE void InitSocState() { ascsim::abi::reset_core_state(); }
+
+enum class EngineType : int32_t { AIC = 1, AIV = 2 };
+template <EngineType kEngine, auto kFunction, typename... Arguments>
+ASCSIM_INLINE void Async(Arguments... arguments) {
+  if ASCSIM_ON_CORE (g_coreType == static_cast<int32_t>(kEngine)) kFunction(arguments...);
+}
+
+ASCSIM_INLINE void SetSysWorkspace(GM_ADDR workspace) { ascsim::abi::set_system_workspace(workspace); }
+ASCSIM_INLINE void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+ASCSIM_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return ascsim::abi::user_workspace(workspace); }
 
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
@@ -58,6 +73,46 @@ ASCSIM_INLINE void DataCacheCleanAndInvalid(const Tensor<T>& tensor) {
   ascsim::abi::flush_scalar_cache(kLines == CacheLine::SINGLE_CACHE_LINE ? &tensor.raw : nullptr);
 }
 
+template <typename T>
+ASCSIM_INLINE T ReadGmByPassDCache(__gm__ T* address) {
+  std::remove_cv_t<T> value;
+  ascsim::abi::load_uncached(address, &value, sizeof(T));
+  return value;
+}
+template <typename T>
+ASCSIM_INLINE void WriteGmByPassDCache(__gm__ T* address, ascsim::abi::Scalar<T> value) {
+  ascsim::abi::store_uncached(address, &value, sizeof(T));
+}
+
+// Scalar accesses already finish in order.
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
+template <MemDsbT kMemory>
+ASCSIM_INLINE void DataSyncBarrier() {
+  ascsim::abi::hint();
+}
+
+template <typename T>
+ASCSIM_INLINE void DataCachePreload(const GlobalTensor<uint64_t>& /*source*/, T /*offset*/) {
+  ascsim::abi::hint();
+}
+ASCSIM_INLINE void ICachePreLoad(int64_t /*length*/) { ascsim::abi::hint(); }
+ASCSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
+ASCSIM_INLINE void MetricsProfStart() { ascsim::abi::hint(); }
+ASCSIM_INLINE void MetricsProfStop() { ascsim::abi::hint(); }
+
 }  // namespace AscendC
+
+ASCSIM_INLINE GM_ADDR GetSysWorkSpacePtr() { return ascsim::abi::system_workspace(); }
+namespace AscendC {
+using ::GetSysWorkSpacePtr;
+}
+
+// Variables rather than macros, as kernels also use these names for their own.
+extern int64_t block_idx asm("ascsim_block_idx");
+extern int64_t block_num asm("ascsim_block_num");
+ASCSIM_INLINE int64_t get_block_idx() { return ascsim::abi::query(ascsim::abi::Query::block); }
+ASCSIM_INLINE int64_t get_block_num() { return AscendC::GetBlockNum(); }
+ASCSIM_INLINE int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
+ASCSIM_INLINE int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
 
 #endif

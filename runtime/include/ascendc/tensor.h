@@ -3,6 +3,7 @@
 #define ASCSIM_ASCENDC_TENSOR_H
 
 #include "ascendc/half.h"
+#include "ascendc/shape.h"
 #include "ascsim/dtype.h"
 
 namespace AscendC {
@@ -39,6 +40,8 @@ enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
 struct int4b_t {
   uint8_t storage;
 };
+
+using TTagType = int32_t;
 
 }  // namespace AscendC
 
@@ -100,6 +103,9 @@ void store_element(const Tensor& tensor, int64_t offset, const void* value, int 
 // For operator(): orders the scalar unit behind the pipes; the access itself is then seen as a raw one.
 void* element_reference(const Tensor& tensor, int64_t offset, int bytes);
 void* pointer_to(const Tensor& tensor, int64_t offset);
+// A tag belongs to the buffer, so it survives the way through a queue.
+void set_tag(const Tensor& tensor, int32_t tag);
+int32_t tag_of(const Tensor& tensor);
 
 template <typename Derived, typename T, typename Index>
 class TensorBase {
@@ -129,6 +135,11 @@ class TensorBase {
     return *static_cast<T*>(element_reference(raw, index * sizeof(T), sizeof(T)));
   }
   ASCSIM_INLINE Index GetSize() const { return raw.bits * (raw.bits > 0) / kBits<T>; }
+  ASCSIM_INLINE void SetShapeInfo(const AscendC::ShapeInfo& shape) { shape_ = shape; }
+  ASCSIM_INLINE AscendC::ShapeInfo GetShapeInfo() const { return shape_; }
+
+ private:
+  AscendC::ShapeInfo shape_;
 };
 
 }  // namespace ascsim::abi
@@ -145,6 +156,13 @@ class GlobalTensor : public ascsim::abi::TensorBase<GlobalTensor<T>, T, uint64_t
   }
   ASCSIM_INLINE __gm__ T* GetPhyAddr(uint64_t offset = 0) const {
     return reinterpret_cast<T*>(this->raw.address + offset * ascsim::abi::kBits<T> / 8);
+  }
+  template <typename U>
+  ASCSIM_INLINE GlobalTensor<U> ReinterpretCast() const {
+    GlobalTensor<U> view;
+    view.raw = this->raw;
+    view.raw.type = ascsim::abi::kDType<U>;
+    return view;
   }
   template <CacheRwMode kWhich = CacheRwMode::RW>
   ASCSIM_INLINE void SetL2CacheHint(CacheMode mode) {
@@ -174,9 +192,28 @@ class LocalTensor : public ascsim::abi::TensorBase<LocalTensor<T>, T, uint32_t> 
   ASCSIM_INLINE void SetBufferLen(uint32_t bytes) { this->raw.bits = int64_t{bytes} * 8; }
   ASCSIM_INLINE uint32_t GetLength() const { return this->raw.bits / 8; }
   ASCSIM_INLINE int32_t GetPosition() const { return static_cast<int32_t>(this->raw.position); }
+  template <typename U>
+  ASCSIM_INLINE void SetAddrWithOffset(const LocalTensor<U>& base, uint32_t offset) {
+    *this = base[offset].template ReinterpretCast<T>();
+  }
+  ASCSIM_INLINE void SetUserTag(TTagType tag) { ascsim::abi::set_tag(this->raw, tag); }
+  ASCSIM_INLINE TTagType GetUserTag() const { return ascsim::abi::tag_of(this->raw); }
+
   // A host address, which casts to a usable __ubuf__ pointer.
-  ASCSIM_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const {
-    return reinterpret_cast<uint64_t>(ascsim::abi::pointer_to(this->raw, offset * ascsim::abi::kBits<T> / 8));
+  ASCSIM_INLINE auto GetPhyAddr(uint32_t offset = 0) const {
+    void* pointer = ascsim::abi::pointer_to(this->raw, offset * ascsim::abi::kBits<T> / 8);
+#ifdef ASCENDC_CPU_DEBUG
+    return static_cast<T*>(pointer);
+#else
+    return reinterpret_cast<uint64_t>(pointer);
+#endif
+  }
+
+  // dst = a + b, and the like.
+  template <typename Expression, typename = typename Expression::IsTensorExpression>
+  ASCSIM_INLINE const LocalTensor& operator=(const Expression& expression) const {
+    expression.store(this->raw);
+    return *this;
   }
 };
 

@@ -1,0 +1,224 @@
+// Compare and Select.
+#include "ascendc/compare.h"
+
+#include <cstring>
+#include <functional>
+
+#include "runtime/ascendc/convert.h"
+#include "runtime/ascendc/element_types.h"
+#include "runtime/ascendc/sweep.h"
+#include "runtime/ascendc/ub_address.h"
+#include "runtime/numerics/numerics.h"
+
+namespace ascsim::abi {
+namespace {
+
+using ascendc::Call;
+using AscendC::CMPMODE;
+using ascendc::LaneSpan;
+using AscendC::SELMODE;
+
+constexpr int kMostLanes = 128;
+constexpr Bytes kRegisterBytes = kMostLanes / 8;
+
+template <typename T>
+using Repeat = std::array<T, kMostLanes>;
+
+template <typename T>
+void compare_values(CMPMODE mode, const Repeat<T>& left, const Repeat<T>& right, std::byte* bits,
+                    std::int64_t count) {
+  Repeat<std::uint8_t> results;
+  const auto test = [&](auto holds) {
+    std::transform(left.begin(), left.begin() + count, right.begin(), results.begin(), holds);
+  };
+  switch (mode) {
+    case CMPMODE::LT: test(std::less{}); break;
+    case CMPMODE::GT: test(std::greater{}); break;
+    case CMPMODE::LE: test(std::less_equal{}); break;
+    case CMPMODE::GE: test(std::greater_equal{}); break;
+    case CMPMODE::NE: test(std::not_equal_to{}); break;
+    default: test(std::equal_to{});
+  }
+  for (std::int64_t byte = 0; byte < count / 8; ++byte) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, &results[byte * 8], sizeof eight);
+    // The product gathers the low bit of each byte in the top one.
+    bits[byte] = static_cast<std::byte>(eight * 0x0102040810204080 >> 56);
+  }
+}
+
+struct Comparison {
+  CMPMODE mode;
+  DType type;
+  std::uint64_t scalar;
+
+  // Takes a multiple of 8 lanes. A null `right` stands for the scalar.
+  void operator()(std::byte* bits, const std::byte* left, const std::byte* right, std::int64_t count) const {
+    const auto compare_as = [&]<typename T>(T) {
+      const auto read = [&](const void* from, Repeat<T>& to, std::int64_t lanes) {
+        if constexpr (std::is_floating_point_v<T>) {
+          numerics::to_float(type, from, to.data(), lanes);
+        } else {
+          std::memcpy(to.data(), from, lanes * sizeof(T));
+        }
+      };
+      Repeat<T> a, b;
+      read(&scalar, b, 1);
+      b.fill(T{b[0]});
+      for (std::int64_t done = 0; done < count; done += kMostLanes) {
+        const std::int64_t lanes = std::min<std::int64_t>(kMostLanes, count - done);
+        read(left + done * size_of(type), a, lanes);
+        if (right != nullptr) read(right + done * size_of(type), b, lanes);
+        compare_values(mode, a, b, bits + done / 8, lanes);
+      }
+    };
+    if (is_float(type)) return compare_as(float{});
+    ascendc::with_integer_type(type, compare_as);
+  }
+};
+
+void compare_into_register(const Call& call, const Comparison& comparison, const Tensor& left,
+                           const Tensor& right, const Lanes& lanes) {
+  const int bits = bits_of(left.type);
+  for (const ascendc::Sweep& sweep : sweeps_of(call, lanes, bits, /*strided=*/true)) {
+    Instruction instruction = vector_instruction(call, "Compare", Flow::lanes, VectorClass::simple, sweep);
+    instruction.operands = {operand_of(call, sweep, {&left, Access::read, bits, lanes.strides[1]}),
+                            operand_of(call, sweep, {&right, Access::read, bits, lanes.strides[2]})};
+    call.unit.issue(instruction, [=, result = &call.state.results.compare](const OperandData& data) {
+      std::array<std::array<std::byte, kRepeatBytes>, 2> packed;
+      for (const int i : {0, 1})
+        ascendc::pack_repeats(data.operand(i), data[i], sweep.repeats - 1, 1, kRepeatBytes, packed[i].data());
+      comparison(reinterpret_cast<std::byte*>(result->data()), packed[0].data(), packed[1].data(),
+                 sweep.lanes);
+      for (const int i : {0, 1}) (*result)[i] &= sweep.mask[i];
+    });
+  }
+}
+
+// A `right_step` of 0 repeats one element.
+void select_lanes(DType type, std::byte* destination, const std::byte* bits, const std::byte* left,
+                  const void* right, int right_step, std::int64_t count) {
+  const auto select_as = [&]<typename T>(T) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      T a, b;
+      std::memcpy(&a, left + i * sizeof(T), sizeof(T));
+      std::memcpy(&b, static_cast<const std::byte*>(right) + i * right_step * sizeof(T), sizeof(T));
+      const auto takes_left = static_cast<T>(-static_cast<T>(bits[i / 8] >> (i % 8) & std::byte{1}));
+      const auto chosen = static_cast<T>((a & takes_left) | (b & ~takes_left));
+      std::memcpy(destination + i * sizeof(T), &chosen, sizeof(T));
+    }
+  };
+  ascendc::with_integer_type(!is_float(type)       ? type
+                             : type == DType::fp32 ? DType::uint32
+                                                   : DType::uint16,
+                             select_as);
+}
+
+// The compare register holds one repeat's bits, or the address of all the bits.
+void select_by_register(const Call& call, SELMODE mode, DType type, ascendc::LaneInstruction lane) {
+  const bool holds_address = mode != SELMODE::VSEL_CMPMASK_SPR;
+  const Bytes ub_size = call.chip().ub.size;
+  if (holds_address)
+    lane.instruction.operands.push_back({{Space::ub, 0, ub_size}, Access::read, /*indexed=*/true});
+  issue_lanes(call, lane,
+              [=, lanes = lane.sweep.lanes, held = &call.state.results.compare,
+               memory = &call.unit.memory()](const LaneSpan& span) {
+                const int size = size_of(type);
+                if (holds_address) {
+                  const Address first = ascendc::ub_address(*memory, ub_size, (*held)[0]) + span.first / 8;
+                  if (first + ceil_div(span.count, 8) > ub_size)
+                    throw DataFault("Select finds no UB address in the compare register");
+                  return select_lanes(type, span[0], span[3] + first, span[1], span[2], 1, span.count);
+                }
+                for (std::int64_t done = 0; done < span.count; done += lanes) {
+                  select_lanes(type, span[0] + done * size, reinterpret_cast<const std::byte*>(held->data()),
+                               span[1] + done * size, span[2] + done * size, 1,
+                               std::min<std::int64_t>(lanes, span.count - done));
+                }
+              });
+}
+
+Instruction register_move(const Call& call, const char* name, const Tensor& tensor, Access access) {
+  Instruction instruction =
+      call.instruction(name, Pipe::vector, Flow::fill, {call.operand(tensor, access, kRegisterBytes)});
+  instruction.repeats = 1;
+  return instruction;
+}
+
+}  // namespace
+
+void compare(CMPMODE mode, const Tensor* bits, const Tensor& left, const Tensor* right, std::uint64_t scalar,
+             const Lanes& lanes) {
+  const Call call = ASCSIM_CALL();
+  const char* name = right != nullptr ? "Compare" : "Compares";
+  const DType type = left.type;
+  const bool equates_integers = type == DType::int32 && mode == CMPMODE::EQ;
+  if (type == DType::int32 && !equates_integers && !call.chip().features.more_vector_types)
+    call.unsupported(fmt::format("{} on int32 in a mode other than EQ", name));
+  require_type(call, name, type,
+               {ascendc::kHalfAndFloat | ascendc::TypeSet{DType::int32},
+                ascendc::kIntegers | ascendc::TypeSet{DType::bf16}});
+  const Comparison comparison{mode, type, scalar};
+  if (bits == nullptr) return compare_into_register(call, comparison, left, *right, lanes);
+
+  // The instruction has no mask: it compares whole repeats.
+  Lanes whole = lanes;
+  if (lanes.mask.form == Mask::Form::count) {
+    whole.mask.value = round_down(static_cast<std::int64_t>(lanes.mask.value), kRepeatBytes / size_of(type));
+  } else {
+    whole.mask.form = Mask::Form::all;
+  }
+  ascendc::LaneOperands operands{{bits, Access::write, 1, {}},
+                                 {&left, Access::read, bits_of(type), lanes.strides[1]}};
+  if (right != nullptr) operands.push_back({right, Access::read, bits_of(type), lanes.strides[2]});
+  for (const auto& instruction : lane_instructions(call, name, VectorClass::simple, operands, whole))
+    issue_lanes(call, instruction,
+                [=](const LaneSpan& span) { comparison(span[0], span[1], span[2], span.count); });
+}
+
+void select(SELMODE mode, const Tensor& destination, const Tensor* bits, const Tensor& left,
+            const Tensor* right, const std::uint64_t* scalar, const Lanes& lanes) {
+  const Call call = ASCSIM_CALL();
+  const DType type = destination.type;
+  require_type(call, "Select", type,
+               {ascendc::kHalfAndFloat, ascendc::kIntegers | ascendc::TypeSet{DType::bf16}});
+  if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE && right != nullptr)
+    call.unsupported("Select of two tensors in VSEL_TENSOR_SCALAR_MODE");
+  ascendc::LaneOperands operands{{&destination, Access::write, bits_of(type), lanes.strides[0]},
+                                 {&left, Access::read, bits_of(type), lanes.strides[1]}};
+  if (right != nullptr) operands.push_back({right, Access::read, bits_of(type), lanes.strides[2]});
+  if (bits != nullptr)
+    operands.push_back({bits, Access::read, 1, {1, mode == SELMODE::VSEL_CMPMASK_SPR ? 0 : 1}});
+  const std::optional<std::uint64_t> value = scalar != nullptr ? std::optional{*scalar} : std::nullopt;
+  for (const auto& instruction : lane_instructions(call, "Select", VectorClass::simple, operands, lanes)) {
+    if (bits == nullptr) {
+      select_by_register(call, mode, type, instruction);
+    } else if (right != nullptr) {
+      issue_lanes(call, instruction, [=](const LaneSpan& span) {
+        select_lanes(type, span[0], span[3], span[1], span[2], 1, span.count);
+      });
+    } else {
+      issue_lanes(call, instruction, [=, held = &call.state.results.compare](const LaneSpan& span) {
+        select_lanes(type, span[0], span[2], span[1], value ? &*value : held->data(), 0, span.count);
+      });
+    }
+  }
+}
+
+void load_compare_register(const Tensor& source) {
+  const Call call = ASCSIM_CALL();
+  call.unit.issue(register_move(call, "SetCmpMask", source, Access::read),
+                  [held = &call.state.results.compare](const OperandData& data) {
+                    std::memcpy(held->data(), data[0], kRegisterBytes);
+                  });
+}
+
+void store_compare_register(const Tensor& destination) {
+  const Call call = ASCSIM_CALL();
+  call.unit.issue(register_move(call, "GetCmpMask", destination, Access::write),
+                  [held = &call.state.results.compare](const OperandData& data) {
+                    std::memcpy(data[0], held->data(), kRegisterBytes);
+                  });
+}
+
+}  // namespace ascsim::abi

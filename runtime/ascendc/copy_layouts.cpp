@@ -1,0 +1,117 @@
+// Moves between GM and UB that take several instructions.
+#include "ascendc/copy_layouts.h"
+
+#include "ascendc/elementwise.h"
+#include "runtime/ascendc/flags.h"
+#include "runtime/ascendc/move.h"
+
+namespace ascsim::abi {
+namespace {
+
+using ascendc::Call;
+
+// The rows that a list of slices picks, and the bursts in each.
+class SliceRows {
+ public:
+  SliceRows(const Call& call, const Slices& slices, int rank) : slices_(slices), rank_(rank) {
+    const Bytes size = size_of(slices.tensor.type);
+    const AscendC::SliceInfo& inner = slices.axes[0];
+    burst = inner.burstLen * kBlockBytes;
+    const Bytes pitch = burst + inner.stride * size;
+    if (burst == 0 || inner.endIndex < inner.startIndex) call.unsupported("a slice without elements");
+    bursts = {((Bytes{inner.endIndex} - inner.startIndex + 1 + inner.stride) * size) / pitch, pitch};
+    for (int axis = 1; axis < rank; ++axis) {
+      if (size_along(axis - 1) == 0) call.unsupported("a slice of a tensor that has no shape");
+      count *= picked_along(axis);
+    }
+  }
+
+  Bytes offset_of(std::int64_t row) const {
+    std::int64_t elements = slices_.axes[0].startIndex;
+    std::int64_t pitch = 1;
+    for (int axis = 1; axis < rank_; ++axis) {
+      pitch *= size_along(axis - 1);
+      const AscendC::SliceInfo& slice = slices_.axes[axis];
+      elements += (slice.startIndex + row % picked_along(axis) * (slice.stride + 1)) * pitch;
+      row /= picked_along(axis);
+    }
+    return elements * size_of(slices_.tensor.type);
+  }
+
+  std::int64_t count = 1;
+  Bytes burst = 0;
+  Step bursts;
+
+ private:
+  std::int64_t size_along(int axis) const {
+    const std::uint32_t stated = slices_.axes[axis].shapeValue;
+    return stated != 0 ? stated : slices_.shape.shape[axis];
+  }
+  std::int64_t picked_along(int axis) const {
+    const AscendC::SliceInfo& slice = slices_.axes[axis];
+    return slice.endIndex < slice.startIndex
+               ? 0
+               : (slice.endIndex - slice.startIndex) / (std::int64_t{slice.stride} + 1) + 1;
+  }
+
+  const Slices& slices_;
+  int rank_;
+};
+
+void copy_runs(const Call& call, Bytes run, const Tensor& to, Step to_step, Bytes to_offset,
+               const Tensor& from, Step from_step, Bytes from_offset) {
+  issue_plain(
+      call, make_move(call, "DataCopy", to, call.operand(to, Access::write, run, {to_step}, to_offset), from,
+                      call.operand(from, Access::read, run, {from_step}, from_offset)));
+}
+
+}  // namespace
+
+void copy_slices(const Slices& destination, const Slices& source, int rank) {
+  const Call call = ASCSIM_CALL();
+  if (rank < 1 || rank > AscendC::K_MAX_DIM)
+    call.unsupported(fmt::format("DataCopy of slices with {} dimensions", rank));
+  const SliceRows to(call, destination, rank), from(call, source, rank);
+  if (to.count != from.count || to.burst != from.burst || to.bursts.count != from.bursts.count)
+    call.unsupported("DataCopy between slices of different sizes");
+  for (std::int64_t row = 0; row < to.count; ++row)
+    copy_runs(call, to.burst, destination.tensor, to.bursts, to.offset_of(row), source.tensor, from.bursts,
+              from.offset_of(row));
+}
+
+void copy(const Tensor& destination, const Tensor& source, const AscendC::Nz2NdParamsFull& params) {
+  const Call call = ASCSIM_CALL();
+  constexpr std::int64_t kColumns = 16;  // of one group
+  const Bytes size = size_of(source.type);
+  const Bytes run = kColumns * size;
+  for (std::int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
+    for (std::int64_t group = 0; group < params.dValue / kColumns; ++group) {
+      copy_runs(call, run, destination, {params.nValue, params.dstDStride * size},
+                matrix * params.dstNdMatrixStride * size + group * run, source, {params.nValue, run},
+                (matrix * params.srcNdMatrixStride * kColumns + group * params.srcNStride) * run);
+    }
+  }
+}
+
+void fill_global(const Tensor& destination, std::int64_t count, std::uint64_t value) {
+  const ascendc::CompositeCall call(ASCSIM_CALL());
+  if (call.on_cube() || count == 0) return;
+  const int size = size_of(destination.type);
+  Tensor staging = unused_space(AscendC::TPosition::VECCALC);
+  const Bytes piece =
+      std::min(round_up(count * size, kBlockBytes), round_down(staging.bits / 8, kBlockBytes));
+  if (piece == 0)
+    call.fault("local-memory-overflow", "filling GM needs some UB that InitBuffer has not taken");
+  if (size == 8 && static_cast<std::uint32_t>(value) != value >> 32) {
+    staging.type = DType::uint64;
+  } else {
+    staging.type = DType::uint32;
+    ascendc::fill_elements(reinterpret_cast<std::byte*>(&value), sizeof value, value, size);
+  }
+  map_lanes(LaneOp::Duplicate, staging, nullptr, nullptr, value, lanes(piece / size_of(staging.type)));
+  hand_over(call, Pipe::vector, Pipe::mte3);
+  for (Bytes done = 0; done < count * size; done += piece)
+    copy_runs(call, std::min(piece, count * size - done), destination, {}, done, staging, {}, 0);
+}
+
+}  // namespace ascsim::abi

@@ -1,0 +1,175 @@
+// Vector operations that pick elements or blocks: Brcb, Gather, Gatherb and GatherMask.
+#include <cstring>
+
+#include "ascendc/rearrange.h"
+#include "runtime/ascendc/element_types.h"
+#include "runtime/ascendc/move.h"
+#include "runtime/ascendc/sweep.h"
+
+namespace ascsim::abi {
+namespace {
+
+using ascendc::Call;
+
+// The offsets may lead anywhere from the base to the end of UB.
+Operand table_of(const Call& call, const Tensor& source, std::uint32_t base) {
+  Operand table = call.operand(source, Access::read,
+                               std::max<Bytes>(1, call.chip().ub.size - source.address - base), {}, base);
+  table.indexed = true;
+  return table;
+}
+
+Bytes offset_at(const std::byte* offsets, std::int64_t index, Bytes bytes, Bytes table_bytes) {
+  std::uint32_t offset = 0;
+  std::memcpy(&offset, offsets + index * sizeof offset, sizeof offset);
+  if (offset + bytes > table_bytes)
+    throw DataFault(fmt::format("a gather's offset {} reaches beyond UB", offset));
+  return offset;
+}
+
+template <int kSize>
+void gather_lanes(const ascendc::LaneSpan& span, Bytes table_bytes) {
+  for (std::int64_t i = 0; i < span.count; ++i)
+    std::memmove(span[0] + i * kSize, span[2] + offset_at(span[1], i, kSize, table_bytes), kSize);
+}
+
+Operand blocks_of_repeats(const Call& call, const Tensor& destination, int repeats, Strides strides) {
+  return call.operand(destination, Access::write, kBlockBytes,
+                      {{{8, strides.block * kBlockBytes}, {repeats, strides.repeat * kBlockBytes}}});
+}
+
+// GatherMask: keeps the lanes whose bit is set, `lanes` of each of `repeats`.
+struct Compression {
+  int size;
+  std::int64_t lanes, repeats;
+  std::uint8_t pattern;  // repeated, unless the bits are an operand
+  std::uint64_t* kept;
+
+  void operator()(const OperandData& data) const {
+    const auto& steps = data.operand(1).steps;
+    const std::int64_t per_block = kBlockBytes / size;
+    std::byte* to = data[0];
+    for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
+      const std::byte* from = data[1] + repeat * steps[1].stride;
+      const std::byte* bits =
+          data[2] != nullptr ? data[2] + repeat * data.operand(2).steps[1].stride : nullptr;
+      for (std::int64_t lane = 0; lane < lanes; ++lane) {
+        if (((bits != nullptr ? static_cast<unsigned>(bits[lane / 8]) : pattern) >> (lane % 8) & 1) == 0)
+          continue;
+        if (to + size > data[0] + data.operand(0).run) throw DataFault("GatherMask writes beyond UB");
+        std::memmove(to, from + lane / per_block * steps[0].stride + lane % per_block * size, size);
+        to += size;
+      }
+    }
+    *kept = (to - data[0]) / size;
+  }
+};
+
+}  // namespace
+
+void broadcast_blocks(const Tensor& destination, const Tensor& source, int repeats, Strides strides) {
+  const ascendc::Call call = ASCSIM_CALL();
+  require_type(call, "Brcb", source.type, ascendc::kMovable);
+  const int size = size_of(source.type);
+  Instruction instruction = call.instruction("Brcb", Pipe::vector, Flow::reduce,
+                                             {blocks_of_repeats(call, destination, repeats, strides),
+                                              call.operand(source, Access::read, Bytes{8} * size * repeats)});
+  instruction.repeats = repeats;
+  call.unit.issue(instruction, [size](const OperandData& data) {
+    const Operand& blocks = data.operand(0);
+    std::array<std::byte, 8 * sizeof(std::uint64_t)> elements;
+    std::int64_t number = 0;
+    blocks.for_each_run([&](Address block) {
+      // A repeat reads its elements first, so one repeat may broadcast in place.
+      if (number % 8 == 0) std::memcpy(elements.data(), data[1] + number * size, 8 * size);
+      std::uint64_t value = 0;
+      std::memcpy(&value, &elements[number++ % 8 * size], size);
+      ascendc::fill_elements(data[0] + (block - blocks.address), kBlockBytes, value, size);
+    });
+  });
+}
+
+void gather(const Tensor& destination, const Tensor& source, const Tensor& offsets, std::uint32_t base,
+            const Lanes& lanes) {
+  const ascendc::Call call = ASCSIM_CALL();
+  const int bits = bits_of(source.type);
+  require_type(call, "Gather", source.type, ascendc::kMovable);
+  const ascendc::LaneOperands operands{{&destination, Access::write, bits, lanes.strides[0]},
+                                       {&offsets, Access::read, 32, {1, 8 * 32 / std::max(bits, 16)}}};
+  const Operand table = table_of(call, source, base);
+  const auto kernel = bits == 8    ? gather_lanes<1>
+                      : bits == 16 ? gather_lanes<2>
+                      : bits == 32 ? gather_lanes<4>
+                                   : gather_lanes<8>;
+  for (auto& lane : lane_instructions(call, "Gather", VectorClass::gather, operands, lanes, bits)) {
+    lane.instruction.operands.push_back(table);
+    issue_lanes(
+        call, lane, [kernel, sweep = lane.sweep, table_bytes = table.run](const ascendc::LaneSpan& span) {
+          // The offsets of lanes that are masked off may be anything.
+          for (std::int64_t i = sweep.count > 0 || sweep.full() ? span.count : 0; i < span.count; ++i) {
+            if (!sweep.active(static_cast<int>(i % sweep.lanes))) std::memset(span[1] + i * 4, 0, 4);
+          }
+          kernel(span, table_bytes);
+        });
+  }
+}
+
+void gather_blocks(const Tensor& destination, const Tensor& source, const Tensor& offsets, int repeats,
+                   Strides strides) {
+  const Call call = ASCSIM_CALL();
+  strides.block = std::max(strides.block, 1);
+  Instruction instruction = call.instruction(
+      "Gatherb", Pipe::vector, Flow::copy,
+      {blocks_of_repeats(call, destination, repeats, strides),
+       call.operand(offsets, Access::read, repeats * kBlockBytes), table_of(call, source, 0)});
+  instruction.vector_class = VectorClass::compress;
+  instruction.repeats = repeats;
+  call.unit.issue(instruction, [](const OperandData& data) {
+    const Operand& blocks = data.operand(0);
+    std::int64_t number = 0;
+    blocks.for_each_run([&](Address block) {
+      std::memmove(data[0] + (block - blocks.address),
+                   data[2] + offset_at(data[1], number++, kBlockBytes, data.operand(2).run), kBlockBytes);
+    });
+  });
+}
+
+void compress(const Tensor& destination, const Tensor& source, const Tensor* bits, int pattern,
+              std::int64_t count, const AscendC::GatherMaskParams& params) {
+  const Call call = ASCSIM_CALL();
+  require_type(call, "GatherMask", source.type, ascendc::kMovable);
+  constexpr std::array<std::uint8_t, 8> kPatterns{0, 0x55, 0xaa, 0x11, 0x22, 0x44, 0x88, 0xff};
+  if (bits == nullptr && (pattern < 1 || pattern > 7))
+    call.unsupported(fmt::format("GatherMask pattern {}", pattern));
+  const int size = size_of(source.type);
+  const std::int64_t lanes = count < 0 ? kRepeatBytes / size : count;
+  const std::int64_t repeats = params.repeatTimes;
+  const unsigned in_last_byte = kPatterns[pattern] & ((1U << lanes % 8) - 1);
+  const std::int64_t most =
+      bits != nullptr ? lanes : lanes / 8 * std::popcount(kPatterns[pattern]) + std::popcount(in_last_byte);
+  Operand packed = call.operand(destination, Access::write, most * repeats * size);
+  if (bits != nullptr) {
+    packed.indexed = true;
+    packed.run = std::min(packed.run, std::max<Bytes>(1, call.chip().ub.size - packed.address));
+  }
+  Instruction instruction = call.instruction(
+      "GatherMask", Pipe::vector, Flow::reduce,
+      {packed, call.operand(source, Access::read, kBlockBytes,
+                            {{{ceil_div(lanes * size, kBlockBytes), params.src0BlockStride * kBlockBytes},
+                              {repeats, params.src0RepeatStride * kBlockBytes}}})});
+  if (bits != nullptr)
+    instruction.operands.push_back(call.operand(*bits, Access::read, ceil_div(lanes, 8),
+                                                {{{}, {repeats, params.src1RepeatStride * kBlockBytes}}}));
+  instruction.vector_class = VectorClass::compress;
+  instruction.wide_elements = size >= 4;
+  instruction.repeats = ceil_div(lanes * size, kRepeatBytes) * repeats;
+  call.state.mask_is_count = false;
+  if (count >= 0) call.state.reset_mask();
+  if (packed.empty()) call.state.results.compressed = 0;
+  call.unit.issue(instruction,
+                  Compression{size, lanes, repeats, kPatterns[pattern], &call.state.results.compressed});
+}
+
+std::uint64_t compressed_count() { return ASCSIM_CALL().vector_results().compressed; }
+
+}  // namespace ascsim::abi

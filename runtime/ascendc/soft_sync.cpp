@@ -1,0 +1,132 @@
+// Synchronisation through GM, carried out with the same copies and polling as on the chip.
+#include "ascendc/soft_sync.h"
+
+#include "ascendc/system.h"
+#include "runtime/ascendc/call.h"
+
+namespace ascsim::abi {
+namespace {
+
+using ascendc::Call;
+using ascendc::CompositeCall;
+
+// GroupBarrier stages its words this far before the end of UB.
+constexpr Bytes kGroupStaging = 1600;
+
+// Counters in GM, each at the start of a slot. They are read and written through UB.
+class Counters {
+ public:
+  // What the core did before must be complete when another sees its counter move.
+  Counters(const Call& call, const Tensor& slots, const Tensor& staging, Bytes slot_bytes = kBlockBytes)
+      : call_(call), slots_(slots), staging_(staging), slot_bytes_(slot_bytes) {
+    drain();
+  }
+
+  // The least of `count` counters.
+  std::int32_t least(std::int64_t first, std::int64_t count = 1) const {
+    copy(staging_, slot(first), AscendC::DataCopyParams(count, 1, slot_bytes_ / kBlockBytes - 1, 0));
+    drain();
+    std::int32_t result = INT32_MAX;
+    for (std::int64_t i = 0; i < count; ++i) {
+      std::int32_t value = 0;
+      load_element(staging_, i * kBlockBytes, &value, sizeof value);
+      result = std::min(result, value);
+    }
+    return result;
+  }
+
+  void await(std::int32_t value, std::int64_t first, std::int64_t count = 1) const {
+    while (least(first, count) < value) {
+    }
+  }
+
+  void set(std::int64_t index, std::int32_t value) const {
+    const std::array<std::int32_t, kBlockBytes / 4> block{value};
+    store_element(staging_, 0, block.data(), kBlockBytes);
+    drain();
+    const Atomic atomic = std::exchange(call_.state.atomic, Atomic::none);
+    copy(slot(index), staging_, kBlockBytes * 8);
+    call_.state.atomic = atomic;
+    drain();
+  }
+
+ private:
+  Tensor slot(std::int64_t index) const {
+    Tensor tensor = slots_;
+    tensor.address += index * slot_bytes_;
+    return tensor;
+  }
+  void drain() const { call_.unit.await_all(call_.site); }
+
+  const Call& call_;
+  Tensor slots_, staging_;
+  Bytes slot_bytes_;
+};
+
+std::int64_t vector_cores() { return query(Query::blocks) * query(Query::sub_blocks); }
+
+Counters counters_of(const Call& call, const Group& group) {
+  const Address staging = round_down(call.chip().ub.size - kGroupStaging, kBlockBytes);
+  return {call,
+          {.address = reinterpret_cast<std::int64_t>(group.slots)},
+          {.address = staging, .position = AscendC::TPosition::VECCALC},
+          Group::kSlotBytes};
+}
+
+}  // namespace
+
+void meet_in_memory(const Tensor& slots, const Tensor& staging, int cores) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (call.on_cube()) return;
+  const Counters meetings(call, slots, staging);
+  const std::int64_t self = query(Query::index_among_kind);
+  const std::int32_t meeting = meetings.least(self) + 1;
+  meetings.set(self, meeting);
+  meetings.await(meeting, 0, cores > 0 ? cores : vector_cores());
+}
+
+void pass_token(bool give, const Tensor& slots, const Tensor& staging, int block, int event,
+                bool vectors_only) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (call.on_cube()) return;
+  const Counters tokens(call, slots, staging);
+  const std::int64_t slot = query(Query::blocks) * (vectors_only ? 1 : 2) * event + block;
+  // A slot holds one token, so the giver too may have to wait.
+  while (tokens.least(slot) != (give ? 0 : 1)) {
+  }
+  tokens.set(slot, give ? 1 : 0);
+}
+
+void take_turns(TurnStep step, const Tensor& slots, const Tensor& staging) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (call.on_cube()) return;
+  const Counters turns(call, slots, staging);
+  const std::int64_t self = query(Query::index_among_kind);
+  if (step == TurnStep::prepare) {
+    turns.set(self, 0);
+    sync_all(/*vectors_only=*/true);
+  } else if (step == TurnStep::pass_on) {
+    turns.set(self, turns.least(self) + 1);
+  } else if (self > 0) {
+    turns.await(turns.least(self) + 1, self - 1);
+  } else {
+    turns.await(turns.least(self), vector_cores() - 1);
+  }
+}
+
+void arrive(Group& group, std::uint32_t index) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (!call.on_cube()) counters_of(call, group).set(index, ++group.arrivals);
+}
+
+void await_group(Group& group) {
+  const CompositeCall call(ASCSIM_CALL());
+  if (call.on_cube()) return;
+  const Counters arrivals = counters_of(call, group);
+  ++group.waits;
+  constexpr std::int64_t kAtOnce = kGroupStaging / kBlockBytes;
+  for (std::int64_t first = 0; first < group.arrivers; first += kAtOnce)
+    arrivals.await(group.waits, first, std::min(kAtOnce, group.arrivers - first));
+}
+
+}  // namespace ascsim::abi

@@ -1,0 +1,128 @@
+// Sort32 and MrgSort.
+#include "ascendc/sort.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "runtime/ascendc/element_types.h"
+#include "runtime/numerics/numerics.h"
+
+namespace ascsim::abi {
+namespace {
+
+using ascendc::Call;
+
+constexpr std::int64_t kRun = 32;  // records that Sort32 sorts at a time
+constexpr Bytes kRecord = 8, kIndexAt = 4;
+constexpr int kWays = AscendC::MRG_SORT_ELEMENT_LEN;
+
+// NaN sorts first.
+bool ranks_above(float a, float b) { return a > b || (std::isnan(a) && !std::isnan(b)); }
+
+Instruction sort_instruction(const Call& call, const char* name, DType type, const Tensor& destination,
+                             std::int64_t records) {
+  require_type(call, name, type, {ascendc::kHalfAndFloat});
+  Instruction instruction = call.instruction(name, Pipe::vector, Flow::reduce,
+                                             {call.operand(destination, Access::write, records * kRecord)});
+  instruction.vector_class = VectorClass::sort;
+  instruction.wide_elements = type == DType::fp32;
+  instruction.repeats = ceil_div(records, kRun);
+  return instruction;
+}
+
+struct Merge {
+  DType type;
+  bool stops_when_exhausted;
+  std::int64_t repeats;
+  std::array<int, kWays> ways{};  // of each source operand
+  std::uint64_t* taken_counts;
+
+  void operator()(const OperandData& data) const {
+    std::byte* to = data[0];
+    for (std::int64_t repeat = 0; repeat < repeats; ++repeat) to = merge(data, repeat, to);
+  }
+
+  std::byte* merge(const OperandData& data, std::int64_t repeat, std::byte* to) const {
+    const std::size_t runs = data.instruction.operands.size() - 1;
+    std::array<const std::byte*, kWays> next{}, end{};
+    std::array<float, kWays> score{};
+    for (std::size_t i = 0; i < runs; ++i) {
+      next[i] = data[i + 1] + repeat * data.operand(i + 1).steps[1].stride;
+      end[i] = next[i] + data.operand(i + 1).run;
+      numerics::to_float(type, next[i], &score[i], 1);
+    }
+    *taken_counts = 0;
+    while (true) {
+      std::size_t best = runs;
+      for (std::size_t i = 0; i < runs; ++i) {
+        if (next[i] != end[i] && (best == runs || ranks_above(score[i], score[best]))) best = i;
+      }
+      if (best == runs) return to;
+      std::memmove(to, next[best], kRecord);
+      to += kRecord;
+      next[best] += kRecord;
+      *taken_counts += std::uint64_t{1} << 16 * ways[best];
+      if (next[best] != end[best]) {
+        numerics::to_float(type, next[best], &score[best], 1);
+      } else if (stops_when_exhausted) {
+        return to;
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void sort_runs(const Tensor& destination, const Tensor& scores, const Tensor& indices, int repeats) {
+  const Call call = ASCSIM_CALL();
+  const DType type = scores.type;
+  const int size = size_of(type);
+  Instruction instruction = sort_instruction(call, "Sort32", type, destination, repeats * kRun);
+  instruction.operands.push_back(call.operand(scores, Access::read, repeats * kRun * size));
+  instruction.operands.push_back(call.operand(indices, Access::read, repeats * kRun * 4));
+  call.unit.issue(instruction, [=](const OperandData& data) {
+    for (std::int64_t first = 0; first < repeats * kRun; first += kRun) {
+      std::array<float, kRun> values;
+      numerics::to_float(type, data[1] + first * size, values.data(), kRun);
+      std::array<int, kRun> order;
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::sort(order, [&](int a, int b) {
+        return ranks_above(values[a], values[b]) || (a < b && !ranks_above(values[b], values[a]));
+      });
+      std::array<std::byte, kRun * kRecord> records{};
+      for (int i = 0; i < kRun; ++i) {
+        std::memcpy(&records[i * kRecord], data[1] + (first + order[i]) * size, size);
+        std::memcpy(&records[i * kRecord + kIndexAt], data[2] + (first + order[i]) * 4, 4);
+      }
+      std::memcpy(data[0] + first * kRecord, records.data(), records.size());
+    }
+  });
+}
+
+void merge_runs(const Tensor& destination, const Tensor* const* runs, const AscendC::MrgSort4Info& params) {
+  const Call call = ASCSIM_CALL();
+  std::array<std::int64_t, kWays> lengths{};
+  for (int way = 0; way < kWays; ++way)
+    lengths[way] = (params.validBit >> way & 1) != 0 ? params.elementLengths[way] : 0;
+  const std::int64_t records = std::reduce(lengths.begin(), lengths.end());
+  // Only a merge of four whole runs is repeated.
+  const bool repeatable = params.validBit == 15 && !params.ifExhaustedSuspension;
+  const std::int64_t repeats = repeatable ? params.repeatTimes : std::min<int>(params.repeatTimes, 1);
+  Merge merge{destination.type, params.ifExhaustedSuspension, repeats, {}, &call.state.results.merged};
+  Instruction instruction =
+      sort_instruction(call, "MrgSort", destination.type, destination, records * repeats);
+  instruction.operands.front().indexed = params.ifExhaustedSuspension;
+  for (int way = 0; way < kWays; ++way) {
+    if (lengths[way] == 0) continue;
+    merge.ways[instruction.operands.size() - 1] = way;
+    instruction.operands.push_back(
+        call.operand(*runs[way], Access::read, lengths[way] * kRecord, {{{}, {repeats, records * kRecord}}}));
+  }
+  call.unit.issue(instruction, merge);
+}
+
+std::uint64_t merged_counts() { return ASCSIM_CALL().vector_results().merged; }
+
+}  // namespace ascsim::abi

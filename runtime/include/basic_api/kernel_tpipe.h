@@ -1,0 +1,2 @@
+// The vendor's name for this part of the API.
+#include "kernel_operator.h"

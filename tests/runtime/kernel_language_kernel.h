@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+
+namespace ascsim {
+
+// Each block writes 10 * (101 + the number of blocks) + its own number.
+void keep_block_locals(std::int64_t* out);
+void increment_through_pointer(int* value);
+
+}  // namespace ascsim
