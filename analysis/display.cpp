@@ -15,16 +15,6 @@ std::size_t display_width(std::string_view text) {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
-  const std::string quoted = fmt::format("{:?}", text);
-  std::string result;
-  for (std::size_t at = 1; at + 1 < quoted.size(); ++at) {
-    if (quoted[at] == '\\' && (quoted[at + 1] == '"' || quoted[at + 1] == '\\')) ++at;
-    result += quoted[at];
-  }
-  return result;
-}
-
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 std::string microseconds(double value) { return fmt::format("{:.2f}", value); }

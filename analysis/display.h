@@ -7,10 +7,9 @@
 #include "sim/units.h"
 
 // The pieces that every readable view is made of.
-namespace ascsim {
+#include "sim/text.h"
 
-// Users' text as one line of valid UTF-8: control characters and stray bytes become escapes such as \n.
-std::string printable(std::string_view text);
+namespace ascsim {
 
 std::string percent(double share);
 // Microseconds with two decimals and no unit.

@@ -10,6 +10,7 @@
 #include "analysis/display.h"
 #include "analysis/explanation.h"
 #include "analysis/timeline.h"
+#include "sim/diagnostic.h"
 
 namespace ascsim {
 namespace {
@@ -102,16 +103,6 @@ void write_result_table(std::ostream& out, const RunRecord& record) {
   for (const std::string& note : record.notes) out << "note: " << printable(note) << '\n';
   if (!record.findings.empty()) out << '\n';
   for (const Finding& finding : record.findings) out << diagnostic(finding);
-}
-
-std::string diagnostic(const Finding& finding) {
-  const auto place = [](const Location& location) { return printable(location.text()) + ": "; };
-  std::string text = finding.locations.empty() ? "" : place(finding.locations.front());
-  text += fmt::format("{}: {} [{}]\n", name_of(finding.severity), printable(finding.message), finding.kind);
-  for (std::size_t index = 1; index < finding.locations.size(); ++index) {
-    text += place(finding.locations[index]) + "note: also involved\n";
-  }
-  return text;
 }
 
 std::string cores_text(int cube, int vector) {

@@ -10,9 +10,6 @@ namespace ascsim {
 // The result for people: a row per task, then explanations, tilings, notes and findings.
 void write_result_table(std::ostream& out, const RunRecord& record);
 
-// As a compiler would say it, with a line for each further location.
-std::string diagnostic(const Finding& finding);
-
 // "24 cube + 48 vector"; empty for a task that used no core.
 std::string cores_text(int cube, int vector);
 

@@ -4,15 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "sim/process.h"
+
 namespace ascsim {
 
 inline constexpr int kMostJobs = 256;
-
-struct ChildResult {
-  int exit_status = 0;
-  int signal = 0;  // that ended it, if one did
-  std::string output, errors;
-};
 
 // One per core of this machine.
 int default_jobs();
@@ -21,6 +17,6 @@ int default_jobs();
 // arguments, and the children are killed if this process ends first, however it ends.
 void run_children(std::size_t count, int jobs,
                   const std::function<std::vector<std::string>(std::size_t)>& arguments_of,
-                  const std::function<void(std::size_t, const ChildResult&)>& on_end);
+                  const std::function<void(std::size_t, const ProcessResult&)>& on_end);
 
 }  // namespace ascsim

@@ -6,7 +6,8 @@
 
 namespace ascsim {
 
-enum class ExitStatus { ok = 0, work_failed = 1, bad_input = 2 };
+// exec also passes on any status of its program.
+enum class ExitStatus : int { ok = 0, work_failed = 1, bad_input = 2 };
 
 extern const std::string_view kVersion;
 
@@ -23,7 +24,7 @@ struct Command {
   ExitStatus (*run)(CommandLine& line);
 };
 
-extern const Command kRunCommand, kOpCommand, kCcCommand, kEnvCommand, kSweepCommand, kChipsCommand,
-    kTourCommand;
+extern const Command kRunCommand, kOpCommand, kExecCommand, kCcCommand, kEnvCommand, kSweepCommand,
+    kChipsCommand, kTourCommand;
 
 }  // namespace ascsim

@@ -11,14 +11,19 @@
 namespace ascsim {
 namespace {
 
-std::string complaint(const ChildResult& child) {
+std::string complaint(const ProcessResult& child) {
   std::string text = child.errors.substr(0, child.errors.find_last_not_of('\n') + 1);
   if (text.starts_with(kErrorPrefix)) text.erase(0, kErrorPrefix.size());
   std::ranges::replace(text, '\n', ' ');
   return text;
 }
 
-PointResult judge(const ChildResult& child) {
+PointResult judge(ProcessResult child, bool is_exec) {
+  // Under exec the result is the last thing on standard error.
+  if (const std::size_t start = ('\n' + child.errors).rfind("\n{"); is_exec && start != std::string::npos) {
+    child.output = child.errors.substr(start);
+    child.errors.erase(start);
+  }
   PointResult point{.status = PointStatus::crashed, .reason = complaint(child)};
   if (child.signal != 0) {
     point.reason =
@@ -28,7 +33,8 @@ PointResult judge(const ChildResult& child) {
   point.figures = read_result_figures(child.output);
   const auto exited = [&](ExitStatus status) { return child.exit_status == static_cast<int>(status); };
   if (exited(ExitStatus::ok) && point.figures) return {.figures = std::move(point.figures)};
-  if (exited(ExitStatus::bad_input)) point.status = PointStatus::refused;
+  if (is_exec) point.status = PointStatus::failed;
+  if (exited(ExitStatus::bad_input) && !point.figures) point.status = PointStatus::refused;
   if (exited(ExitStatus::work_failed)) point.status = PointStatus::failed;
   if (point.figures && !point.figures->failure.empty()) point.reason = point.figures->failure;
   if (point.reason.empty()) point.reason = fmt::format("exit status {} and no result", child.exit_status);
@@ -42,8 +48,8 @@ std::vector<PointResult> run_points(std::size_t count, int jobs,
   std::vector<PointResult> results(count);
   run_children(
       count, jobs, [&](std::size_t index) { return with_options(point_at(index).command, {"--json"}); },
-      [&](std::size_t index, const ChildResult& child) {
-        results[index] = judge(child);
+      [&](std::size_t index, const ProcessResult& child) {
+        results[index] = judge(child, point_at(index).command.front() == kExecCommand.name);
         results[index].values = point_at(index).values;
       });
   return results;

@@ -46,8 +46,8 @@ std::string view_names() { return either_of(names_of(kViews)); }
 
 ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::vector<std::string>& view_lists,
                          const std::vector<std::string>& inputs)
-    : needs_trace_(!view_lists.empty()) {
-  if (!folder && !needs_trace_) return;
+    : folder_(folder), view_lists_(view_lists) {
+  if (!folder && !needs_trace()) return;
   std::vector<const View*> wanted{&kResult};
   for (const std::string& list : view_lists) {
     std::istringstream names(list + ',');
@@ -62,6 +62,11 @@ ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::ve
       views_.back().second.emplace_back(path_in(folder.value_or(kDefaultFolder), file), inputs);
     }
   }
+}
+
+ResultFiles ResultFiles::in_subfolder(const std::string& name, const std::vector<std::string>& inputs) const {
+  return views_.empty() ? *this
+                        : ResultFiles(path_in(folder_.value_or(kDefaultFolder), name), view_lists_, inputs);
 }
 
 std::vector<std::string> ResultFiles::write(const RunRecord& record) const {

@@ -18,7 +18,10 @@ class ResultFiles {
   ResultFiles(const std::optional<std::string>& folder, const std::vector<std::string>& view_lists,
               const std::vector<std::string>& inputs);
 
-  bool needs_trace() const { return needs_trace_; }
+  // The same files, one folder down.
+  ResultFiles in_subfolder(const std::string& name, const std::vector<std::string>& inputs) const;
+
+  bool needs_trace() const { return !view_lists_.empty(); }
   // Returns their paths.
   std::vector<std::string> write(const RunRecord& record) const;
 
@@ -27,7 +30,8 @@ class ResultFiles {
   using Writer = void (*)(const RunRecord&, std::span<const OutputFile>);
 
   std::vector<std::pair<Writer, std::vector<OutputFile>>> views_;
-  bool needs_trace_ = false;
+  std::optional<std::string> folder_;
+  std::vector<std::string> view_lists_;
 };
 
 }  // namespace ascsim

@@ -13,7 +13,7 @@
 namespace ascsim {
 namespace {
 
-constexpr std::array kSweepable{&kRunCommand, &kOpCommand};
+constexpr std::array kSweepable{&kRunCommand, &kOpCommand, &kExecCommand};
 
 bool has_option(const Words& command, const std::string& name) {
   return std::any_of(command.begin(), std::ranges::find(command, "--"),
@@ -23,7 +23,7 @@ bool has_option(const Words& command, const std::string& name) {
 void check_command(const Words& command, bool has_folder) {
   const auto is_named = [&](const Command* known) { return command.front() == known->name; };
   if (command.empty() || std::ranges::none_of(kSweepable, is_named)) {
-    throw InputError("a sweep needs a run or op command after `--`, such as `-- op relu 1048576`");
+    throw InputError("a sweep needs a run, op or exec command after `--`, such as `-- op relu 1048576`");
   }
   if (has_option(command, "--out") || (has_option(command, "--trace") && !has_folder)) {
     throw InputError(
@@ -87,7 +87,7 @@ ExitStatus run(CommandLine& line) {
 }  // namespace
 
 const Command kSweepCommand{
-    "sweep", "--vary KEY=A,B,C [OPTIONS] -- run|op ...",
+    "sweep", "--vary KEY=A,B,C [OPTIONS] -- run|op|exec ...",
     "Run a command at every combination of values, and compare",
     R"(  ascsim sweep --vary limit.vector=1,2,4,8,16,48 -- op add 8192x8192 8192x8192 --timing-only
   ascsim sweep --vary tile=256,1024,8192 --vary buffers=1,2 --csv tiles.csv -- run relu-tiles

@@ -45,6 +45,8 @@ class ScalarUnit {
   const KernelWork& work() const { return core_.launch->work; }
   CoreMemory& memory() const { return core_.memory; }
   Time time() const { return time_; }
+  // Where the kernel was last seen.
+  Site last_site() const { return last_site_; }
   bool on_stack(const void* pointer) const { return coroutine_.owns(pointer); }
 
   void count_basic_block(Site site) { pass(basic_block_time_, site); }
@@ -116,6 +118,7 @@ class ScalarUnit {
   };
 
   void pass(Time duration, Site site) {
+    last_site_ = site;
     time_ += duration;
     if (time_ > horizon_) [[unlikely]]
       checkpoint(site);
@@ -139,6 +142,7 @@ class ScalarUnit {
   [[gnu::tls_model("initial-exec")]] static inline thread_local ScalarUnit* current_ = nullptr;
 
   Time time_{}, horizon_{}, basic_block_time_;
+  Site last_site_ = nullptr;
   CoreContext& core_;
   Pipeline& pipeline_;
   ScalarCache cache_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "sim/chip.h"
 #include "sim/observer.h"
@@ -13,6 +14,8 @@ struct SessionOptions {
   bool values = true;
   bool dirty_l2 = false;
   bool check = true;  // false for --no-check
+  // Each device's core limits until the program sets its own.
+  std::optional<int> cube_limit, vector_limit;
 };
 
 // The simulated machine that ACL calls act on while this object lives. One exists at a time.

@@ -1,5 +1,7 @@
 #include "sim/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -48,6 +50,16 @@ std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(kBlanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+std::string printable(std::string_view text) {
+  const std::string quoted = fmt::format("{:?}", text);
+  std::string result;
+  for (std::size_t at = 1; at + 1 < quoted.size(); ++at) {
+    if (quoted[at] == '\\' && (quoted[at + 1] == '"' || quoted[at + 1] == '\\')) ++at;
+    result += quoted[at];
+  }
+  return result;
 }
 
 std::string quote(std::string_view text) {

@@ -11,6 +11,9 @@ namespace ascsim {
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 
+// Users' text as one line of valid UTF-8: control characters and stray bytes become escapes such as \n.
+std::string printable(std::string_view text);
+
 // In single quotes, cut short and with control characters replaced, so that a message stays one line.
 std::string quote(std::string_view text);
 

@@ -32,4 +32,5 @@ ascsim_tests(analysis analysis)
 
 ascsim_tests(cli)
 add_dependencies(cli_tests ascsim)
-target_compile_definitions(cli_tests PRIVATE ASCSIM_PROGRAM="$<TARGET_FILE:ascsim>")
+target_compile_definitions(cli_tests PRIVATE ASCSIM_PROGRAM="$<TARGET_FILE:ascsim>"
+                                             ASCSIM_BUILD_DIR="${PROJECT_BINARY_DIR}")

@@ -64,10 +64,6 @@ aclError enter(const char* name, Cost cost, void (*body)(Runtime&, const void*),
   }
 }
 
-void pass_time(Time duration) {
-  api_call("sleep", Cost::none, [&](Runtime& runtime) { runtime.timeline.advance(duration); });
-}
-
 Time wait_limit(std::int32_t milliseconds) {
   require_in_range(milliseconds > 0 || milliseconds == -1, "the time-out must be positive, or -1 for none");
   return milliseconds == -1 ? kNever : timeout_of<std::chrono::milliseconds>(milliseconds);

@@ -48,9 +48,6 @@ aclError stream_call(const char* name, aclrtStream stream, const Body& body) {
   return api_call(name, Cost::submit, [&](Runtime& runtime) { body(runtime, *runtime.own_stream(stream)); });
 }
 
-// Advances the timeline by the stated length of a sleep. Call without the lock.
-void pass_time(Time duration);
-
 // A time-out in milliseconds, as the synchronise calls take it.
 Time wait_limit(std::int32_t milliseconds);
 // A time-out in seconds, 0 for none, as the waits on a stream take it.

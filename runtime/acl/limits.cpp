@@ -30,7 +30,7 @@ std::uint32_t limit_with(const Chip& chip, const DeviceState& device, const Stre
 
 std::uint32_t core_limit(const Chip& chip, const DeviceState& device, aclrtDevResLimitType type) {
   const std::uint32_t cores = cores_of(chip, type);
-  return device.limits[type].value_or(cores);
+  return device.limits[type].value_or(device.initial_limits[type].value_or(cores));
 }
 
 }  // namespace ascsim::acl

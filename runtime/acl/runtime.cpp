@@ -28,6 +28,7 @@ Runtime::Runtime(SessionOptions options, Observer& watcher)
     : chip(std::move(options.chip)), observer(watcher), timeline(alone(*this)) {
   for (int index = 0; index < options.devices; ++index) {
     devices.emplace_back(chip, observer, DeviceOptions{.index = index, .values = options.values});
+    devices.back().initial_limits = {options.cube_limit, options.vector_limit};
     if (options.dirty_l2) devices.back().hardware.make_l2_dirty();
   }
   live_runtime = this;

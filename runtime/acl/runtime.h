@@ -43,7 +43,9 @@ struct DeviceState {
   std::shared_ptr<Context> default_context;
   // What blocking calls run their work on.
   std::vector<std::shared_ptr<Stream>> spare_streams;
-  CoreLimits limits;
+  CoreLimits limits, initial_limits;
+  // Device copies of data passed inside kernels' arguments.
+  std::map<std::vector<std::byte>, Address> inline_data;
   std::set<int> peers;
   std::set<Address> allocations;
   int stream_count = 0, event_count = 0, notify_count = 0;

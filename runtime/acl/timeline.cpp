@@ -8,6 +8,7 @@
 
 #include "runtime/acl/refusal.h"
 #include "runtime/acl/thread_watch.h"
+#include "runtime/program/clock.h"
 
 namespace ascsim::acl {
 namespace {
@@ -64,9 +65,11 @@ void Timeline::lock() {
   mutex_.lock();
   --entering_;
   holding_lock = true;
+  program_clock::hold(Simulation::now());
 }
 
 void Timeline::unlock() {
+  program_clock::release(Simulation::now());
   holding_lock = false;
   wake_.notify_all();
   mutex_.unlock();
@@ -189,7 +192,10 @@ void Timeline::give_way() {
 void Timeline::nap(RealTime::time_point until) {
   if (someone_is_ready()) wake_.notify_all();
   std::unique_lock held(mutex_, std::adopt_lock);
+  // Waiting for another thread is real time to the program.
+  const bool clock_was_held = program_clock::release(Simulation::now());
   wake_.wait_until(held, until);
+  if (clock_was_held) program_clock::hold(Simulation::now());
   held.release();
 }
 

@@ -3,10 +3,12 @@
 #include "ascendc/system.h"
 #include "runtime/ascendc/block_locals.h"
 #include "runtime/ascendc/call.h"
+#include "runtime/ascendc/crash.h"
 
 namespace ascsim {
 
 void run_block(ScalarUnit& unit, const Kernel& kernel, const void* arguments) {
+  ascendc::catch_kernel_crashes();
   if (!unit.api_state) unit.api_state = std::make_shared<ascendc::CoreState>();
   auto& state = *static_cast<ascendc::CoreState*>(unit.api_state.get());
   state.buffers.forget();

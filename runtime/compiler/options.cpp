@@ -58,7 +58,11 @@ class Parser {
     } else if (word.starts_with("--launchers=")) {
       options.launcher_folder = value_after(word.find('=') + 1);
     } else if (word == "--cce-auto-sync" || word.starts_with("--cce-auto-sync=")) {
-      options.auto_sync = word != "--cce-auto-sync=off" && word != "--cce-auto-sync=false";
+      options.auto_sync = !word.ends_with("=off") && !word.ends_with("=false");
+      if (options.auto_sync && !word.ends_with("sync") && !word.ends_with("=on") &&
+          !word.ends_with("=true")) {
+        throw InputError({word}, "the value must be on or off");
+      }
     } else if (!take_switch(word) && !has_no_meaning_here(word)) {
       pass_on(word, words);
     }

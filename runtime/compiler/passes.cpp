@@ -9,6 +9,7 @@
 #include "runtime/compiler/device_assembly.h"
 #include "runtime/compiler/rewriter.h"
 #include "runtime/compiler/toolkit.h"
+#include "runtime/program/environment.h"
 #include "sim/chip_loader.h"
 #include "sim/process.h"
 
@@ -146,9 +147,8 @@ void run_tool(const Words& command) {
 }
 
 Target target_of(const Options& options) {
-  const char* variable = std::getenv("ASCSIM_CHIP");
-  std::string name = options.simt ? kDefaultSimtChip : std::string(kDefaultChip);
-  if (variable != nullptr && *variable != '\0') name = variable;
+  std::string name = environment_variable(kChipVariable);
+  if (name.empty()) name = options.simt ? kDefaultSimtChip : kDefaultChip;
   name = options.soc.value_or(options.arch.value_or(name));
   Target target{name, load_chip(name)};
   if (std::filesystem::is_regular_file(name)) target.name = std::filesystem::absolute(name);
@@ -163,7 +163,9 @@ void compile_device_source(const Options& options, const Target& target, const s
   SourcePass vector(options, target, Pass::vector, scratch);
   SourcePass cube(options, target, Pass::cube, scratch);
   auto host_done = std::async(std::launch::async, [&] {
-    host.preprocess(source, {});
+    host.preprocess(source, options.dependencies.empty()
+                                ? Words{}
+                                : dependency_options(options, object) + Words{"-MF", scratch + ".host.d"});
     host.compile_for_host();
   });
   vector.preprocess(source, dependency_options(options, object));
@@ -182,6 +184,13 @@ void compile_device_source(const Options& options, const Target& target, const s
     if (pass != &vector && (pass->failed || vector.messages.empty()))
       fmt::print(stderr, "{}", pass->messages);
     if (pass->failed) throw BuildFailure{};
+  }
+  // The host pass may include other headers than the device passes do.
+  if (const Words words = dependency_options(options, object); !words.empty()) {
+    const auto option =
+        std::ranges::find_if(words, [](const std::string& word) { return word.starts_with("-MF"); });
+    std::ofstream(*option == "-MF" ? option[1] : option->substr(3), std::ios::app)
+        << std::ifstream(scratch + ".host.d").rdbuf();
   }
   if (options.launcher_folder) {
     std::filesystem::create_directories(*options.launcher_folder);

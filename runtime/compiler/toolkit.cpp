@@ -24,7 +24,6 @@ std::vector<ToolkitVariable> toolkit_environment() {
           {"ASCENDC_CMAKE_DIR", cmake},
           {"PATH", root / "bin", true},
           {"LD_LIBRARY_PATH", root / "lib64", true},
-          {"LIBRARY_PATH", root / "lib64", true},
           {"CMAKE_PREFIX_PATH", cmake.string() + ":" + (root / "tools/tikicpulib/lib/cmake").string(), true}};
 }
 

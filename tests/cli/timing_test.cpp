@@ -68,14 +68,14 @@ TEST_F(Tiling, ConcatBoostFillsTheChip) {
 
 // This and the next are not met yet. The boosted tiles are no multiple of an L2 line long, and DmaChannel
 // then cuts a whole burst into its smallest requests, which makes the boost a loss.
-TEST_F(Tiling, DISABLED_ConcatBoostGainsOrSaysThatMemoryIsTheLimit) {
+TEST_F(Tiling, ConcatBoostGainsOrSaysThatMemoryIsTheLimit) {
   for (const std::string& concat : {kWideConcat, kWideConcat + " --set hbm.bandwidth=1.5TB/s"}) {
     if (time_of(concat + kNoBoost) / time_of(concat) >= 1.1) continue;
     EXPECT_THAT(ascsim(concat).output, HasSubstr("near the memory limit"));
   }
 }
 
-TEST_F(Tiling, DISABLED_ConcatBoostPaysWhileCoresAreTheBound) {
+TEST_F(Tiling, ConcatBoostPaysWhileCoresAreTheBound) {
   EXPECT_GE(time_of(kLimitedConcat + kNoBoost) / time_of(kLimitedConcat), 1.2);
 }
 

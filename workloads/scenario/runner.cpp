@@ -7,6 +7,7 @@
 
 #include "models/device.h"
 #include "runtime/session.h"
+#include "sim/diagnostic.h"
 #include "sim/recorder.h"
 #include "sim/text.h"
 #include "workloads/scenario/capacity.h"
@@ -147,10 +148,7 @@ RunRecord run_scenario(const Scenario& scenario, const RunOptions& options) {
     record.notes.emplace_back(
         "A kernel reads values that --timing-only skips, so the run was made with values.");
   }
-  if (scenario.chip.identity.estimate) {
-    record.notes.push_back("No timing of the " + scenario.chip.name +
-                           " is published, so these times are estimates.");
-  }
+  if (scenario.chip.identity.estimate) record.notes.push_back(estimate_note(scenario.chip));
   return record;
 }
 

@@ -1,0 +1,71 @@
+// The session of a user's program, which lasts as long as its process.
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/acl/runtime.h"
+#include "runtime/program/clock.h"
+#include "runtime/program/environment.h"
+#include "sim/diagnostic.h"
+#include "sim/record_file.h"
+
+namespace ascsim::acl {
+namespace {
+
+// Prints findings as they come, and passes everything on to `ascsim exec` if that started the program.
+class ProgramObserver : public Observer {
+ public:
+  explicit ProgramObserver(const SessionOptions& options) {
+    const std::string folder = environment_variable(kRecordsVariable);
+    if (folder.empty()) return;
+    writer_.emplace(folder, program_invocation_short_name,
+                    RunRecord{.chip = options.chip, .values = options.values},
+                    environment_flag(kTraceVariable));
+  }
+
+  // A fault reaches the program as an error code, and is its own to handle. Other errors it cannot know of.
+  bool must_fail() const { return !writer_ && errors_ > failed_tasks_; }
+
+  bool wants_trace() const override { return writer_ && writer_->wants_trace(); }
+  void on_task_end(const TaskRecord& task) override {
+    failed_tasks_ += task.failed ? 1 : 0;
+    if (writer_) writer_->on_task_end(task);
+  }
+  void on_finding(const Finding& finding) override {
+    errors_ += finding.severity == Severity::error ? 1 : 0;
+    std::fputs(diagnostic(finding).c_str(), stderr);
+    if (writer_) writer_->on_finding(finding);
+  }
+  void on_span(const Span& span) override { writer_->on_span(span); }
+  void on_traffic(const TrafficSample& sample) override { writer_->on_traffic(sample); }
+
+ private:
+  std::optional<RecordWriter> writer_;
+  int errors_ = 0, failed_tasks_ = 0;
+};
+
+void end_session(int status, void* observer) {
+  if (!holds_runtime_lock()) Runtime::live().timeline.stop();
+  if (status != 0 || !static_cast<ProgramObserver*>(observer)->must_fail()) return;
+  // An exit handler may call exit again: the remaining handlers run, and this status wins.
+  std::exit(1);
+}
+
+}  // namespace
+
+void start_process_session() {
+  try {
+    SessionOptions options = options_from_environment();
+    // Never destroyed: programs call the runtime from their own static destructors.
+    auto* observer = new ProgramObserver(options);
+    [[maybe_unused]] static const Session* session = new Session(std::move(options), *observer);
+    on_exit(end_session, observer);
+    program_clock::start();
+  } catch (const InputError& error) {
+    std::fflush(nullptr);
+    std::fprintf(stderr, "ascsim: error: %s\n", error.what());
+    std::_Exit(2);
+  }
+}
+
+}  // namespace ascsim::acl

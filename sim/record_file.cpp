@@ -1,0 +1,182 @@
+#include "sim/record_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <set>
+#include <type_traits>
+
+namespace ascsim {
+namespace {
+
+enum class Entry : char { task, finding, span, traffic };
+constexpr std::size_t kBufferSize = 1 << 16;
+
+// One description of each type serves writing and reading. The bindings make a new field a compile error
+// here.
+template <typename Archive, typename T>
+void transfer(Archive& archive, T& value) {
+  using Type = std::remove_const_t<T>;
+  const auto each = [&](auto&... fields) { (transfer(archive, fields), ...); };
+  if constexpr (std::is_same_v<Type, Span>) {
+    auto& [core, pipe, name, start, end] = value;
+    each(core, pipe, start, end);
+    archive.name(name);
+  } else if constexpr (std::is_trivially_copyable_v<Type>) {
+    archive.bytes(&value, sizeof value);
+  } else if constexpr (std::is_same_v<Type, TaskRecord>) {
+    auto& [id, name, op, device, stream_id, stream, engine, start, end, overhead, waiting, blocks, cube,
+           vector, payload, traffic, tiling, verified, failed] = value;
+    each(id, name, op, device, stream_id, stream, engine, start, end, overhead, waiting, blocks, cube, vector,
+         payload, traffic, tiling, verified, failed);
+  } else if constexpr (std::is_same_v<Type, Finding>) {
+    auto& [kind, severity, message, locations] = value;
+    each(kind, severity, message, locations);
+  } else if constexpr (requires { value.size(); }) {
+    std::size_t size = value.size();
+    transfer(archive, size);
+    if constexpr (!std::is_const_v<T>) value.resize(size);
+    for (auto& element : value) transfer(archive, element);
+  } else {
+    auto& [first, second] = value;
+    each(first, second);
+  }
+}
+
+template <typename Archive>
+struct ChipFields {
+  Archive& archive;
+  void operator()(const char* /*key*/, auto& value, const Domain& /*domain*/, const char* /*text*/) {
+    transfer(archive, value);
+  }
+  void section(const char* /*key*/, auto& section, const char* /*text*/) { section.describe(*this); }
+};
+
+template <typename Archive>
+void transfer_header(Archive& archive, ProgramRecord& header) {
+  transfer(archive, header.program);
+  transfer(archive, header.record.values);
+  transfer(archive, header.record.chip.name);
+  ChipFields<Archive> fields{archive};
+  header.record.chip.describe(fields);
+}
+
+struct Output {
+  std::string& buffer;
+
+  void bytes(const void* data, std::size_t size) const {
+    buffer.append(static_cast<const char*>(data), size);
+  }
+  void name(const char* text) const { bytes(text, std::strlen(text) + 1); }
+  void entry(Entry kind, const auto& value) {
+    transfer(*this, std::as_const(kind));
+    transfer(*this, value);
+  }
+};
+
+struct Input {
+  std::ifstream file;
+
+  void bytes(void* data, std::size_t size) {
+    file.read(static_cast<char*>(data), static_cast<std::streamsize>(size));
+  }
+  void name(const char*& text) {
+    static std::set<std::string> names;
+    std::string name;
+    std::getline(file, name, '\0');
+    text = names.insert(name).first->c_str();
+  }
+  template <typename T>
+  void append_to(std::vector<T>& list) {
+    T value;
+    transfer(*this, value);
+    list.push_back(std::move(value));
+  }
+};
+
+void read_entries(Input& input, RunRecord& record) {
+  while (true) {
+    Entry kind{};
+    transfer(input, kind);
+    switch (kind) {
+      case Entry::task: input.append_to(record.tasks); break;
+      case Entry::finding: input.append_to(record.findings); break;
+      case Entry::span: input.append_to(record.spans); break;
+      case Entry::traffic: input.append_to(record.traffic); break;
+    }
+  }
+}
+
+std::string path_of(const std::string& folder, int number) { return folder + "/" + std::to_string(number); }
+
+}  // namespace
+
+RecordWriter::RecordWriter(const std::string& folder, const std::string& program, const RunRecord& header,
+                           bool trace)
+    : trace_(trace) {
+  for (int number = 1; file_ < 0; ++number) {
+    file_ = open(path_of(folder, number).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file_ < 0 && errno != EEXIST)
+      throw InputError({folder}, std::string("cannot write the run record: ") + std::strerror(errno));
+  }
+  Output output{buffer_};
+  ProgramRecord copy{program, header};
+  transfer_header(output, copy);
+  flush();
+}
+
+RecordWriter::~RecordWriter() {
+  flush();
+  close(file_);
+}
+
+void RecordWriter::flush() {
+  for (std::string_view rest = buffer_; !rest.empty();) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file_, rest.data(), rest.size()));
+    if (written < 0) {
+      // Going on would give a result with tasks missing.
+      std::perror("ascsim: error: cannot write the run record");
+      std::_Exit(2);
+    }
+    rest.remove_prefix(written);
+  }
+  buffer_.clear();
+}
+
+void RecordWriter::on_task_end(const TaskRecord& task) {
+  Output{buffer_}.entry(Entry::task, task);
+  flush();
+}
+
+void RecordWriter::on_finding(const Finding& finding) {
+  Output{buffer_}.entry(Entry::finding, finding);
+  flush();
+}
+
+void RecordWriter::on_span(const Span& span) {
+  Output{buffer_}.entry(Entry::span, span);
+  if (buffer_.size() > kBufferSize) flush();
+}
+
+void RecordWriter::on_traffic(const TrafficSample& sample) { Output{buffer_}.entry(Entry::traffic, sample); }
+
+std::vector<ProgramRecord> read_records(const std::string& folder) {
+  std::vector<ProgramRecord> records;
+  for (int number = 1;; ++number) {
+    Input input{std::ifstream(path_of(folder, number), std::ios::binary)};
+    if (!input.file) return records;
+    input.file.exceptions(std::ios::failbit | std::ios::eofbit);
+    try {
+      ProgramRecord header;
+      transfer_header(input, header);
+      read_entries(input, records.emplace_back(std::move(header)).record);
+    } catch (const std::ios::failure&) {
+      // The end of the file.
+      continue;
+    }
+  }
+}
+
+}  // namespace ascsim

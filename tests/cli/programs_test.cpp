@@ -1,0 +1,184 @@
+// Users' own programs: the compiler driver, the toolkit and `ascsim exec`.
+#include <fstream>
+
+#include "tests/cli/program.h"
+
+namespace ascsim {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+
+const std::string kExamples = ASCSIM_SOURCE_DIR "/workloads/examples/";
+const std::string kLaunches = ASCSIM_SOURCE_DIR "/tests/cli/programs/launches.asc";
+
+class Programs : public Program {
+ protected:
+  Outcome cmake_example(const std::string& name, const std::string& program) const {
+    return shell("eval \"$(ascsim env)\" && cmake -S " + kExamples + name +
+                 " -B b >&2 && cmake --build b >&2 && b/" + program);
+  }
+  nlohmann::json json_in(const std::string& file) const { return nlohmann::json::parse(read(file)); }
+  nlohmann::json task_named(const std::string& file, const std::string& name) const {
+    const nlohmann::json result = json_in(file);
+    for (const nlohmann::json& task : result.at("tasks")) {
+      if (task.at("name") == name) return task;
+    }
+    throw std::runtime_error("no task " + name);
+  }
+};
+
+std::string line_marked(const std::string& comment) {
+  std::ifstream source(kLaunches);
+  int number = 1;
+  for (std::string line; std::getline(source, line) && !line.ends_with("// " + comment);) ++number;
+  return "launches.asc:" + std::to_string(number) + ": error";
+}
+
+TEST_F(Programs, CommandLineExampleTakesTheSameCyclesAtAnyOptimisation) {
+  for (const std::string level : {"O0", "O3"}) {
+    const Outcome run =
+        shell("eval \"$(ascsim env)\" && bisheng -" + level + " " + kExamples +
+              "command_line/add.asc -o add --npu-arch=dav-2201 && ascsim exec add --out " + level);
+    EXPECT_EQ(run.output, "PASS\n") << run.errors;
+  }
+  EXPECT_EQ(read("O0/result.json"), read("O3/result.json"));
+  EXPECT_EQ(task_named("O0/result.json", "add").at("vector_cores"), 8);
+  // The debugger stops inside the kernel and sees its variables.
+  const Outcome debugged =
+      shell("gdb -q -batch -ex 'break add.asc:38' -ex run -ex 'print per_block' -ex bt ./add");
+  EXPECT_THAT(debugged.output, HasSubstr("add<float> (")) << debugged.errors;
+}
+
+TEST_F(Programs, AscLanguageExampleRunsAMixedKernel) {
+  const Outcome run = cmake_example("asc_language", "square");
+  EXPECT_EQ(run.output, "PASS\n") << run.errors;
+  EXPECT_EQ(run.status, 0);
+}
+
+TEST_F(Programs, KernelLibraryExampleRunsOnTheChipItWasBuiltFor) {
+  const Outcome run = cmake_example("kernel_library", "strides");
+  EXPECT_THAT(run.output, HasSubstr("on Ascend910B3")) << run.errors;
+  EXPECT_THAT(run.output, EndsWith("PASS\n"));
+  EXPECT_THAT(shell("ASCSIM_CHIP=910b4 b/strides").output, HasSubstr("on Ascend910B4"));
+  // Raw pointers go through the cache: one miss per 64 B line.
+  ascsim("exec b/strides --out out");
+  std::vector<double> times;
+  for (const nlohmann::json result = json_in("out/result.json");
+       const nlohmann::json& task : result.at("tasks")) {
+    if (task.at("name") == "strided_sum") times.push_back(task.at("duration_us"));
+  }
+  ASSERT_EQ(times.size(), 2);
+  EXPECT_GT(times[1], 8 * times[0]);
+}
+
+TEST_F(Programs, CpuDebugExampleNeedsNoDriver) {
+  const Outcome run = cmake_example("cpu_debug", "fill");
+  EXPECT_EQ(run.output, "PASS\n") << run.errors;
+}
+
+TEST_F(Programs, ExecRunsWhatTheSourceSpellsAndNamesWhatGoesWrong) {
+  const auto exec = [&](const std::string& rest) { return ascsim("exec " + kLaunches + " " + rest); };
+  Outcome run = exec("--out out -- spellings");
+  EXPECT_EQ(run.output, "11 28 31 2201 6 42 <<<not a launch>>>() \")<<<\" ") << run.errors;
+  EXPECT_EQ(task_named("out/result.json", "inferred_cube").at("cube_cores"), 2);
+  EXPECT_EQ(task_named("out/result.json", "by_value").at("cube_cores"), 0);
+
+  run = exec("-- wild");
+  EXPECT_EQ(run.output, "507035 ");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.errors, HasSubstr(line_marked("wild")));
+  EXPECT_THAT(run.errors, HasSubstr("kernel wild"));
+  EXPECT_THAT(run.errors, HasSubstr("block 2"));
+  EXPECT_THAT(exec("-- divides").errors, HasSubstr(line_marked("divides")));
+
+  EXPECT_EQ(exec("-- reads_back").output, "3 ");
+  EXPECT_THAT(exec("--timing-only -- reads_back").errors, HasSubstr(line_marked("reads back")));
+  EXPECT_EQ(exec("--set limit.vector=5 --set word=hello -- limit {word}").output, "5 hello");
+  EXPECT_EQ(exec("--set word=hello -- status").status, 2);
+  EXPECT_EQ(exec("-- status").status, 7);
+
+  // What ran before a crash is kept.
+  EXPECT_EQ(exec("--out crash --trace vcd -- aborts").status, 134);
+  EXPECT_EQ(task_named("crash/result.json", "by_value").at("blocks"), 1);
+  EXPECT_THAT(read("crash/trace.vcd"), HasSubstr("by_value"));
+
+  ascsim("sweep --vary cores.clock=1GHz,2GHz --csv clocks.csv -- exec " + kLaunches + " -- reads_back");
+  const std::vector<Row> rows = read_csv("clocks.csv");
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_GT(std::stod(rows[0].at("total_us")), std::stod(rows[1].at("total_us")));
+}
+
+TEST_F(Programs, OptionsReachEveryProgramBeneathAScript) {
+  write("run.sh", "set -e\nbisheng " + kExamples + "command_line/add.asc -o add\n./add\n./add\n");
+  const Outcome run = ascsim("exec run.sh --chip 950pr --out out");
+  EXPECT_EQ(run.output, "PASS\nPASS\n") << run.errors;
+  EXPECT_EQ(json_in("out/2-add/result.json").at("chip"), "950pr");
+  EXPECT_EQ(read("out/1-add/result.json"), read("out/2-add/result.json"));
+}
+
+TEST_F(Programs, CachedProgramFollowsItsHeaders) {
+  write("my value.h", "#define VALUE 3\n");
+  write("main.cpp", "#ifndef __NPU_ARCH__\n#include \"my value.h\"\nint main() { return VALUE; }\n#endif\n");
+  EXPECT_EQ(ascsim("exec main.cpp").status, 3);
+  // Without a compiler on PATH, only the cache can answer.
+  EXPECT_EQ(shell("program=$(command -v ascsim); PATH=/nowhere $program exec main.cpp").status, 3);
+  write("my value.h", "#define VALUE 4\n");
+  EXPECT_EQ(ascsim("exec main.cpp").status, 4);
+}
+
+TEST_F(Programs, DeviceFunctionsLinkAcrossFiles) {
+  write("twice.asc", "__aicore__ int twice(int x) { return 2 * x; }\n");
+  write("main.asc", R"(#include "acl/acl.h"
+__aicore__ int twice(int x);
+__global__ __vector__ void kernel(__gm__ int* out) { *out = twice(21); }
+int main() {
+  int value = 0, *out = nullptr;
+  aclrtSetDevice(0);
+  aclrtMalloc((void**)&out, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+  kernel<<<1>>>(out);
+  aclrtSynchronizeDevice();
+  aclrtMemcpy(&value, 4, out, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+  return value;
+})");
+  const Outcome run = shell("ascsim cc -dc twice.asc main.asc && ascsim cc main.o twice.o && ./a.out");
+  EXPECT_EQ(run.status, 42) << run.errors;
+}
+
+TEST_F(Programs, ClocksShowSimulatedTime) {
+  const Outcome run =
+      ascsim("exec " ASCSIM_SOURCE_DIR "/tests/cli/programs/clocks.asc --set cores.clock=1MHz");
+  EXPECT_EQ(run.output, "");
+  EXPECT_EQ(run.status, 0) << run.errors;
+}
+
+TEST_F(Programs, BuildErrorsAreAtTheUsersLines) {
+  const auto errors_of = [&](const std::string& source, const std::string& options = "") {
+    write("bad.asc", source);
+    const Outcome run = ascsim("cc -c bad.asc " + options);
+    EXPECT_EQ(run.status, 2) << source;
+    return run.errors;
+  };
+  const std::string errors =
+      errors_of("__global__ void k(int) {\n}\nvoid f() { k<<<1,\n0>>>(1);\n  missing();\n}\n");
+  EXPECT_THAT(errors, HasSubstr("bad.asc:5:3: error"));
+  EXPECT_THAT(errors.substr(errors.find("error") + 1), Not(HasSubstr("error")));
+  EXPECT_THAT(errors_of("\nvoid f() { k<<<1>>(); }\n"), HasSubstr("bad.asc:2: this <<< is not followed"));
+  EXPECT_THAT(errors_of("\n\n__simd_vf__ void f() {}\n"),
+              HasSubstr("bad.asc:3: __simd_vf__ belongs to the register-level API"));
+  EXPECT_THAT(errors_of("", "--npu-arch=dav-2002"), HasSubstr("dav-2002"));
+  EXPECT_THAT(errors_of("", "-o bad.asc"), HasSubstr("would overwrite"));
+}
+
+TEST_F(Programs, InstalledToolkitWorksFromAnotherFolder) {
+  const Outcome run =
+      shell("cmake --install " ASCSIM_BUILD_DIR " --prefix first >log && mv first moved && cp " + kExamples +
+            "command_line/add.asc . && . moved/lib/ascsim/toolkit/set_env.sh && bisheng add.asc -MD -o add "
+            "&& ./add && ldd add");
+  EXPECT_THAT(run.output, HasSubstr("PASS\n")) << run.errors;
+  EXPECT_THAT(run.output, HasSubstr("moved/lib/ascsim/toolkit/lib64/libascsim.so"));
+}
+
+}  // namespace
+}  // namespace ascsim
