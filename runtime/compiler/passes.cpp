@@ -99,6 +99,8 @@ class SourcePass {
   Words flags() const {
     Words fixed;
     boost::split(fixed, ASCSIM_DEVICE_OPTIONS, [](char c) { return c == ' '; });
+    // g++ 12 loses its statement marks in templates, and gdb would then find no line to stop at.
+    fixed.emplace_back("-gno-statement-frontiers");
     return Words{"g++"} + kLenience + options_.common +
            (pass_ == Pass::host ? options_.host : options_.device + fixed) + Words{"-fPIC"};
   }

@@ -211,18 +211,19 @@ class Rewriter {
     result_.has_device_code = true;
     const auto parameters = parameters_in(tokens_, kernel.open + 1, kernel.close);
     const std::vector<std::string> names = names_of(parameters, "argument");
+    // In every pass, since the names that this gives to template parameters are part of the signature.
+    std::string self = tokens_.text(kernel.name, kernel.open);
+    if (kernel.template_parameters && self.find('<') == std::string::npos) {
+      const auto types =
+          parameters_in(tokens_, kernel.template_parameters->first, kernel.template_parameters->second);
+      self += fmt::format("<{}>", list_of(types, names_of(types, "Parameter"), "", ""));
+    }
     if (on_host()) {
       std::string stub = fmt::format("{{ ::ascsim::launch_stub(::ascsim_unit, __PRETTY_FUNCTION__{}{}); }}",
                                      names.empty() ? "" : ", ", list_of(parameters, names, "", ""));
       if (options_.launchers && !kernel.template_parameters)
         stub += result_.launchers.emplace_back(launcher_for(tokens_, kernel)).definition;
       return tokens_.replace(*kernel.body, tokens_.partner(*kernel.body) + 1, stub);
-    }
-    std::string self = tokens_.text(kernel.name, kernel.open);
-    if (kernel.template_parameters && self.find('<') == std::string::npos) {
-      const auto types =
-          parameters_in(tokens_, kernel.template_parameters->first, kernel.template_parameters->second);
-      self += fmt::format("<{}>", list_of(types, names_of(types, "Parameter"), "", ""));
     }
     self = fmt::format("static_cast<void (*)({})>(&{})", list_of(parameters, names, "decltype(", ")"), self);
     const std::optional<std::string> type = stated_type(kernel);
