@@ -115,5 +115,21 @@ TEST_F(Tour, ShowsThreeComparisonsAndIsTheDefault) {
   EXPECT_EQ(ascsim("").output, tour.output);
 }
 
+using PublishedTimes = Program;
+
+// Task times of the data_copy sample in Huawei's asc-devkit, on a 24-core Atlas A2.
+TEST_F(PublishedTimes, TiledReadOnThe910b) {
+  for (const auto& [arguments, measured] : std::map<std::string, double>{{"12288 1 64", 564.8},
+                                                                         {"12288 64 64", 233.5},
+                                                                         {"12288 64 1024", 215.8},
+                                                                         {"12287 64 1024", 275.3}}) {
+    const Outcome run = ascsim(
+        "exec " ASCSIM_SOURCE_DIR "/benchmarks/tiled_read.asc --timing-only --out out -- " + arguments);
+    ASSERT_EQ(run.status, 0) << run.errors;
+    EXPECT_NEAR(nlohmann::json::parse(read("out/result.json")).at("total_us"), measured, 0.25 * measured)
+        << arguments;
+  }
+}
+
 }  // namespace
 }  // namespace ascsim
