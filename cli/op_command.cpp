@@ -17,10 +17,8 @@ std::string inputs_text(const Operator& op) {
 
 std::string attributes_text(const Operator& op) {
   Words settings;
-  for (const Attribute& attribute : op.attributes) {
-    const auto setting = [&](const auto& value) { return fmt::format("{}={}", attribute.name, value); };
-    settings.push_back(std::visit(setting, attribute.default_value));
-  }
+  for (const Attribute& attribute : op.attributes)
+    settings.push_back(attribute.name + "=" + to_text(attribute.default_value));
   return fmt::format("{}", fmt::join(settings, " "));
 }
 

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <set>
 #include <sstream>
 
 #include "tests/workloads/operator_trial.h"
@@ -25,14 +26,25 @@ TEST(OperatorInference, GivesTheOutputsShapeAndType) {
   const auto output = [](const Trial& trial) { return trial.call().output().text(); };
   EXPECT_EQ(output({"add", {{2, 3}, {2, 3}}, DType::int32}), "2x3 int32");
   EXPECT_EQ(output({"matmul", {{2, 3}, {3, 5}}, DType::bf16, {{"trans_b", true}}}), "2x5 bf16");
+  EXPECT_EQ(output({"mul", {{4, 1, 3}, {0, 1}}}), "4x0x3 fp16");
+  EXPECT_EQ(output({"swiglu", {{6, 8}}, DType::fp32, {{"dim", 0}}}), "3x8 fp32");
+  EXPECT_EQ(output({"cast", {{2}}, DType::int64, {{"out", "bf16"}}}), "2 bf16");
+  EXPECT_EQ(output({"reduce_sum", {{2, 3, 4}}, DType::fp16, {{"dim", Axes{0, -1}}}}), "3 fp16");
+  EXPECT_EQ(output({"reduce_sum", {{2, 3}}, DType::fp16, {{"keepdim", true}}}), "2x1 fp16");
+  EXPECT_EQ(output({"reduce_sum", {{2, 3}}, DType::fp16, {{"dim", Axes{}}}}), "scalar fp16");
+  EXPECT_EQ(output({"transpose", {{2, 3, 4}}, DType::fp16, {{"perm", Axes{1, 2, 0}}}}), "3x4x2 fp16");
+  EXPECT_EQ(output({"transpose", {{2, 3, 4}}}), "4x3x2 fp16");
+  EXPECT_EQ(output({"embedding", {{100, 8}, {2, 5}}}), "2x5x8 fp16");
+  EXPECT_EQ(output({"batch_matmul", {{7, 1, 2, 3}, {4, 3, 5}}, DType::int8}), "7x4x2x5 int32");
+  EXPECT_EQ(output({"attention", {{2, 8, 1, 64}, {2, 2, 9, 64}, {2, 2, 9, 64}}}), "2x8x1x64 fp16");
   EXPECT_EQ(output({"linked_sum", {{7, 7}}}), "1 fp32");
   EXPECT_EQ(output({"concat", {{2, 3}, {2, 0}, {2, 4}}, DType::int8, {{"dim", -1}}}), "2x7 int8");
 }
 
 TEST(OperatorInference, AMismatchNamesBothInputs) {
-  for (const char* op : {"add", "matmul", "concat"}) {
+  for (const char* op : {"add", "matmul", "batch_matmul", "rms_norm", "concat"}) {
     EXPECT_THAT(refusal({op, {{2, 3}, {4, 5}}}), AllOf(HasSubstr("2x3 fp16"), HasSubstr("4x5 fp16")));
-    EXPECT_THAT(refusal({op, {{3, 3}, {3}}}), HasSubstr("3x3 fp16 and 3 fp16"));
+    EXPECT_THAT(refusal({op, {{3, 3}, {2}}}), HasSubstr("3x3 fp16 and 2 fp16"));
     const auto mixed = [op] { Call(*find_operator(op), {{{3, 3}, DType::fp16}, {{3, 3}, DType::bf16}}); };
     EXPECT_THAT(mixed, ::testing::ThrowsMessage<InputError>(HasSubstr("3x3 fp16 and 3x3 bf16")));
   }
@@ -44,7 +56,22 @@ TEST(OperatorInference, ARefusalSaysWhatWouldWork) {
   };
   EXPECT_THAT(refusal({"add", {{4}}}), HasSubstr("takes 2 inputs (x, y), not 1"));
   EXPECT_THAT(refusal({"concat", {}}), HasSubstr("at least 1 input"));
-  EXPECT_THAT(refusal({"matmul", {{4, 4}, {4, 4}}, DType::fp32}), HasSubstr("it takes fp16, bf16"));
+  EXPECT_THAT(refusal({"matmul", {{4, 4}, {4, 4}}, DType::int32}), HasSubstr("it takes fp16, bf16"));
+  EXPECT_THAT(refusal({"layer_norm", {{4}, {4}, {4}, {4}}}), HasSubstr("takes 1 to 3 inputs"));
+  EXPECT_THAT(refusal({"layer_norm", {{2, 4}, {4}, {2}}}), HasSubstr("the bias must be 4 fp16"));
+  EXPECT_THAT(refusal({"add", {{4}, {4}}, DType::int32, {{"alpha", 0.5}}}), HasSubstr("not an int32"));
+  EXPECT_THAT(refusal({"gelu", {{4}}, DType::fp16, {{"approximate", "erf"}}}), HasSubstr("none or tanh"));
+  EXPECT_THAT(refusal({"swiglu", {{4, 5}}}), HasSubstr("must be even"));
+  EXPECT_THAT(refusal({"rope", {{4, 8}, {3, 8}, {3, 8}}}), HasSubstr("must broadcast to x"));
+  EXPECT_THAT(refusal({"transpose", {{4, 5}}, DType::fp16, {{"perm", Axes{1, -1}}}}), HasSubstr("axis 1 twice"));
+  EXPECT_THAT(refusal({"transpose", {{4, 5}}, DType::fp16, {{"perm", 1}}}), HasSubstr("each axis of 4x5"));
+  EXPECT_THAT(refusal({.op = "embedding", .shapes = {{4, 5}, {2}}, .index_type = DType::fp16}), HasSubstr("int32 or int64"));
+  const auto attend = [](const Shape& q, const Attributes& attributes) {
+    return refusal({"attention", {q, {1, 2, 8, 16}, {1, 2, 8, 16}}, DType::fp16, attributes});
+  };
+  EXPECT_THAT(attend({1, 3, 8, 16}, {}), HasSubstr("a multiple of those of k"));
+  EXPECT_THAT(attend({1, 2, 1, 16}, {{"kv_length", 9}}), HasSubstr("fewer rows than kv_length=9"));
+  EXPECT_THAT(attend({1, 2, 9, 16}, {{"causal", true}}), HasSubstr("only 8"));
   EXPECT_THAT(refusal({"softmax", {{4, 4}}, DType::fp16, {{"dim", 2}}}), HasSubstr("use -2 to 1"));
   EXPECT_THAT(refusal({"linked_sum", {{65536, 32768}}}), HasSubstr("2147483647 elements"));
   EXPECT_THAT(refusal({"relu", {{1LL << 40, 1LL << 40}}}), HasSubstr("too large"));
@@ -63,14 +90,14 @@ void expect_reference(const Trial& trial, const std::vector<std::vector<float>>&
   std::vector<const void*> pointers;
   pointers.reserve(inputs.size());
   for (const auto& input : inputs)
-    pointers.push_back(encoded.emplace_back(encode(trial.dtype, input)).data());
+    pointers.push_back(encoded.emplace_back(encode(call.inputs()[pointers.size()].dtype, input)).data());
   const auto verify = [&](const std::vector<float>& values) {
     return call.verify(pointers, encode(call.output().dtype, values).data());
   };
   EXPECT_FALSE(verify(output).has_value());
   for (std::int64_t i = 0; i < std::ssize(output); ++i) {
     for (const float offset : {error, std::numeric_limits<float>::quiet_NaN()}) {
-      if (std::isnan(offset) && !is_float(trial.dtype)) continue;
+      if (std::isnan(offset) && !is_float(call.output().dtype)) continue;
       std::vector<float> wrong = output;
       wrong[i] += offset;
       EXPECT_EQ(verify(wrong).value_or(Mismatch{-1}).element, i);
@@ -97,6 +124,38 @@ TEST(OperatorReferences, AgreeWithHandWorkedResultsAndSpotSmallErrors) {
                    1);
 }
 
+// The values of the functions are from published tables.
+TEST(OperatorReferences, OfElementwiseOperatorsAgreeWithHandWorkedResults) {
+  const auto in_fp32 = [](const char* op, const Shape& shape, const Attributes& attributes = {}) {
+    return Trial{op, {shape}, DType::fp32, attributes};
+  };
+  expect_reference({"sub", {{2, 1}, {3}}, DType::fp32, {{"alpha", 2}}}, {{10, 20}, {1, 2, 3}}, {8, 6, 4, 18, 16, 14}, 2e-6);
+  expect_reference({"div", {{2}, {}}}, {{1, -3}, {4}}, {0.25, -0.75}, 0x1p-11);
+  expect_reference({"maximum", {{2}, {2}}, DType::int32}, {{1, -7}, {-2, 3}}, {1, 3}, 1);
+  expect_reference(in_fp32("sigmoid", {2}), {{0, std::log(3.0F)}}, {0.5, 0.75}, 1e-6);
+  expect_reference(in_fp32("silu", {1}), {{1}}, {0.73105858}, 1e-6);
+  expect_reference(in_fp32("gelu", {2}), {{1, -2}}, {0.84134475, -0.04550026}, 2e-6);
+  expect_reference(in_fp32("gelu", {1}, {{"approximate", "tanh"}}), {{1}}, {0.84119199}, 2e-6);
+  expect_reference(in_fp32("swiglu", {2, 2}), {{1, 2, 0, 5}}, {1.46211716, 0}, 2e-6);
+  expect_reference(in_fp32("cast", {3}, {{"out", "int8"}}), {{-1.9, 2.9, 300}}, {-1, 2, 127}, -1);
+  expect_reference({"rope", {{4}, {4}, {4}}}, {{1, 2, 3, 4}, {1, 0, 1, 0}, {0, 1, 0, 1}}, {1, -4, 3, 2}, 0x1p-8);
+}
+
+TEST(OperatorReferences, OfTheOthersAgreeWithHandWorkedResults) {
+  const std::vector<float> six{1, 2, 3, 4, 5, 6};
+  expect_reference({"transpose", {{2, 3}}}, {six}, {1, 4, 2, 5, 3, 6}, 1);
+  expect_reference({"embedding", {{3, 2}, {2}}}, {six, {2, 0}}, {5, 6, 1, 2}, 1);
+  expect_reference({"reduce_sum", {{2, 3}}, DType::fp32, {{"dim", 0}}}, {six}, {5, 7, 9}, 1e-4);
+  expect_reference({"reduce_sum", {{2, 3}}, DType::fp32}, {six}, {6, 15}, 1e-4);
+  expect_reference({"rms_norm", {{2}, {2}}, DType::fp32, {{"eps", 0}}}, {{1, 7}, {1, 2}}, {0.2, 2.8}, 1e-5);
+  expect_reference({"layer_norm", {{2}, {2}, {2}}, DType::fp32, {{"eps", 16}}}, {{1, 7}, {1, 2}, {1, 0}}, {0.4, 1.2}, 2e-5);
+  expect_reference({"batch_matmul", {{1, 3}, {2, 3, 1}}, DType::int8}, {{1, -1, 2}, six}, {5, 11}, 1);
+  // The first query sees one key. The second weighs the two as 1 to 3.
+  const Shape head{1, 1, 2, 1};
+  expect_reference({"attention", {{1, 2, 2, 1}, head, head}, DType::fp32, {{"causal", true}}},
+                   {{1, 1, 1, 0}, {0, std::log(3.0F)}, {4, 8}}, {4, 7, 4, 6}, 1e-4);
+}
+
 TEST(OperatorReferences, AMismatchNamesTheElementAndBothValues) {
   const auto input = encode(DType::fp32, {1, 2, 3, 4, 5, 6});
   const auto output = encode(DType::fp32, {1, 2, 3, 4, 5, 0.5});
@@ -108,8 +167,8 @@ TEST(OperatorReferences, AMismatchNamesTheElementAndBothValues) {
 
 std::string manual_table() {
   std::ostringstream table;
-  table << std::boolalpha
-        << "| Operator | Result | Inputs | Types (default in bold) | Attributes and defaults |\n"
+  std::set<std::string> described;
+  table << "| Operator | Result | Inputs | Types (default in bold) | Attributes and defaults |\n"
         << "|---|---|---|---|---|\n";
   const auto cell = [&](const auto& items, const char* separator, const auto& print) {
     table << " | ";
@@ -120,16 +179,16 @@ std::string manual_table() {
   };
   for (const Operator& op : operators()) {
     table << "| `" << op.name << "` | " << op.summary;
-    cell(op.inputs, ", ", [&](const OperatorInput& input) { table << input.name; });
+    cell(op.inputs, ", ", [&](const OperatorInput& input) { table << (input.optional ? "[" + input.name + "]" : input.name); });
     if (op.variadic) table << ", ...";
     cell(op.dtypes, ", ", [&](DType type) {
       const char* bold = type == op.default_dtype ? "**" : "";
       table << bold << name_of(type) << bold;
     });
     cell(op.attributes, "<br>", [&](const Attribute& attribute) {
-      table << '`' << attribute.name << '=';
-      std::visit([&](const auto& value) { table << value; }, attribute.default_value);
-      table << "`: " << attribute.description;
+      table << '`' << attribute.name << '=' << to_text(attribute.default_value) << '`';
+      // What several operators share is explained once.
+      if (described.insert(attribute.name + attribute.description).second) table << ": " << attribute.description;
     });
     table << " |\n";
   }

@@ -18,11 +18,18 @@ constexpr Bytes kGuard = 512;
 std::vector<std::byte> random_tensor(const TensorType& type, float range, std::minstd_rand& random) {
   if (type.dtype > DType::fp32) {
     std::vector<std::byte> bytes(type.bytes());
-    for (std::byte& byte : bytes) byte = static_cast<std::byte>(random() >> 8);
+    for (std::byte& byte : bytes) byte = static_cast<std::byte>(random() >> 8 & (type.dtype == DType::boolean ? 1 : 255));
     return bytes;
   }
   std::vector<float> values(type.elements());
   for (float& value : values) value = range * (static_cast<float>(random()) * 0x1p-30F - 1);
+  return encode(type.dtype, values);
+}
+
+std::vector<std::byte> random_indices(const TensorType& type, std::int64_t rows) {
+  std::minstd_rand random;
+  std::vector<float> values(type.elements());
+  for (float& value : values) value = static_cast<float>(random() % rows);
   return encode(type.dtype, values);
 }
 
@@ -66,9 +73,11 @@ void check_output(const Call& call, const std::vector<std::vector<std::byte>>& i
 
 std::vector<std::byte> encode(DType type, const std::vector<float>& values) {
   std::vector<std::byte> bytes(values.size() * size_of(type));
-  if (type == DType::int32) {
-    const std::vector<std::int32_t> whole(values.begin(), values.end());
-    std::ranges::copy(std::as_bytes(std::span(whole)), bytes.begin());
+  if (!is_float(type)) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto whole = static_cast<std::int64_t>(values[i]);
+      std::memcpy(&bytes[i * size_of(type)], &whole, size_of(type));
+    }
   } else {
     numerics::from_float(type, values.data(), bytes.data(), std::ssize(values));
   }
@@ -79,16 +88,14 @@ Call Trial::call() const {
   std::vector<TensorType> inputs(shapes.size());
   std::ranges::transform(shapes, inputs.begin(),
                          [&](const Shape& shape) { return TensorType{shape, dtype}; });
+  if (op == "embedding") inputs.back().dtype = index_type;
   return {*find_operator(op), inputs, attributes};
 }
 
 std::string Trial::text() const {
   std::string text = op;
   for (const Shape& shape : shapes) text += " " + TensorType{shape, dtype}.text();
-  for (const auto& [name, value] : attributes) {
-    text +=
-        " " + name + "=" + std::visit([](const auto& held) { return ::testing::PrintToString(held); }, value);
-  }
+  for (const auto& [name, value] : attributes) text += " " + name + "=" + to_text(value);
   text += " on " + chip + " limit=" + std::to_string(limit);
   for (const Setting& setting : settings) text += " " + setting.key + "=" + setting.value;
   return text;
@@ -107,9 +114,11 @@ TaskRecord Trial::run() const {
   std::vector<std::vector<std::byte>> inputs;
   Operands operands{.workspace = allocate(plan.workspace)};
   for (const TensorType& input : call.inputs()) {
-    if (values || call.op().inputs.front().needs_values) {
-      inputs.push_back(data.empty() ? random_tensor(input, range, random)
-                                    : encode(dtype, data[inputs.size()]));
+    const std::size_t index = operands.inputs.size();
+    if (values || call.declared_input(index).needs_values) {
+      inputs.push_back(!data.empty()                         ? encode(input.dtype, data[index])
+                       : call.declared_input(index).is_index ? random_indices(input, shapes[0][0])
+                                                             : random_tensor(input, range, random));
       operands.inputs.push_back(upload(inputs.back()));
     } else {
       operands.inputs.push_back(allocate(input.bytes()));
@@ -152,10 +161,10 @@ Trial Dice::trial(const std::string& op) {
   if (between(0, 2) > 0) return trial;
   const auto kibibytes = [&](const std::vector<int>& sizes) { return std::to_string(pick(sizes)) + "KiB"; };
   trial.settings = {{"ub.size", kibibytes({16, 50, 1024, 8192})},
-                    {"l1.size", kibibytes({2, 48, 4096})},
-                    {"l0a.size", kibibytes({1, 24, 1024})},
-                    {"l0b.size", kibibytes({1, 24, 1024})},
-                    {"l0c.size", kibibytes({1, 48, 4096})}};
+                    {"l1.size", kibibytes({4, 48, 4096})},
+                    {"l0a.size", kibibytes({2, 24, 1024})},
+                    {"l0b.size", kibibytes({2, 24, 1024})},
+                    {"l0c.size", kibibytes({4, 48, 4096})}};
   return trial;
 }
 

@@ -24,6 +24,7 @@ struct Trial {
   // Floats are drawn from [-range, range) unless given here; other types get random bytes.
   float range = 4;
   std::vector<std::vector<float>> data;
+  DType index_type = DType::int32;
 
   Call call() const;
   std::string text() const;

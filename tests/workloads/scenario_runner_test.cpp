@@ -46,7 +46,7 @@ std::vector<float> values_seen_by_last_task(Scenario scenario) {
 }
 
 TEST(ScenarioRun, TheExampleRunsInOrder) {
-  const RunRecord record = verified_run(scenario_of(kExampleScenario));
+  const RunRecord record = verified_run(scenario_of(kExampleScenario, {"rows=6144"}));
   const auto task = [&](const char* name) { return named(record.tasks, name); };
   EXPECT_EQ(task("double").vector.cores, 20);
   EXPECT_EQ(task("norm").vector.cores, 28);

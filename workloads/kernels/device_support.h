@@ -2,11 +2,11 @@
 
 #include "ascsim/dtype.h"
 #include "kernel_operator.h"
+#include "workloads/kernels/loops.h"
 
-// What the kernels share. Everything is local to the including file: the linker must never swap device
-// code, whose scalar work is counted, for a copy compiled for the host.
+// What the kernels share. Host code must not include this: the linker could then swap device code, whose
+// scalar work is counted, for a copy compiled for the host.
 namespace ascsim::kernels {
-namespace {
 
 using namespace AscendC;
 
@@ -50,21 +50,50 @@ __aicore__ inline GlobalTensor<T> global(void* address) {
   return tensor;
 }
 
+template <typename T>
+__aicore__ inline LocalTensor<T> as(const auto& tensor) {
+  return tensor.template ReinterpretCast<T>();
+}
+
+__aicore__ inline uint8_t* byte_at(void* address, int64_t offset) { return static_cast<uint8_t*>(address) + offset; }
+
 struct Range {
   int64_t begin, end;
 };
 
-// This block's run of `count` items dealt evenly, the first blocks taking one extra.
-__aicore__ inline Range my_share(int64_t count) {
-  const int64_t block = GetBlockIdx();
-  const int64_t each = count / GetBlockNum();
-  const int64_t extra = count % GetBlockNum();
-  return {block * each + least(block, extra), (block + 1) * each + least(block + 1, extra)};
+// One part of `count` items dealt evenly, the first parts taking one extra.
+__aicore__ inline Range share_of(int64_t count, int64_t part, int64_t parts) {
+  const int64_t each = count / parts;
+  const int64_t extra = count % parts;
+  return {part * each + least(part, extra), (part + 1) * each + least(part + 1, extra)};
+}
+
+__aicore__ inline Range my_share(int64_t count) { return share_of(count, GetBlockIdx(), GetBlockNum()); }
+
+// Where each tensor stands after `index` steps through the loops.
+struct Offsets {
+  int64_t of[kMaxTensors] = {};
+};
+__aicore__ inline Offsets offsets_at(const Loops& loops, int64_t index) {
+  Offsets offsets;
+  for (int level = loops.depth - 1; level >= 0; --level) {
+    const Loop& loop = loops.nest[level];
+#pragma GCC unroll 4
+    for (int i = 0; i < kMaxTensors; ++i) offsets.of[i] += index % loop.extent * loop.strides[i];
+    index /= loop.extent;
+  }
+  return offsets;
 }
 
 // A rectangle of a row-major matrix, in elements. In UB every row starts on a block.
 struct Rectangle {
   int64_t rows, columns, gm_pitch, ub_pitch;
+
+  __aicore__ Rectangle in_bytes(int64_t size) const {
+    return {rows, columns * size, gm_pitch * size, ub_pitch * size};
+  }
+  // From the first element to the last, in UB.
+  __aicore__ int32_t reach() const { return static_cast<int32_t>((rows - 1) * ub_pitch + columns); }
 };
 
 // Cuts a rectangle into copies whose fields fit: copy(gm_offset, ub_offset, bursts, bytes, gm_gap, ub_gap).
@@ -73,7 +102,8 @@ __aicore__ inline void for_each_copy(const Rectangle& area, Copy copy) {
   const int64_t bytes = area.columns * kSize<T>;
   const int64_t gm_gap = (area.gm_pitch - area.columns) * kSize<T>;
   const int64_t ub_gap = (area.ub_pitch - area.columns) / kPerBlock<T>;
-  if (gm_gap == 0 && area.ub_pitch == area.columns && area.rows * bytes <= kMaxBurstBytes) {
+  const bool packed = area.rows == 1 || (gm_gap == 0 && area.ub_pitch == area.columns);
+  if (packed && area.rows * bytes <= kMaxBurstBytes) {
     copy(0, 0, 1, area.rows * bytes, 0, 0);
     return;
   }
@@ -110,5 +140,4 @@ __aicore__ inline void store(const GlobalTensor<T>& to, const LocalTensor<T>& fr
       });
 }
 
-}  // namespace
 }  // namespace ascsim::kernels

@@ -1,22 +1,18 @@
 #pragma once
 
 #include "ascsim/dtype.h"
-#include "ascsim/launch.h"
+#include "workloads/kernels/cube_tiling.h"
+#include "workloads/kernels/loops.h"
 
 namespace ascsim::kernels {
 
-// C (m x n) = A (m x k) times B (k x n). A transposed operand is stored column by column.
+// C (m x n) = A (m x k) times B (k x n), once for each step of `batch`, whose strides are those of C, A and
+// B. A transposed operand is stored column by column.
 struct MatmulProblem {
   std::int64_t m, n, k;
   bool trans_a, trans_b;
-};
-
-// All but `band` are in elements and multiples of 16.
-struct MatmulTiling {
-  std::int64_t base_m, base_n;  // a tile of C, which stays in L0C over all of k
-  std::int64_t base_k;          // depth of one multiplication, held in L0A and L0B
-  std::int64_t chunk_k;         // depth of one copy to L1; a multiple of base_k
-  std::int64_t band;            // rows of tiles that are worked through together, column by column
+  DType input_type, output_type;
+  Loops batch;
 };
 
 struct MatmulArguments {
@@ -24,12 +20,11 @@ struct MatmulArguments {
   void* b;
   void* c;
   MatmulProblem problem;
-  MatmulTiling tiling;
-  bool a_is_nz;
-  DType dtype;
+  CubeTiling tiling;
+  std::int64_t band;  // rows of tiles that are worked through together, column by column
 };
 
 // k must be positive.
-extern const Kernel kMatmul;
+void matmul(const void* block);
 
 }  // namespace ascsim::kernels

@@ -20,6 +20,7 @@ using Offset = std::uint32_t;
 TensorType infer(const Call& call) {
   const std::size_t axis = chosen_axis(call);
   const TensorType& first = call.inputs().front();
+  if (first.shape.empty()) throw InputError("concat needs an axis, but its input is a scalar; give it shape 1");
   TensorType output = first;
   for (const TensorType& input : std::span(call.inputs()).subspan(1)) {
     Shape expected = first.shape;
@@ -175,14 +176,11 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   for (std::int64_t row = 0, rows = extent(shape, 0, axis); row < rows; ++row) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const std::int64_t width = call.inputs()[i].shape[axis] * inner;
-      const Bytes bytes = width * size_of(dtype);
       const std::byte* expected = element_at(inputs[i], dtype, row * width);
-      const std::byte* actual = element_at(output, dtype, element);
-      if (!std::equal(expected, expected + bytes, actual)) {
-        const auto at = (std::mismatch(expected, expected + bytes, actual).first - expected) / size_of(dtype);
-        return Mismatch{element + at, element_name(shape, element + at) + " differs from " +
-                                          element_name(call.inputs()[i].shape, row * width + at) +
-                                          " of input " + std::to_string(i + 1)};
+      if (const Verdict mismatch = compare_bytes(call.output(), output, element, width, expected)) {
+        const std::int64_t source = row * width + mismatch->element - element;
+        return Mismatch{mismatch->element, element_name(shape, mismatch->element) + " differs from " +
+                                               element_name(call.inputs()[i].shape, source) + " of input " + std::to_string(i + 1)};
       }
       element += width;
     }
@@ -198,9 +196,8 @@ Operator concat_operator() {
       .summary = "The inputs joined along one axis",
       .inputs = {{"x"}},
       .variadic = true,
-      .attributes = {{"dim", 0, "The axis; negative values count from the last"}},
-      .dtypes = {DType::fp16, DType::bf16, DType::fp32, DType::fp64, DType::int8, DType::uint8, DType::int16,
-                 DType::uint16, DType::int32, DType::uint32, DType::int64, DType::uint64, DType::boolean},
+      .attributes = {dim_attribute(0)},
+      .dtypes = storage_types(),
       .infer = infer,
       .plan = plan,
       .verify = verify};

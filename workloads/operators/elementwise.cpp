@@ -1,165 +1,176 @@
-#include "workloads/kernels/elementwise.h"
+// The operators that compute each element from the same element of their inputs.
+#include <numbers>
 
-#include <algorithm>
-#include <array>
-#include <cstring>
-
-#include "runtime/numerics/numerics.h"
 #include "sim/input_error.h"
+#include "workloads/operators/elementwise_tiling.h"
 #include "workloads/operators/reference.h"
 #include "workloads/operators/support.h"
 
 namespace ascsim {
 namespace {
 
-// Copies that start on such a boundary are cut into the fewest requests.
-constexpr Bytes kGranuleBytes = 512;
-// A core is worth its dispatch from about this many elements on.
-constexpr std::int64_t kLeastShare = 512;
-// Copies reach their full rate well below this, and larger tiles only lengthen the pipeline's fill.
-constexpr Bytes kAmpleTileBytes = 32 * kKiB;
+using kernels::Formula;
 
-struct Pipelining {
-  std::int64_t tile = 0;
-  std::int64_t buffers = 2;
-  bool bypass_l2 = false;
-};
+constexpr Slack kFewRoundings{.of_result = 0x1p-21};
+constexpr RandomRange kActivations{-4, 4};
 
-std::int64_t choose_tile(const Call& call, std::int64_t inputs, const Pipelining& asked, std::int64_t share) {
-  const DType type = call.output().dtype;
-  const Bytes size = size_of(type);
-  const Bytes widened = type == DType::bf16 ? inputs * size_of(DType::fp32) : 0;
-  const Bytes per_element = asked.buffers * (inputs + 1) * size + widened;
-  const std::int64_t largest = round_down(available_ub() / per_element, kBlockBytes / size);
-  if (asked.tile > largest) {
-    throw InputError(call.op().name + ": tile=" + std::to_string(asked.tile) + " does not fit the " +
-                     std::to_string(available_ub()) + " B of UB, since an element of " + name_of(type) +
-                     " takes " + std::to_string(per_element) + " B with buffers=" +
-                     std::to_string(asked.buffers) + "; the largest tile is " + std::to_string(largest));
+TensorType infer_broadcast(const Call& call) {
+  const TensorType &x = call.inputs().front(), &y = call.inputs().back();
+  const std::optional<Shape> shape = broadcast(x.shape, y.shape);
+  if (!shape) refuse_pair(call, x, y, "counted from the last axis, their extents must be equal or 1");
+  return {*shape, x.dtype};
+}
+
+std::vector<Gathered> broadcast_inputs(const Call& call, HostInputs inputs) {
+  std::vector<Gathered> gathered;
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    gathered.push_back(Gathered::broadcast(call.inputs()[i], inputs[i], call.output().shape));
+  return gathered;
+}
+
+// The reference takes floats, and 64-bit integers too if the operator takes int32.
+template <std::size_t kInputs, bool kIntegers>
+Verdict verify_with(const Call& call, HostInputs inputs, const void* output, auto reference, Slack slack = {}) {
+  const std::vector<Gathered> operands = broadcast_inputs(call, inputs);
+  if constexpr (kIntegers) {
+    const auto wrapping = [reference](auto... values) { return reference(std::int64_t{values}...); };
+    if (call.output().dtype == DType::int32)
+      return verify_formula<std::int32_t, kInputs>(call.output(), output, operands, wrapping);
   }
-  if (asked.tile > 0) return asked.tile;
-  const std::int64_t granule = std::min(kGranuleBytes / size, largest);
-  const std::int64_t ample = round_down(std::min(largest, kAmpleTileBytes / size), granule);
-  return round_up(ceil_div(share, ceil_div(share, ample)), granule);
+  return verify_formula<float, kInputs>(call.output(), output, operands, reference, slack);
 }
 
-Plan plan_elementwise(const Call& call, const Kernel& kernel, std::int64_t inputs, const Pipelining& asked) {
-  const TensorType& output = call.output();
-  const std::int64_t count = output.elements();
-  const std::int64_t granule = kGranuleBytes / size_of(output.dtype);
-  const std::int64_t blocks =
-      std::clamp<std::int64_t>(ceil_div(count, kLeastShare), 1, available_cores(call, CoreKind::vector));
-  const std::int64_t share = std::min(ceil_div(ceil_div(count, granule), blocks) * granule, count);
-  const kernels::ElementwiseArguments tiling{
-      .count = count,
-      .granule = granule,
-      .tile = choose_tile(call, inputs, asked, std::max<std::int64_t>(share, 1)),
-      .buffers = static_cast<int>(asked.buffers),
-      .bypass_l2 = asked.bypass_l2,
-      .dtype = output.dtype};
-  return {.tiling = {{"tile", tiling.tile},
-                     {"buffers", tiling.buffers},
-                     {"tilesPerCore", ceil_div(share, tiling.tile)},
-                     {"usedCoreNum", blocks}},
-          .launch = [&kernel, tiling, blocks, inputs](const Operands& operands, void* stream) {
-            kernels::ElementwiseArguments arguments = tiling;
-            std::copy_n(operands.inputs.begin(), inputs, arguments.inputs);
-            arguments.output = operands.output;
-            return launch_with(kernel, blocks, stream, arguments);
-          }};
-}
-
-// A fixed length lets the compiler vectorise the reference.
-constexpr std::int64_t kRun = 2048;
-template <typename T>
-using Run = std::array<T, kRun>;
-
-template <typename T>
-void read_run(DType type, const void* data, std::int64_t first, std::int64_t count, Run<T>& to) {
-  if constexpr (std::is_same_v<T, float>) {
-    read_floats(type, data, first, count, to.data());
-  } else {
-    std::memcpy(to.data(), element_at(data, type, first), count * sizeof(T));
-  }
-}
-
-// The output must equal the formula's result rounded once to its type.
-template <typename T, std::size_t... Input, typename Formula>
-Verdict verify_exactly(const TensorType& type, HostInputs inputs, const void* output, Formula formula,
-                       std::index_sequence<Input...> /*inputs*/) {
-  std::array<Run<T>, sizeof...(Input)> operands{};
-  Run<T> expected{}, rounded{}, actual{};
-  for (std::int64_t first = 0, total = type.elements(); first < total; first += kRun) {
-    const std::int64_t count = std::min(kRun, total - first);
-    (read_run(type.dtype, inputs[Input], first, count, operands[Input]), ...);
-    for (std::int64_t i = 0; i < kRun; ++i) expected[i] = static_cast<T>(formula(operands[Input][i]...));
-    if constexpr (std::is_same_v<T, float>) {
-      numerics::from_float(type.dtype, expected.data(), rounded.data(), count);
-    } else {
-      rounded = expected;
-    }
-    const void* bytes = rounded.data();
-    if (std::memcmp(bytes, element_at(output, type.dtype, first), count * size_of(type.dtype)) == 0) continue;
-    // Zeros and NaNs may differ in their bits.
-    read_run(type.dtype, bytes, 0, count, expected);
-    read_run(type.dtype, output, first, count, actual);
-    for (std::int64_t i = 0; i < count; ++i) {
-      if (actual[i] == expected[i] || (std::isnan(actual[i]) && std::isnan(expected[i]))) continue;
-      return mismatch_at(type, first + i, actual[i], expected[i]);
-    }
-  }
-  return std::nullopt;
-}
-
-TensorType infer_same(const Call& call) {
-  const TensorType& first = call.inputs().front();
-  for (const TensorType& input : call.inputs()) {
-    if (input.shape != first.shape) refuse_pair(call, first, input, "the inputs must have one shape");
-  }
-  return first;
-}
-
-// The formula is the plain reference: it takes floats, or 64-bit integers for int32.
-template <std::size_t Inputs, typename Formula>
-Operator elementwise_operator(const Kernel& kernel, const char* summary, Formula formula) {
-  static_assert(Inputs <= kernels::kMaxElementwiseInputs);
-  const Pipelining defaults;
-  Operator op{.name = kernel.name,
+Operator declare(const char* name, const char* summary, Formula formula, std::size_t inputs, std::optional<RandomRange> last = {}) {
+  Operator op{.name = name,
               .summary = summary,
-              .inputs = {{"x"}, {"y"}},
-              .attributes = {{"tile", defaults.tile,
-                              "Elements a core handles at a time; 0 chooses from UB's size", 0},
-                             {"buffers", defaults.buffers, "Sets of UB buffers; 2 is double buffering", 1, 4},
-                             {"bypass_l2", defaults.bypass_l2, "Read the inputs without keeping them in L2"}},
-              .dtypes = {DType::fp16, DType::bf16, DType::fp32, DType::int32},
-              .infer = infer_same};
-  op.inputs.resize(Inputs);
-  op.plan = [&kernel](const Call& call) {
-    return plan_elementwise(call, kernel, Inputs,
-                            {call.integer("tile"), call.integer("buffers"), call.flag("bypass_l2")});
-  };
-  op.verify = [formula](const Call& call, HostInputs inputs, const void* output) {
-    constexpr std::make_index_sequence<Inputs> kEach;
-    if (is_float(call.output().dtype))
-      return verify_exactly<float>(call.output(), inputs, output, formula, kEach);
-    const auto wrapping = [formula](auto... values) { return formula(std::int64_t{values}...); };
-    return verify_exactly<std::int32_t>(call.output(), inputs, output, wrapping, kEach);
+              .inputs = {{.name = "x"}, {.name = "y", .usual_shape = previous_shape}},
+              .attributes = pipelining_attributes(),
+              .dtypes = float_types(),
+              .infer = infer_broadcast,
+              .plan = [formula](const Call& call) { return plan_elementwise(call, broadcast_problem(call, formula)); }};
+  op.inputs.resize(inputs);
+  op.inputs.back().random = last;
+  if (formula <= Formula::relu) op.dtypes.push_back(DType::int32);
+  return op;
+}
+
+template <Formula kFormula, std::size_t kInputs>
+Operator simple(const char* name, const char* summary, auto reference, std::optional<RandomRange> last = {}, Slack slack = {}) {
+  Operator op = declare(name, summary, kFormula, kInputs, last);
+  op.verify = [reference, slack](const Call& call, HostInputs inputs, const void* output) {
+    return verify_with<kInputs, kFormula <= Formula::relu>(call, inputs, output, reference, slack);
   };
   return op;
 }
 
-}  // namespace
-
-Plan plan_zeros(const Call& call) { return plan_elementwise(call, kernels::kZeros, 0, {}); }
-
-Operator add_operator() {
-  return elementwise_operator<2>(kernels::kAdd, "x + y, element by element",
-                                 [](auto x, auto y) { return x + y; });
+Operator scaled_sum(const char* name, const char* summary, Formula formula) {
+  Operator op = declare(name, summary, formula, 2);
+  op.attributes.insert(op.attributes.begin(), {"alpha", 1.0, "The factor of y"});
+  op.infer = [](const Call& call) {
+    const double alpha = call.real("alpha");
+    const bool whole = alpha == std::trunc(alpha) && std::abs(alpha) <= std::numeric_limits<std::int32_t>::max();
+    if (!whole && call.inputs().front().dtype == DType::int32)
+      throw InputError(call.op().name + ": alpha=" + to_text(alpha) + " is not an int32, as the inputs are");
+    return infer_broadcast(call);
+  };
+  op.plan = [formula](const Call& call) {
+    ElementwiseProblem problem = broadcast_problem(call, formula);
+    problem.alpha = call.real("alpha");
+    return plan_elementwise(call, std::move(problem));
+  };
+  op.verify = [formula](const Call& call, HostInputs inputs, const void* output) {
+    const double factor = formula == Formula::sub ? -call.real("alpha") : call.real("alpha");
+    return verify_with<2, true>(call, inputs, output, [factor]<typename T>(T x, T y) {
+      if constexpr (std::is_same_v<T, float>) {
+        return x + product(static_cast<float>(factor), y);
+      } else {
+        return x + static_cast<T>(factor) * y;
+      }
+    });
+  };
+  return op;
 }
 
-Operator relu_operator() {
-  return elementwise_operator<1>(kernels::kRelu, "max(x, 0), element by element",
-                                 [](auto x) { return x < 0 ? 0 : x; });
+Operator gelu() {
+  Operator op = declare("gelu", "x times the normal distribution function of x", Formula::gelu, 1, kActivations);
+  op.attributes.insert(op.attributes.begin(), {.name = "approximate",
+                                               .default_value = "none",
+                                               .description = "`none`, or `tanh` for the usual approximation",
+                                               .choices = {"none", "tanh"}});
+  op.plan = [](const Call& call) {
+    return plan_elementwise(call, broadcast_problem(call, call.word("approximate") == "tanh" ? Formula::gelu_tanh : Formula::gelu));
+  };
+  op.verify = [](const Call& call, HostInputs inputs, const void* output) {
+    using namespace std::numbers;
+    const auto reference = [tanh = call.word("approximate") == "tanh"](float x) {
+      if (!tanh) return x / 2 * std::erfc(-x / sqrt2_v<float>);
+      return x / 2 * (1 + std::tanh(sqrt2_v<float> * inv_sqrtpi_v<float> * (x + 0.044715F * x * x * x)));
+    };
+    return verify_with<1, false>(call, inputs, output, reference, {.of_input = 0x1p-21});
+  };
+  return op;
+}
+
+float silu(float x) { return x / (1 + std::exp(-x)); }
+
+// The input of swiglu as rows of two halves.
+struct Halves {
+  explicit Halves(const Call& call)
+      : rows(extent(call.output().shape, 0, chosen_axis(call))),
+        width(extent(call.output().shape, chosen_axis(call), kMaxRank)) {}
+
+  std::int64_t rows, width;
+};
+
+}  // namespace
+
+std::vector<Operator> elementwise_operators() {
+  using enum Formula;
+  const auto larger = [](auto x, auto y) { return x < y || std::isnan(y) ? y : x; };
+  return {scaled_sum("add", "x + alpha y", add),
+          scaled_sum("sub", "x - alpha y", sub),
+          simple<mul, 2>("mul", "x y", [](auto x, auto y) { return x * y; }),
+          simple<div, 2>("div", "x / y", [](float x, float y) { return x / y; }, RandomRange{0.5, 2}),
+          simple<maximum, 2>("maximum", "The larger of x and y", larger),
+          simple<abs, 1>("abs", "The magnitude of x", [](auto x) { return std::abs(x); }),
+          simple<neg, 1>("neg", "-x", [](auto x) { return -x; }),
+          simple<exp, 1>("exp", "e^x", [](float x) { return std::exp(x); }, kActivations, kFewRoundings),
+          simple<sqrt, 1>("sqrt", "The square root of x", [](float x) { return std::sqrt(x); }, RandomRange{0, 4}),
+          simple<relu, 1>("relu", "max(x, 0)", [](auto x) { return x < 0 ? 0 : x; }),
+          simple<sigmoid, 1>("sigmoid", "1 / (1 + e^-x)", [](float x) { return 1 / (1 + std::exp(-x)); }, kActivations, kFewRoundings),
+          simple<Formula::silu, 1>("silu", "x sigmoid(x)", ascsim::silu, kActivations, kFewRoundings),
+          ascsim::gelu()};
+}
+
+Operator swiglu_operator() {
+  Operator op = declare("swiglu", "silu(a) b, where a and b are the halves of x along one axis", Formula::swiglu, 1, kActivations);
+  op.attributes.insert(op.attributes.begin(), dim_attribute(-1));
+  op.infer = [](const Call& call) {
+    TensorType type = call.inputs().front();
+    const std::size_t axis = chosen_axis(call);
+    if (extent(type.shape, axis, axis + 1) % 2 != 0) {
+      throw InputError("swiglu cannot take " + type.text() + ": the extent of dim=" + std::to_string(axis) + " must be even");
+    }
+    type.shape[axis] /= 2;
+    return type;
+  };
+  op.plan = [](const Call& call) {
+    const auto [rows, width] = Halves(call);
+    const DType type = call.output().dtype;
+    // Halves of one element are still runs, and the kernel wants those innermost.
+    LoopList loops{{rows, {width, 2 * width, 2 * width}}, {width, {1, 1, 1}}};
+    return plan_elementwise(call, {Formula::swiglu, std::move(loops), {{0}, {0, width}}, type, type});
+  };
+  op.verify = [](const Call& call, HostInputs inputs, const void* output) {
+    const auto [rows, width] = Halves(call);
+    const DType type = call.output().dtype;
+    const auto half = [&](std::int64_t first) {
+      return Gathered{type, element_at(inputs[0], type, rows > 0 ? first : 0), {rows, width}, {2 * width, 1}};
+    };
+    return verify_formula<float, 2>(call.output(), output, {half(0), half(width)},
+                                    [](float a, float b) { return silu(a) * b; }, kFewRoundings);
+  };
+  return op;
 }
 
 }  // namespace ascsim

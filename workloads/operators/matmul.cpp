@@ -1,69 +1,157 @@
+// matmul and batch_matmul.
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/session.h"
-#include "workloads/operators/matmul_reference.h"
+#include "workloads/operators/loops.h"
 #include "workloads/operators/matmul_tiling.h"
+#include "workloads/operators/plain_product.h"
 #include "workloads/operators/support.h"
 
 namespace ascsim {
 namespace {
 
-TensorType infer(const Call& call) {
-  const TensorType& a = call.inputs()[0];
-  const TensorType& b = call.inputs()[1];
-  if (a.shape.size() != 2 || b.shape.size() != 2 || a.shape[1] != b.shape[0]) {
-    refuse_pair(call, a, b, "the shapes must be MxK and KxN, also with trans_a or trans_b");
+using kernels::MatmulProblem;
+
+Shape batch_of(const TensorType& type) { return {type.shape.begin(), type.shape.end() - 2}; }
+
+TensorType infer(const Call& call, bool batched) {
+  const TensorType &a = call.inputs()[0], &b = call.inputs()[1];
+  const auto has_rank = [&](const TensorType& type) { return batched ? type.shape.size() >= 2 : type.shape.size() == 2; };
+  if (!has_rank(a) || !has_rank(b) || a.shape.back() != b.shape.end()[-2]) {
+    refuse_pair(call, a, b, std::string("the shapes must ") + (batched ? "end in" : "be") + " MxK and KxN, also with trans_a or trans_b");
   }
   // Fixpipe holds the length of a row of C in 32 bits.
   constexpr std::int64_t kLongestRow = std::numeric_limits<std::uint32_t>::max();
-  if (b.shape[1] > kLongestRow) refuse_pair(call, a, b, "N must be at most " + std::to_string(kLongestRow));
-  return {{a.shape[0], b.shape[1]}, a.dtype};
+  if (b.shape.back() > kLongestRow) refuse_pair(call, a, b, "N must be at most " + std::to_string(kLongestRow));
+  std::optional<Shape> shape = broadcast(batch_of(a), batch_of(b));
+  if (!shape) refuse_pair(call, a, b, "the extents before the last two must be equal or 1");
+  shape->insert(shape->end(), {a.shape.end()[-2], b.shape.back()});
+  return {*shape, a.dtype == DType::int8 ? DType::int32 : a.dtype};
 }
 
-kernels::MatmulProblem problem_of(const Call& call) {
-  const Shape& c = call.output().shape;
-  return {c[0], c[1], call.inputs()[0].shape[1], call.flag("trans_a"), call.flag("trans_b")};
+MatmulProblem problem_of(const Call& call) {
+  const TensorType &a = call.inputs()[0], &b = call.inputs()[1], &c = call.output();
+  MatmulProblem problem{c.shape.end()[-2], c.shape.back(), a.shape.back(), call.flag("trans_a"), call.flag("trans_b"), a.dtype, c.dtype};
+  const std::size_t rank = c.shape.size();
+  LoopList batch = loops_over(batch_of(c), {strides_of(c.shape, rank), strides_of(a.shape, rank), strides_of(b.shape, rank)});
+  // Matrices of A that share one B are the rows of a taller one.
+  if (!batch.empty() && batch.back().strides[2] == 0 && !problem.trans_a) problem.m *= take_innermost(batch).extent;
+  problem.batch = nest(batch);
+  return problem;
 }
 
 Plan plan(const Call& call) {
-  const kernels::MatmulProblem problem = problem_of(call);
-  if (problem.m == 0 || problem.n == 0 || problem.k == 0) return plan_zeros(call);
+  if (call.output().elements() == 0 || call.inputs()[0].elements() == 0) return plan_zeros(call);
+  const MatmulProblem problem = problem_of(call);
   const Chip& chip = Session::chip();
   const std::int64_t cores = available_cores(call, CoreKind::cube);
-  const kernels::MatmulTiling tiling = tile_matmul(problem, chip, cores);
-  const std::int64_t tiles = ceil_div(problem.m, tiling.base_m) * ceil_div(problem.n, tiling.base_n);
+  const kernels::CubeTiling tiling = tile_matmul(problem, chip, cores);
+  const std::int64_t band = choose_band(problem, tiling, chip);
+  const std::int64_t tiles = problem.batch.steps * ceil_div(problem.m, tiling.base_m) * ceil_div(problem.n, tiling.base_n);
   const std::int64_t blocks = std::min(tiles, cores);
+  const Kernel kernel{call.op().name.c_str(), KernelType::cube, kernels::matmul};
   return {.tiling = {{"baseM", tiling.base_m},
                      {"baseN", tiling.base_n},
                      {"baseK", tiling.base_k},
                      {"stepK", tiling.chunk_k / tiling.base_k},
-                     {"band", tiling.band},
+                     {"dbL0C", tiling.accumulators},
+                     {"band", band},
                      {"tilesPerCore", ceil_div(tiles, blocks)},
                      {"usedCoreNum", blocks}},
-          .launch = [problem, tiling, blocks, a_is_nz = chip.cube.a_is_nz, dtype = call.output().dtype](
-                        const Operands& operands, void* stream) {
-            return launch_with(kernels::kMatmul, blocks, stream,
-                               kernels::MatmulArguments{operands.inputs[0], operands.inputs[1],
-                                                        operands.output, problem, tiling, a_is_nz, dtype});
+          .launch = [=](const Operands& operands, void* stream) {
+            return launch_with(kernel, blocks, stream,
+                               kernels::MatmulArguments{operands.inputs[0], operands.inputs[1], operands.output, problem, tiling, band});
           }};
 }
 
+// One matrix of the output, which starts at element `first`.
+struct Expectation {
+  const TensorType& type;
+  const void* output;
+  std::int64_t first;
+  Vectors rows, columns;
+
+  Verdict check_floats(std::int64_t top, std::int64_t bottom, Band& band) const {
+    const auto n = std::ssize(columns.norms);
+    const Rounding rounding(type.dtype);
+    // Allows for another order of summation. The product of two norms bounds every partial sum.
+    constexpr double kSlack = 0x1p-20;
+    band.multiply(rows, top, columns, n, 0, rows.depth);
+    std::vector<float> actual(n);
+    for (std::int64_t i = top; i < bottom; ++i) {
+      read_floats(type.dtype, output, first + i * n, n, actual.data());
+      const float* expected = band.row(i - top);
+      for (std::int64_t j = 0; j < n; ++j) {
+        if (!rounding.explains(actual[j], expected[j], kSlack * rows.norms[i] * columns.norms[j]))
+          return mismatch_at(type, first + i * n + j, actual[j], expected[j]);
+      }
+    }
+    return std::nullopt;
+  }
+
+  Verdict check_integers(std::int64_t top, std::int64_t bottom, Band& band) const {
+    // So many products of bytes add up exactly in fp32.
+    constexpr std::int64_t kExactDepth = 1024;
+    const auto n = std::ssize(columns.norms);
+    std::vector<std::int64_t> sums((bottom - top) * n);
+    for (std::int64_t step = 0; step < rows.depth; step += kExactDepth) {
+      band.multiply(rows, top, columns, n, step, std::min(step + kExactDepth, rows.depth));
+      for (std::int64_t i = 0; i < bottom - top; ++i) {
+        for (std::int64_t j = 0; j < n; ++j) sums[i * n + j] += static_cast<std::int64_t>(band.row(i)[j]);
+      }
+    }
+    for (std::int64_t element = first + top * n; const std::int64_t sum : sums) {
+      std::int32_t actual = 0;
+      std::memcpy(&actual, element_at(output, type.dtype, element), sizeof actual);
+      if (actual != static_cast<std::int32_t>(sum)) return mismatch_at(type, element, actual, static_cast<std::int32_t>(sum));
+      ++element;
+    }
+    return std::nullopt;
+  }
+};
+
 Verdict verify(const Call& call, HostInputs inputs, const void* output) {
-  return verify_product(problem_of(call), call.output().dtype, inputs[0], inputs[1], output);
+  const TensorType& c = call.output();
+  const std::int64_t m = c.shape.end()[-2], n = c.shape.back(), k = call.inputs()[0].shape.back();
+  const DType type = call.inputs()[0].dtype;
+  Band band;
+  for (std::int64_t first = 0, total = c.elements(); first < total; first += m * n) {
+    const auto matrix = [&](std::size_t input) {
+      return element_at(inputs[input], type, offset_of(first, c.shape, strides_of(call.inputs()[input].shape, c.shape.size())));
+    };
+    const Expectation product{c, output, first,
+                              {Vectors::Side::left, type, matrix(0), m, k, call.flag("trans_a")},
+                              {Vectors::Side::right, type, matrix(1), n, k, !call.flag("trans_b")}};
+    for (std::int64_t top = 0; top < m; top += Band::kRows) {
+      const std::int64_t bottom = std::min(top + Band::kRows, m);
+      if (Verdict mismatch = is_float(type) ? product.check_floats(top, bottom, band) : product.check_integers(top, bottom, band))
+        return mismatch;
+    }
+  }
+  return std::nullopt;
+}
+
+Operator product_operator(const char* name, const char* summary, bool batched) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {{"a"}, {"b"}},
+          .attributes = {{"trans_a", false, "a is stored transposed; its shape is still given as MxK"},
+                         {"trans_b", false, "b is stored transposed; its shape is still given as KxN"}},
+          .dtypes = {DType::fp16, DType::bf16, DType::fp32, DType::int8},
+          .infer = [batched](const Call& call) { return infer(call, batched); },
+          .plan = plan,
+          .verify = verify};
 }
 
 }  // namespace
 
 Operator matmul_operator() {
-  return {.name = "matmul",
-          .summary = "The product of an MxK and a KxN matrix, summed in fp32",
-          .inputs = {{"a"}, {"b"}},
-          .attributes = {{"trans_a", false, "a is stored transposed; its shape is still given as MxK"},
-                         {"trans_b", false, "b is stored transposed; its shape is still given as KxN"}},
-          .dtypes = {DType::fp16, DType::bf16},
-          .infer = infer,
-          .plan = plan,
-          .verify = verify};
+  return product_operator("matmul", "The product of an MxK and a KxN matrix, summed in fp32; int8 gives int32", false);
+}
+
+Operator batch_matmul_operator() {
+  return product_operator("batch_matmul", "matmul on the last two axes; those before them are broadcast", true);
 }
 
 }  // namespace ascsim

@@ -19,6 +19,7 @@
 namespace ascsim {
 
 using Shape = std::vector<std::int64_t>;
+inline constexpr std::size_t kMaxRank = 8;
 
 // A dense, row-major tensor, without its storage. Its size in bytes must fit 63 bits.
 struct TensorType {
@@ -31,7 +32,10 @@ struct TensorType {
   bool operator==(const TensorType&) const = default;
 };
 
-using AttributeValue = std::variant<bool, std::int64_t, std::string>;
+using Axes = std::vector<std::int64_t>;
+// A whole number is also taken where a real number, or a list of one axis, is declared.
+using AttributeValue = std::variant<bool, std::int64_t, std::string, double, Axes>;
+std::string to_text(const AttributeValue& value);  // "true", "1e-06", "[0,2,1]"
 using Attributes = std::map<std::string, AttributeValue, std::less<>>;
 
 struct Attribute {
@@ -40,6 +44,7 @@ struct Attribute {
   std::string description;
   std::int64_t min = std::numeric_limits<std::int64_t>::min();  // for integers
   std::int64_t max = std::numeric_limits<std::int64_t>::max();
+  std::vector<std::string> choices;  // for text
 };
 
 // Random data is drawn uniformly from [low, high), and rounded down if `whole`.
@@ -55,6 +60,12 @@ struct OperatorInput {
   std::optional<RandomRange> random;
   // The scalar unit reads it, so a run without values must still pass real bytes to Session::supply.
   bool needs_values = false;
+  // To do without it, leave it off the end or give an empty tensor.
+  bool optional = false;
+  // Holds numbers of rows of the first input, as int32 or int64 whatever type the others have.
+  bool is_index = false;
+  // For callers that make inputs up: the usual shape, given the inputs before it. Null if none follows.
+  Shape (*usual_shape)(std::span<const TensorType> earlier) = nullptr;
 };
 
 // Device pointers. Those of empty tensors, and of a workspace of no bytes, may be null.
@@ -86,7 +97,7 @@ struct Operator {
   std::vector<OperatorInput> inputs;
   bool variadic = false;  // the last input may be repeated
   std::vector<Attribute> attributes;
-  std::vector<DType> dtypes;  // of the inputs, which all share one
+  std::vector<DType> dtypes;  // of the inputs, which all share one, indices aside
   DType default_dtype = DType::fp16;
 
   // Reached through Call, which has checked the number and type of inputs and the attributes' ranges.
@@ -116,6 +127,12 @@ class Call {
   const Attributes& attributes() const { return attributes_; }
   bool flag(std::string_view attribute) const;
   std::int64_t integer(std::string_view attribute) const;
+  double real(std::string_view attribute) const;
+  const std::string& word(std::string_view attribute) const;
+  const Axes& axes(std::string_view attribute) const;
+  // The declaration of an input, and what to draw it from when making it up.
+  const OperatorInput& declared_input(std::size_t input) const;
+  std::optional<RandomRange> random_range(std::size_t input) const;
 
   // Host tiling for the live session's chip and the calling thread's core limit, so bind the stream's limit
   // first (aclrtUseStreamResInCurrentThread). Throws InputError if the call cannot run on this chip.

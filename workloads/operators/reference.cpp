@@ -1,12 +1,31 @@
 #include "workloads/operators/reference.h"
 
-#include <array>
+#include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <limits>
 
 #include "runtime/numerics/numerics.h"
+#include "workloads/operators/support.h"
 
 namespace ascsim {
+namespace {
+
+template <typename T>
+void decode(DType type, const void* data, std::int64_t first, std::int64_t count, Run<T>& to) {
+  if constexpr (std::is_same_v<T, float>) {
+    read_floats(type, data, first, count, to.data());
+  } else {
+    std::memcpy(to.data(), element_at(data, type, first), count * sizeof(T));
+  }
+}
+
+template <std::size_t kSize>
+void copy_strided(std::byte* to, const std::byte* from, std::int64_t count, Bytes stride) {
+  for (std::int64_t i = 0; i < count; ++i) std::memcpy(to + i * kSize, from + i * stride, kSize);
+}
+
+}  // namespace
 
 void read_floats(DType type, const void* data, std::int64_t first, std::int64_t count, float* to) {
   numerics::to_float(type, element_at(data, type, first), to, count);
@@ -17,6 +36,81 @@ Rounding::Rounding(DType type)
       // Half the least fp16; the wider types may lose what lies below their normal range.
       absolute(type == DType::fp16 ? 0x1p-25 : std::numeric_limits<float>::min()),
       largest(type == DType::fp16 ? 65504 : std::numeric_limits<float>::max()) {}
+
+std::int64_t offset_of(std::int64_t element, const Shape& shape, const Shape& strides) {
+  std::int64_t offset = 0;
+  for (std::int64_t axis = std::ssize(shape) - 1; axis >= 0; element /= shape[axis--])
+    offset += element % shape[axis] * strides[axis];
+  return offset;
+}
+
+Gathered Gathered::broadcast(const TensorType& type, const void* data, const Shape& shape) {
+  if (type.shape == shape) return {type.dtype, data, {type.elements()}, {1}};
+  return {type.dtype, data, shape, strides_of(type.shape, shape.size())};
+}
+
+void Gathered::read(std::int64_t first, std::int64_t count, std::byte* to) const {
+  const int size = size_of(dtype);
+  const std::int64_t width = shape.empty() ? 1 : shape.back();
+  const Bytes stride = shape.empty() ? size : strides.back() * size;
+  const auto copy = size == 1 ? copy_strided<1> : size == 2 ? copy_strided<2> : size == 4 ? copy_strided<4> : copy_strided<8>;
+  for (std::int64_t element = first; element < first + count;) {
+    const std::int64_t offset = offset_of(element, shape, strides);
+    const std::int64_t length = std::min(width - element % width, first + count - element);
+    if (stride == size) {
+      std::memcpy(to, element_at(data, dtype, offset), length * size);
+    } else {
+      copy(to, element_at(data, dtype, offset), length, stride);
+    }
+    to += length * size;
+    element += length;
+  }
+}
+
+template <typename T>
+Verdict verify_runs(const TensorType& type, const void* output, const std::vector<Gathered>& inputs,
+                    const std::function<void(const Run<T>*, Run<T>&)>& compute, Slack slack) {
+  const Rounding rounding(type.dtype);
+  const bool exact = slack.of_result == 0 && slack.of_input == 0;
+  std::vector<Run<T>> operands(inputs.size());
+  Run<T> expected{}, actual{};
+  std::array<std::byte, sizeof expected> bytes{};
+  for (std::int64_t first = 0, total = type.elements(); first < total; first += kRun) {
+    const std::int64_t count = std::min(kRun, total - first);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      inputs[i].read(first, count, bytes.data());
+      decode(inputs[i].dtype, bytes.data(), 0, count, operands[i]);
+    }
+    compute(operands.data(), expected);
+    if constexpr (std::is_same_v<T, float>) {
+      numerics::from_float(type.dtype, expected.data(), bytes.data(), count);
+      if (std::memcmp(bytes.data(), element_at(output, type.dtype, first), count * size_of(type.dtype)) == 0) continue;
+      if (exact) decode(type.dtype, bytes.data(), 0, count, expected);
+    }
+    decode(type.dtype, output, first, count, actual);
+    for (std::int64_t i = 0; i < count; ++i) {
+      // Zeros and NaNs may differ in their bits.
+      if (actual[i] == expected[i] || (std::isnan(actual[i]) && std::isnan(expected[i]))) continue;
+      const double allowed = slack.of_result * std::abs(expected[i]) + slack.of_input * std::abs(operands[0][i]);
+      if (exact || !rounding.explains(static_cast<float>(actual[i]), expected[i], allowed))
+        return mismatch_at(type, first + i, actual[i], expected[i]);
+    }
+  }
+  return std::nullopt;
+}
+template Verdict verify_runs<float>(const TensorType&, const void*, const std::vector<Gathered>&,
+                                    const std::function<void(const Run<float>*, Run<float>&)>&, Slack);
+template Verdict verify_runs<std::int32_t>(const TensorType&, const void*, const std::vector<Gathered>&,
+                                    const std::function<void(const Run<std::int32_t>*, Run<std::int32_t>&)>&, Slack);
+
+Verdict compare_bytes(const TensorType& type, const void* output, std::int64_t first, std::int64_t count,
+                      const std::byte* expected) {
+  const std::byte* actual = element_at(output, type.dtype, first);
+  const Bytes bytes = count * size_of(type.dtype);
+  if (std::equal(expected, expected + bytes, actual)) return std::nullopt;
+  const std::int64_t element = first + (std::mismatch(expected, expected + bytes, actual).first - expected) / size_of(type.dtype);
+  return Mismatch{element, element_name(type.shape, element) + " differs from the input element it should copy"};
+}
 
 std::string element_name(const Shape& shape, std::int64_t element) {
   std::string indices;

@@ -228,10 +228,9 @@ void ScenarioBuilder::prepare(ScenarioTask& task) {
   if (call == nullptr) return;
   output.alternates = output.alternates || reads(task, task.output);
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
-    const OperatorInput& wanted = call->op().inputs[std::min(i, call->op().inputs.size() - 1)];
     ScenarioTensor& input = scenario_.tensors[task.inputs[i]];
-    input.needs_values = input.needs_values || wanted.needs_values;
-    if (!input.init.range) input.init.range = wanted.random;
+    input.needs_values = input.needs_values || call->declared_input(i).needs_values;
+    if (!input.init.range) input.init.range = call->random_range(i);
   }
 }
 

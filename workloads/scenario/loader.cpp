@@ -32,6 +32,23 @@ std::vector<Setting> settings_of(const YamlNode* mapping, std::string_view what)
   return settings;
 }
 
+// A list, such as a permutation, is passed on as it would be typed after --set.
+std::vector<Setting> attributes_of(const YamlNode* mapping) {
+  std::vector<Setting> settings;
+  if (mapping == nullptr) return settings;
+  for (const auto& [key, value] : mapping->entries("attrs")) {
+    const std::string& name = key.text("a key");
+    if (!value.is(YamlNode::Kind::list)) {
+      settings.push_back(setting_of(value, name));
+      continue;
+    }
+    std::vector<std::string> items;
+    for (const YamlNode* item : value.items(name)) items.push_back(item->text(name));
+    settings.push_back({name, fmt::format("[{}]", fmt::join(items, ",")), value.where()});
+  }
+  return settings;
+}
+
 YamlFields scenario_fields(const YamlDocument& document) {
   return {document.root(),
           "a scenario",
@@ -101,7 +118,7 @@ class Reader {
             .stream = one("stream"),
             .inputs = several("inputs"),
             .after = several("after"),
-            .attributes = settings_of(fields.find("attrs"), "attrs")};
+            .attributes = attributes_of(fields.find("attrs"))};
   }
 
   std::string word(const YamlNode& node, const std::string& key) {

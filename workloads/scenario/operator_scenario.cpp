@@ -6,6 +6,20 @@
 #include "workloads/scenario/tensor_data.h"
 
 namespace ascsim {
+namespace {
+
+// Adds the inputs whose shapes follow from those given, and gives indices their own type.
+void complete_inputs(const Operator& op, std::vector<TensorType>& types) {
+  for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+    if (i == types.size()) {
+      if (op.inputs[i].usual_shape == nullptr) return;
+      types.push_back({op.inputs[i].usual_shape(types), types.front().dtype});
+    }
+    if (op.inputs[i].is_index) types[i].dtype = DType::int32;
+  }
+}
+
+}  // namespace
 
 Scenario operator_scenario(const std::string& op, const std::vector<std::string>& shapes,
                            const std::string& dtype, const Overrides& overrides) {
@@ -18,9 +32,12 @@ Scenario operator_scenario(const std::string& op, const std::vector<std::string>
   ScenarioTensor tensor;
   if (declared != nullptr) tensor.type.dtype = declared->default_dtype;
   if (!dtype.empty()) tensor.type.dtype = parse_dtype(parameters.word({"dtype", dtype}), {"--dtype"});
-  for (const std::string& shape : shapes) {
+  std::vector<TensorType> types;
+  for (const std::string& shape : shapes) types.push_back({parameters.dimensions({"shape", shape}), tensor.type.dtype});
+  if (declared != nullptr) complete_inputs(*declared, types);
+  for (const TensorType& type : types) {
     tensor.name = task.inputs.emplace_back(fmt::format("input {}", task.inputs.size() + 1));
-    tensor.type.shape = parameters.dimensions({"shape", shape});
+    tensor.type = type;
     check_size(tensor);
     builder.declare_tensor(tensor);
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "sim/text.h"
 #include "sim/yaml.h"
@@ -133,6 +134,16 @@ const SystemTask& system_task(const std::string& op) {
   return *std::ranges::find(kSystemTasks, op, &SystemTask::name);
 }
 
+// 0,2,1, with or without brackets. Spaces may stand for the commas, which --vary keeps for itself.
+Axes read_axes(const Setting& value, Parameters& parameters) {
+  std::string text = parameters.word(value);
+  std::ranges::replace_if(text, [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
+  Axes axes;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) axes.push_back(parameters.integer({value.key, word, value.where}));
+  return axes;
+}
+
 Attributes operator_attributes(const Operator& op, const TaskAttributes& given) {
   Attributes attributes;
   for (const Attribute& attribute : op.attributes) {
@@ -141,7 +152,11 @@ Attributes operator_attributes(const Operator& op, const TaskAttributes& given) 
     if (std::holds_alternative<bool>(attribute.default_value)) {
       attributes[attribute.name] = given.parameters().flag(*value);
     } else if (std::holds_alternative<std::string>(attribute.default_value)) {
-      attributes[attribute.name] = given.parameters().word(*value);
+      attributes[attribute.name] = attribute.choices[*given.choice(attribute.name, attribute.choices)];
+    } else if (std::holds_alternative<double>(attribute.default_value)) {
+      attributes[attribute.name] = given.parameters().real(*value);
+    } else if (std::holds_alternative<Axes>(attribute.default_value)) {
+      attributes[attribute.name] = read_axes(*value, given.parameters());
     } else {
       attributes[attribute.name] = given.parameters().integer(*value, attribute.min, attribute.max);
     }

@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/numerics/numerics.h"
+#include "workloads/operators/elementwise_tiling.h"
+#include "workloads/operators/reference.h"
+#include "workloads/operators/support.h"
+
+namespace ascsim {
+namespace {
+
+constexpr std::array kTypes{DType::fp16,  DType::bf16,  DType::fp32,  DType::int8,   DType::uint8,
+                            DType::int16, DType::int32, DType::int64, DType::boolean};
+
+TensorType infer(const Call& call) {
+  const auto named = [&](DType type) { return call.word("out") == name_of(type); };
+  return {call.inputs().front().shape, *std::ranges::find_if(kTypes, named)};
+}
+
+// Holds every value of every type exactly.
+using Number = long double;
+
+template <typename T>
+void read_as(const std::byte* data, std::int64_t count, Run<Number>& to) {
+  Run<T> values;
+  std::memcpy(values.data(), data, count * sizeof(T));
+  std::copy_n(values.begin(), count, to.begin());
+}
+
+void read_numbers(DType type, const void* data, std::int64_t first, std::int64_t count, Run<Number>& to) {
+  const std::byte* start = element_at(data, type, first);
+  switch (type) {
+    case DType::int8: return read_as<std::int8_t>(start, count, to);
+    case DType::int16: return read_as<std::int16_t>(start, count, to);
+    case DType::int32: return read_as<std::int32_t>(start, count, to);
+    case DType::int64: return read_as<std::int64_t>(start, count, to);
+    case DType::uint8:
+    case DType::boolean: return read_as<std::uint8_t>(start, count, to);
+    default: break;
+  }
+  Run<float> floats;
+  read_floats(type, data, first, count, floats.data());
+  std::copy_n(floats.begin(), count, to.begin());
+}
+
+Number as_integer(Number value, DType type) {
+  if (type == DType::boolean) return value != 0 ? 1 : 0;
+  const auto half_range = static_cast<Number>(std::uint64_t{1} << (bits_of(type) - 1));
+  const Number low = type == DType::uint8 ? 0 : -half_range;
+  return std::isnan(value) ? 0 : std::clamp(std::trunc(value), low, low + 2 * half_range - 1);
+}
+
+Verdict verify(const Call& call, HostInputs inputs, const void* output) {
+  const TensorType &from = call.inputs().front(), &to = call.output();
+  if (from.dtype == to.dtype) return compare_bytes(to, output, 0, to.elements(), element_at(inputs[0], to.dtype, 0));
+  if (is_float(from.dtype) && is_float(to.dtype))
+    return verify_formula<float, 1>(to, output, {Gathered::broadcast(from, inputs[0], to.shape)}, std::identity());
+  Run<Number> expected, actual;
+  for (std::int64_t first = 0, total = to.elements(); first < total; first += kRun) {
+    const std::int64_t count = std::min(kRun, total - first);
+    read_numbers(from.dtype, inputs[0], first, count, expected);
+    read_numbers(to.dtype, output, first, count, actual);
+    if (is_float(to.dtype)) {
+      Run<float> floats, rounded;
+      std::transform(expected.begin(), expected.begin() + count, floats.begin(), [](Number value) { return static_cast<float>(value); });
+      numerics::from_float(to.dtype, floats.data(), rounded.data(), count);
+      read_numbers(to.dtype, rounded.data(), 0, count, expected);
+    }
+    for (std::int64_t i = 0; i < count; ++i) {
+      const Number wanted = is_float(to.dtype) ? expected[i] : as_integer(expected[i], to.dtype);
+      if (actual[i] != wanted) return mismatch_at(to, first + i, static_cast<double>(actual[i]), static_cast<double>(wanted));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Operator cast_operator() {
+  Attribute out{.name = "out", .default_value = "fp32", .description = "The type of the result: any that x may have"};
+  for (const DType type : kTypes) out.choices.emplace_back(name_of(type));
+  Operator op{.name = "cast",
+              .summary = "x in another type",
+              .inputs = {{"x"}},
+              .attributes = pipelining_attributes(),
+              .dtypes = {kTypes.begin(), kTypes.end()},
+              .infer = infer,
+              .plan =
+                  [](const Call& call) {
+                    const bool same = call.output().dtype == call.inputs().front().dtype;
+                    return plan_elementwise(call, broadcast_problem(call, same ? kernels::Formula::copy : kernels::Formula::cast));
+                  },
+              .verify = verify};
+  op.attributes.insert(op.attributes.begin(), out);
+  return op;
+}
+
+}  // namespace ascsim

@@ -1,0 +1,78 @@
+#include <numeric>
+
+#include "sim/input_error.h"
+#include "workloads/operators/elementwise_tiling.h"
+#include "workloads/operators/reference.h"
+#include "workloads/operators/support.h"
+
+namespace ascsim {
+namespace {
+
+// Output axis i takes the entry of the input's axis perm[i].
+Shape permuted(const Call& call, const Shape& entries) {
+  std::vector<std::size_t> perm = chosen_axes(call, "perm");
+  if (perm.empty()) {
+    perm.resize(entries.size());
+    std::iota(perm.rbegin(), perm.rend(), 0);
+  }
+  if (perm.size() != entries.size()) {
+    throw InputError("transpose: perm=" + to_text(call.axes("perm")) + " must name each axis of " +
+                     call.inputs().front().text() + " once");
+  }
+  Shape result;
+  for (const std::size_t axis : perm) result.push_back(entries[axis]);
+  return result;
+}
+
+Shape source_strides(const Call& call) {
+  const Shape& shape = call.inputs().front().shape;
+  return permuted(call, strides_of(shape, shape.size()));
+}
+
+Plan plan(const Call& call) {
+  auto [shape, type] = call.output();
+  std::vector<Shape> strides{strides_of(shape, shape.size()), source_strides(call)};
+  // Gather moves at most 32 bits, so a wider element is a run of two.
+  if (size_of(type) == 8) {
+    type = DType::int32;
+    shape.push_back(2);
+    for (Shape& steps : strides) {
+      for (std::int64_t& step : steps) step *= 2;
+      steps.push_back(1);
+    }
+  }
+  LoopList loops = loops_over(shape, strides);
+  const bool keeps_runs = loops.empty() || loops.back().strides[1] == 1;
+  return plan_elementwise(call, {keeps_runs ? kernels::Formula::copy : kernels::Formula::transpose, std::move(loops), {{0}}, type, type});
+}
+
+Verdict verify(const Call& call, HostInputs inputs, const void* output) {
+  const TensorType& type = call.output();
+  const Gathered source{type.dtype, inputs[0], type.shape, source_strides(call)};
+  std::vector<std::byte> expected(kRun * size_of(type.dtype));
+  for (std::int64_t first = 0, total = type.elements(); first < total; first += kRun) {
+    const std::int64_t count = std::min(kRun, total - first);
+    source.read(first, count, expected.data());
+    if (Verdict mismatch = compare_bytes(type, output, first, count, expected.data())) return mismatch;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Operator transpose_operator() {
+  return {.name = "transpose",
+          .summary = "x with its axes in another order",
+          .inputs = {{"x"}},
+          .attributes = {{"perm", Axes{}, "For each axis of the result, that of x; an empty list reverses them"}},
+          .dtypes = storage_types(),
+          .infer =
+              [](const Call& call) {
+                const TensorType& input = call.inputs().front();
+                return TensorType{permuted(call, input.shape), input.dtype};
+              },
+          .plan = plan,
+          .verify = verify};
+}
+
+}  // namespace ascsim
