@@ -62,26 +62,29 @@ std::string shape_note(const Call& call, Shape shape, std::uint32_t count) {
                      size < count ? "dumpSize is greater than shapeSize" : "data is not enough");
 }
 
-void dump(const Call& call, Space space, Address address, DType type, std::uint32_t label, std::uint32_t count,
-          Shape shape) {
+void dump(const Call& call, Space space, Address address, DType type, std::uint32_t label,
+          std::uint32_t count, Shape shape) {
   if (!has_space(call.unit.core().kind, space)) return;
   call.unit.await_all(call.site);
   CoreMemory& memory = call.unit.memory();
   const Bytes bytes = ceil_div(Bytes{count} * bits_of(type), 8);
   if (!memory.holds(space, address, address + bytes))
-    call.fault("out-of-bounds", "DumpTensor touches " + memory.describe_excess(space, address, address + bytes));
+    call.fault("out-of-bounds",
+               "DumpTensor touches " + memory.describe_excess(space, address, address + bytes));
   const auto load = [&](Address at, Bytes length) { return memory.for_scalar_load(space, at, length); };
   for (Bytes offset = 0; offset < bytes && !memory.gm().keeps_values(); offset += size_of(type)) {
     if ((space != Space::gm && space != Space::ub) || load(address + offset, size_of(type)) == nullptr)
-      call.fault(kSkippedValue, "DumpTensor prints values that --timing-only skipped; run without that option");
+      call.fault(kSkippedValue,
+                 "DumpTensor prints values that --timing-only skipped; run without that option");
   }
   const Elements elements{type, bytes > 0 ? load(address, bytes) : nullptr, count};
   const std::string note = shape_note(call, shape, count);
   std::int64_t next = 0;
   add_printed_text(
-      call, fmt::format("DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n{}{}\n", label,
-                        address, vendor_name_of(type), name_of(space), count, note,
-                        shape.empty() ? nested(elements, {&count, 1}, ", ", next) : nested(elements, shape, ",", next)));
+      call, fmt::format("DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n{}{}\n",
+                        label, address, vendor_name_of(type), name_of(space), count, note,
+                        shape.empty() ? nested(elements, {&count, 1}, ", ", next)
+                                      : nested(elements, shape, ",", next)));
 }
 
 }  // namespace

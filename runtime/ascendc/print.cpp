@@ -33,9 +33,9 @@ std::string formatted(const Call& call, const char* format, std::span<const Prin
   try {
     return fmt::vsprintf(fmt::string_view(format), store);
   } catch (const fmt::format_error& error) {
-    call.unit.report(call.unit.finding("printf-format", Severity::warning,
-                                       fmt::format("printf's arguments do not fit its format: {}", error.what()),
-                                       call.site));
+    call.unit.report(call.unit.finding(
+        "printf-format", Severity::warning,
+        fmt::format("printf's arguments do not fit its format: {}", error.what()), call.site));
     return format;
   }
 }

@@ -124,6 +124,9 @@ ASCSIM_INLINE int64_t GetCtrlSpr() {
   static_assert(kFirst == kLast && (kFirst == 48 || kFirst == 59), "GetCtrlSpr supports only bits 48 and 59");
   return !GetSaturationFlag<kFirst == 48 ? SaturationMode::FLOAT : SaturationMode::CAST>();
 }
+struct AscendCUtils {
+  static ASCSIM_INLINE void SetOverflow(uint64_t value) { SetCtrlSpr<48, 48>(value); }
+};
 
 }  // namespace AscendC
 

@@ -25,7 +25,8 @@ ASCSIM_INLINE void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t d
   if (ASCENDC_DUMP) ascsim::abi::dump_tensor(tensor.raw, desc, dumpSize, shape.shape, shape.shapeDim);
 }
 template <typename T, template <typename> class Tensor>
-ASCSIM_INLINE void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize) {
+ASCSIM_INLINE void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff,
+                                   uint32_t dumpSize) {
   DumpTensor(tensor[countOff], index, dumpSize);
 }
 
@@ -37,9 +38,9 @@ ASCSIM_INLINE void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
 
 }  // namespace AscendC
 
-#define ASCSIM_DUMP(name)                                                                        \
-  template <typename T>                                                                          \
-  ASCSIM_INLINE void name(T* input, uint32_t desc, uint32_t dump_size) {                         \
+#define ASCSIM_DUMP(name)                                                                       \
+  template <typename T>                                                                         \
+  ASCSIM_INLINE void name(T* input, uint32_t desc, uint32_t dump_size) {                        \
     if (ASCENDC_DUMP) ascsim::abi::dump_memory(input, ascsim::abi::kDType<T>, desc, dump_size); \
   }
 ASCSIM_DUMP(asc_dump)

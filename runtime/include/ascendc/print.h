@@ -25,10 +25,12 @@ ASCSIM_INLINE PrintArgument print_argument(T value) {
   using Kind = PrintArgument::Kind;
   if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
     constexpr bool kUnsigned = std::is_unsigned_v<T> && sizeof(T) >= 4;
-    return {sizeof(T) > 4 ? (kUnsigned ? Kind::uint64 : Kind::int64) : (kUnsigned ? Kind::uint32 : Kind::int32),
-            static_cast<uint64_t>(value)};
+    return {
+        sizeof(T) > 4 ? (kUnsigned ? Kind::uint64 : Kind::int64) : (kUnsigned ? Kind::uint32 : Kind::int32),
+        static_cast<uint64_t>(value)};
   } else if constexpr (std::is_pointer_v<T>) {
-    return {std::is_convertible_v<T, const char*> ? Kind::text : Kind::pointer, reinterpret_cast<uint64_t>(value)};
+    return {std::is_convertible_v<T, const char*> ? Kind::text : Kind::pointer,
+            reinterpret_cast<uint64_t>(value)};
   } else if constexpr (std::is_convertible_v<T, double>) {
     return {Kind::real, __builtin_bit_cast(uint64_t, static_cast<double>(value))};
   } else {
@@ -84,7 +86,8 @@ ASCSIM_INLINE void Trap() { ascsim::abi::trap(); }
 #define PRINTF(...) ascsim_printf(__VA_ARGS__)
 
 #define ASCSIM_ASSERT(enabled, condition, ...) \
-  (!(enabled) || (condition) ? void() : ascsim::abi::assertion_failed(#condition, __FILE__, __LINE__, ##__VA_ARGS__))
+  (!(enabled) || (condition) ? void()          \
+                             : ascsim::abi::assertion_failed(#condition, __FILE__, __LINE__, ##__VA_ARGS__))
 #define ascendc_assert(...) ASCSIM_ASSERT(ASCENDC_DUMP, __VA_ARGS__)
 #undef assert
 #ifdef NDEBUG

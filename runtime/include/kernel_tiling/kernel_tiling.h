@@ -3,5 +3,6 @@
 #define ASCSIM_KERNEL_TILING_KERNEL_TILING_H
 
 #include "kernel_tiling/cube_tiling.h"
+#include "kernel_tiling/vector_tiling.h"
 
 #endif

@@ -6,7 +6,9 @@
 #include <iostream>
 
 #include "kernel_tiling/kernel_tiling.h"
+#include "register/tilingdata_base.h"
 #include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "tiling/vector_tiling.h"
 
 #endif

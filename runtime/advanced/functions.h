@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/advanced/arithmetic.h"
+
+// Elementary functions of float tiles, from the few that the vector unit has.
+namespace ascsim::advanced {
+
+Tile sin(const Tile& x);
+Tile cos(const Tile& x);
+Tile asin(const Tile& x);
+Tile acos(const Tile& x);
+Tile atan(const Tile& x);
+Tile sinh(const Tile& x);
+Tile cosh(const Tile& x);
+Tile tanh(const Tile& x);
+Tile asinh(const Tile& x);
+Tile acosh(const Tile& x);
+Tile atanh(const Tile& x);
+Tile erf(const Tile& x);
+Tile erfc(const Tile& x);
+Tile sign(const Tile& x);
+// Exp of the whole part, times the series of the rest up to the power `terms`.
+Tile exp_by_series(const Tile& x, int terms);
+// Also of int32.
+Tile power(const Tile& base, const Tile& exponent);
+
+}  // namespace ascsim::advanced

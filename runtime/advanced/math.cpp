@@ -1,0 +1,151 @@
+// High-level functions that work element by element.
+#include <numbers>
+
+#include "runtime/advanced/functions.h"
+#include "runtime/advanced/plan.h"
+
+namespace ascsim::advanced {
+namespace {
+
+// A call's operands, in the type that it computes in.
+struct Operands {
+  Tile x, y;
+  const double* scalars;
+};
+
+enum class Computes : std::uint8_t {
+  in_float,
+  in_half_too,  // unless the third scalar asks for high precision
+  in_any_type,
+};
+
+struct Formula {
+  Tile (*evaluate)(const Operands&);
+  Computes computes = Computes::in_float;
+};
+
+Tile times_sigmoid(const Tile& x, Tile negated_argument) {
+  return x / (exp(std::move(negated_argument)) + 1);
+}
+Tile swish(const Tile& x, double beta) { return times_sigmoid(x, x * -beta); }
+
+// The tanh form of GELU.
+Tile gelu(const Tile& x) {
+  constexpr double kSlope = -2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  return times_sigmoid(x, (square(x) * (kSlope * 0.044715) + kSlope) * x);
+}
+
+// The error function as a clipped parabola.
+Tile parabolic_gelu(const Tile& x) {
+  Tile half_erf = square(at_most(abs(x) * 0.7071, 1.769) - 1.769) * -0.1444 + 0.5;
+  Tile product = std::move(half_erf) * abs(x);
+  return std::move(product) + x * 0.5;
+}
+
+Tile exclusive_or(const Tile& x, const Tile& y) {
+  Tile not_both = apply(LaneOp::Not, apply(LaneOp::And, x, y));
+  return apply(LaneOp::And, std::move(not_both), apply(LaneOp::Or, x, y));
+}
+
+template <Tile (*kFunction)(const Tile&)>
+Tile of_x(const Operands& o) {
+  return kFunction(o.x);
+}
+template <RoundMode kMode>
+Tile round_x(const Operands& o) {
+  return rounded(o.x, kMode);
+}
+
+std::optional<Formula> formula_of(Routine routine) {
+  using enum Computes;
+  using enum Routine;
+  using O = const Operands&;
+  switch (routine) {
+    case Sin: return {{of_x<sin>}};
+    case Cos: return {{of_x<cos>}};
+    case Tan: return {{[](O o) { return sin(o.x) / cos(o.x); }}};
+    case Asin: return {{of_x<asin>}};
+    case Acos: return {{of_x<acos>}};
+    case Atan: return {{of_x<atan>}};
+    case Sinh: return {{of_x<sinh>}};
+    case Cosh: return {{of_x<cosh>}};
+    case Tanh: return {{of_x<tanh>}};
+    case Asinh: return {{of_x<asinh>}};
+    case Acosh: return {{of_x<acosh>}};
+    case Atanh: return {{of_x<atanh>}};
+    case Erf: return {{of_x<erf>}};
+    case Erfc: return {{of_x<erfc>}};
+    case Sign: return {{of_x<sign>}};
+    case Floor: return {{round_x<RoundMode::CAST_FLOOR>}};
+    case Ceil: return {{round_x<RoundMode::CAST_CEIL>}};
+    case Trunc: return {{round_x<RoundMode::CAST_TRUNC>}};
+    case Round:
+    case Rint: return {{round_x<RoundMode::CAST_RINT>}};
+    case Frac: return {{[](O o) { return o.x - rounded(o.x, RoundMode::CAST_TRUNC); }}};
+    case Fmod: return {{[](O o) { return o.x - rounded(o.x / o.y, RoundMode::CAST_TRUNC) * o.y; }}};
+    case Exp: return {{[](O o) { return exp_by_series(o.x, static_cast<int>(o.scalars[0])); }}};
+    case Log: return {{[](O o) { return ln(o.x); }, in_half_too}};
+    case Log2: return {{[](O o) { return ln(o.x) * std::numbers::log2e; }}};
+    case Log10: return {{[](O o) { return ln(o.x) * std::numbers::log10e; }, in_half_too}};
+    case Power: return {{[](O o) { return power(o.x, o.y); }}};
+    case Axpy: return {{[](O o) { return o.x * o.scalars[0] + o.y; }}};
+    case Xor: return {{[](O o) { return exclusive_or(o.x, o.y); }, in_any_type}};
+    case ClampMax: return {{[](O o) { return at_most(o.x, o.scalars[0]); }, in_any_type}};
+    case ClampMin: return {{[](O o) { return at_least(o.x, o.scalars[0]); }, in_any_type}};
+    case Clamp:
+      return {{[](O o) { return at_most(at_least(o.x, o.scalars[0]), o.scalars[1]); }, in_any_type}};
+    case Sigmoid: return {{[](O o) { return 1 / (exp(-o.x) + 1); }, in_half_too}};
+    case Silu: return {{[](O o) { return swish(o.x, 1); }, in_half_too}};
+    case Swish: return {{[](O o) { return swish(o.x, o.scalars[0]); }, in_half_too}};
+    case Gelu: return {{of_x<gelu>, in_half_too}};
+    case FasterGelu: return {{[](O o) { return swish(o.x, 1.702); }, in_half_too}};
+    case FasterGeluV2: return {{of_x<parabolic_gelu>, in_half_too}};
+    case SwiGLU: return {{[](O o) { return swish(o.y, o.scalars[0]) * o.x; }}};
+    case GeGLU: return {{[](O o) { return gelu(o.y) * o.x; }}};
+    case ReGlu: return {{[](O o) { return apply(LaneOp::Relu, o.y) * o.x; }}};
+    default: return std::nullopt;
+  }
+}
+
+DType working_type(const Request& request, Computes computes) {
+  const abi::Tensor& destination = *request.tensors[0];
+  const bool takes_integers = computes == Computes::in_any_type ||
+                              (request.routine == Routine::Power && destination.type == DType::int32);
+  if (takes_integers && !is_float(destination.type)) return destination.type;
+  require_floats(destination);
+  const bool stays_half =
+      destination.type == DType::fp16 && computes != Computes::in_float && request.scalars[2] == 0;
+  return stays_half ? DType::fp16 : DType::fp32;
+}
+
+bool is_binary(Routine routine) {
+  using enum Routine;
+  return routine == Fmod || routine == Power || routine == Axpy || routine == Xor || routine == SwiGLU ||
+         routine == GeGLU || routine == ReGlu;
+}
+
+}  // namespace
+
+// The tensors are the destination and two sources; the first scalar stands in for a source that is null.
+std::optional<Plan> plan_math(const Request& request) {
+  const std::optional<Formula> formula = formula_of(request.routine);
+  if (!formula) return std::nullopt;
+  const DType type = working_type(request, formula->computes);
+  return Plan{request.extent.columns, kElementGranule,
+              [=, &request](Sequence& sequence, std::int64_t first, std::int64_t count) {
+                const Tile destination = sequence.vector(*request.tensors[0], 0).slice(first, count);
+                bool in_place = false;
+                const auto source = [&](const abi::Tensor* tensor) {
+                  if (tensor == nullptr) return filled_like(destination.as(type), request.scalars[0]);
+                  in_place |= tensor->address == request.tensors[0]->address;
+                  return converted(sequence.vector(*tensor, 0).slice(first, count), type);
+                };
+                const Operands operands{source(request.tensors[1]),
+                                        is_binary(request.routine) ? source(request.tensors[2]) : Tile{},
+                                        request.scalars};
+                if (!in_place) sequence.lend(destination);
+                assign(destination, formula->evaluate(operands));
+              }};
+}
+
+}  // namespace ascsim::advanced
