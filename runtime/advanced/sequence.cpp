@@ -16,7 +16,7 @@ struct Advance {
 };
 
 Advance advance_of(const Tile& tile, const Tile& destination) {
-  const bool spreads = tile.per_row && !(destination.per_row && destination.columns == tile.columns);
+  const bool spreads = tile.per_row && (!destination.per_row || destination.columns != tile.columns);
   return {tile.rows == 1 ? 0 : tile.pitch, spreads ? 0 : 1};
 }
 

@@ -42,14 +42,14 @@ void forward(Routine routine, const Softmax& softmax, const Rows& rows) {
   if (!is_given) store(softmax, rows, softmax.max, max);
 
   rows.sequence.lend(destination);
-  Tile shifted = std::move(x) - std::move(max);
-  Tile result = exp(routine == Routine::LogSoftMax ? shifted : std::move(shifted));
+  Tile result = std::move(x) - std::move(max);
+  Tile shifted = routine == Routine::LogSoftMax ? result : Tile{};
+  result = exp(std::move(result));
   Tile sum = is_given ? load(softmax, rows, softmax.sum) : row_sums(rows.unpadded(result));
   if (softmax.update) {
     Tile carried = decay * load(softmax, rows, softmax.old_sum);
     sum = std::move(sum) + carried;
-    store(softmax, rows, softmax.exp_max,
-          routine == Routine::SoftmaxFlash ? std::move(carried) / sum : decay);
+    store(softmax, rows, softmax.exp_max, routine == Routine::SoftmaxFlash ? carried / sum : decay);
   }
   if (!is_given) store(softmax, rows, softmax.sum, sum);
 

@@ -1,81 +1,12 @@
 // Printing, and the high-level vector functions against plain references.
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <random>
-
-#include "tests/runtime/acl_fixture.h"
+#include "tests/runtime/advanced_fixture.h"
 #include "tests/runtime/advanced_kernel.h"
-#include "tiling/tiling_api.h"
 
-// Last, because it renames printf.
-#include "kernel_operator.h"
-
-namespace ascsim {
+namespace ascsim::advanced_test {
 namespace {
 
-using namespace AscendC;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Values = std::vector<double>;
-using Floats = LocalTensor<float>;
-using Temporary = LocalTensor<uint8_t>;
-
-// Kernels here have no TPipe, so a function has only the temporary buffer that the host's call sized.
-class AdvancedTest : public AclTest {
- protected:
-  void on_core(const std::function<void()>& body) {
-    next_ = 0;
-    EXPECT_OK(run(first, body));
-    aclrtSynchronizeStream(first);
-  }
-  void cleanly(const std::function<void()>& body) {
-    on_core(body);
-    for (const Finding& finding : record.findings) ADD_FAILURE() << finding.message;
-  }
-
-  template <typename T = float>
-  LocalTensor<T> room(std::size_t count) {
-    const LocalTensor<T> tensor(TPosition::VECCALC, next_, count);
-    next_ += round_up(static_cast<Bytes>(count * sizeof(T)), 32);
-    return tensor;
-  }
-  template <typename T = float>
-  LocalTensor<T> holding(const Values& values) {
-    const LocalTensor<T> tensor = room<T>(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) tensor.SetValue(i, values[i]);
-    return tensor;
-  }
-  // Half holds each of them.
-  Values random(std::size_t count, double low, double high) {
-    Values values(count);
-    for (double& value : values)
-      value = half(low + (high - low) * (static_cast<double>(generator_()) / 0x1p32));
-    return values;
-  }
-  template <typename T>
-  static void expect_near(const LocalTensor<T>& tensor, const std::function<double(int)>& reference,
-                          int count, double relative, double absolute = 0) {
-    for (int i = 0; i < count; ++i) {
-      const double actual = tensor.GetValue(i);
-      const double expected = reference(i);
-      if (actual == expected || (std::isnan(actual) && std::isnan(expected))) continue;
-      ASSERT_NEAR(actual, expected, relative * std::abs(expected) + absolute) << "element " << i;
-    }
-  }
-
-  uint32_t most = 0, least = 0;
-
- private:
-  uint32_t next_ = 0;
-  std::mt19937 generator_{910};
-};
-
-double sum_over(int count, const std::function<double(int)>& term) {
-  double sum = 0;
-  for (int i = 0; i < count; ++i) sum += term(i);
-  return sum;
-}
 
 TEST_F(AdvancedTest, PrintsTypedArgumentsAndFailsAnAssertionAtItsLine) {
   int line = 0;
@@ -138,7 +69,7 @@ struct Unary {
   double (*reference)(double);
   double low, high, absolute = 0;
 };
-#define UNARY(Name) #Name, Name<float>, Get##Name##MaxMinTmpSize
+#define UNARY(Name) #Name, &AscendC::Name<float>, Get##Name##MaxMinTmpSize
 
 TEST_F(AdvancedTest, ElementaryFunctionsMatchTheCLibrary) {
   const Unary functions[] = {
@@ -231,170 +162,6 @@ TEST_F(AdvancedTest, ActivationsAndFunctionsOfTwoSources) {
   });
 }
 
-// Rows, real columns and pitch: one row, short rows, many rows, and rows too long for a stride.
-constexpr std::array<std::array<uint32_t, 3>, 5> kShapes{
-    {{1, 1024, 1024}, {11, 13, 16}, {270, 16, 16}, {9, 200, 208}, {2, 2100, 2112}}};
-
-class AdvancedRowsTest : public AdvancedTest, public testing::WithParamInterface<std::array<uint32_t, 3>> {
- protected:
-  const uint32_t rows = GetParam()[0], columns = GetParam()[1], pitch = GetParam()[2];
-  const Values x = random(rows * pitch, -3, 3);
-
-  double at(int row, int column) const { return x[row * pitch + column]; }
-  Values per_row(const std::function<double(double)>& term) const {
-    Values sums(rows);
-    for (uint32_t row = 0; row < rows; ++row)
-      sums[row] = sum_over(columns, [&](int j) { return term(at(row, j)); });
-    return sums;
-  }
-  double row_max(int row) const { return *std::max_element(&x[row * pitch], &x[row * pitch] + columns); }
-  template <typename T>
-  void expect_rows(const LocalTensor<T>& y, const std::function<double(int, int)>& reference, double relative,
-                   double absolute = 0) {
-    for (uint32_t row = 0; row < rows && !HasFailure(); ++row)
-      expect_near(y[row * pitch], [&](int j) { return reference(row, j); }, columns, relative, absolute);
-  }
-
-  template <typename T>
-  void check_softmax(double tolerance) {
-    const TensorShape shape({rows, pitch});
-    const Values sums = per_row([](double v) { return std::exp(v); });
-    for (const auto size : {GetSoftMaxMinTmpSize, GetSoftMaxMaxTmpSize}) {
-      SoftMaxTiling tiling;
-      SoftMaxTilingFunc(shape, sizeof(T), size(shape, sizeof(T), false), tiling);
-      cleanly([&] {
-        const auto y = holding<T>(x);
-        const auto sum = room<T>(rows * 32 / sizeof(T));
-        const auto max = room<T>(rows * 32 / sizeof(T));
-        SoftMax<T>(y, sum, max, y, room<uint8_t>(size(shape, sizeof(T), false)), tiling,
-                   {rows, pitch, rows, columns});
-        expect_rows(
-            y, [&](int i, int j) { return std::exp(at(i, j)) / sums[i]; }, tolerance, tolerance * 1e-4);
-        const auto row_of = [](int i) { return i * sizeof(T) / 32; };
-        expect_near(max, [&](int i) { return row_max(row_of(i)); }, max.GetSize(), 0);
-        expect_near(
-            sum, [&](int i) { return sums[row_of(i)] / std::exp(row_max(row_of(i))); }, sum.GetSize(),
-            tolerance);
-      });
-    }
-  }
-
-  template <typename T>
-  void check_layer_norm(double tolerance) {
-    const TensorShape shape({1, rows, pitch, columns});
-    LayerNormTiling tiling;
-    GetLayerNormMaxMinTmpSize(shape, sizeof(T), false, most, least);
-    GetLayerNormNDTilingInfo(shape, least, sizeof(T), false, tiling);
-    const Values gamma = random(pitch, 1, 2);
-    const Values beta = random(pitch, -1, 1);
-    const Values sums = per_row([](double v) { return v; });
-    const Values squares = per_row([](double v) { return v * v; });
-    const auto mean = [&](int i) { return sums[i] / columns; };
-    const auto variance = [&](int i) { return squares[i] / columns - mean(i) * mean(i); };
-    cleanly([&] {
-      const auto y = room<T>(x.size());
-      const auto means = room<T>(rows);
-      const auto variances = room<T>(rows);
-      const auto source = holding<T>(x);
-      const auto weights = holding<T>(gamma);
-      const Temporary temporary = room<uint8_t>(least);
-      LayerNorm(y, means, variances, source, weights, holding<T>(beta), temporary, 0.5, tiling);
-      expect_near(means, mean, rows, tolerance, 1e-6);
-      expect_near(variances, variance, rows, tolerance);
-      expect_rows(
-          y,
-          [&](int i, int j) {
-            return (at(i, j) - mean(i)) / std::sqrt(variance(i) + 0.5) * gamma[j] + beta[j];
-          },
-          tolerance, 1e-6);
-      GetRmsNormMaxMinTmpSize(TensorShape({1, rows, pitch}), sizeof(T), most, least);
-      RmsNorm(y, source, weights, room<uint8_t>(least), 0.5, {1, rows, pitch, columns});
-      expect_rows(
-          y, [&](int i, int j) { return at(i, j) / std::sqrt(squares[i] / columns + 0.5) * gamma[j]; },
-          tolerance);
-    });
-  }
-};
-INSTANTIATE_TEST_SUITE_P(Shapes, AdvancedRowsTest, testing::ValuesIn(kShapes));
-
-TEST_P(AdvancedRowsTest, SoftMax) {
-  check_softmax<float>(2e-6);
-  check_softmax<half>(6e-4);
-}
-
-TEST_P(AdvancedRowsTest, LayerNormAndRmsNorm) {
-  check_layer_norm<float>(2e-6);
-  check_layer_norm<half>(6e-4);
-}
-
-TEST_P(AdvancedRowsTest, FlashUpdatesContinueFromEarlierColumns) {
-  static constexpr SoftmaxConfig kSideBySide{true, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
-  const Values old_max = random(rows, 2, 4);
-  const Values sums = per_row([](double v) { return std::exp(v); });
-  const auto new_max = [&](int i) { return std::max(old_max[i], row_max(i)); };
-  cleanly([&] {
-    const Floats y = holding(x);
-    const Floats max = holding(old_max);
-    const Floats sum = holding(Values(rows, 5));
-    const Floats decay = room(rows);
-    const Temporary temporary =
-        room<uint8_t>(GetSoftMaxFlashV2MinTmpSize(TensorShape({rows, pitch}), 4, 4, true));
-    SoftmaxFlashV2<float, true, false, false, false, kSideBySide>(y, sum, max, y, decay, sum, max, temporary,
-                                                                  {}, {rows, pitch, rows, columns});
-    expect_rows(y, [&](int i, int j) { return std::exp(at(i, j) - new_max(i)); }, 2e-6);
-    expect_near(decay, [&](int i) { return std::exp(old_max[i] - new_max(i)); }, rows, 2e-6);
-    expect_near(
-        sum, [&](int i) { return (5 * std::exp(old_max[i]) + sums[i]) / std::exp(new_max(i)); }, rows, 2e-6);
-  });
-}
-
-TEST_P(AdvancedRowsTest, ReductionsAndRunningSumsAlongBothAxes) {
-  static constexpr CumSumConfig kDown{false};
-  const Values sums = per_row([](double v) { return v; });
-  const auto down_to = [&](int row, int j) { return sum_over(row + 1, [&](int i) { return at(i, j); }); };
-  cleanly([&] {
-    const Floats source = holding(x);
-    const Floats y = room(x.size());
-    const Temporary temporary = room<uint8_t>(65536);
-    Mean(y, source, temporary, {rows, pitch, columns});
-    expect_near(y, [&](int i) { return sums[i] / columns; }, rows, 0, 1e-6);
-    const uint32_t shape[] = {rows, pitch};
-    ReduceSum<float, Pattern::Reduce::RA>(y, source, temporary, shape, true);
-    expect_near(y, [&](int j) { return down_to(rows - 1, j); }, pitch, 0, 1e-4);
-    ReduceMin<float, Pattern::Reduce::AR>(y, source, temporary, shape, true);
-    expect_near(y, [&](int i) { return *std::min_element(&x[i * pitch], &x[i * pitch] + pitch); }, rows, 0);
-    CumSum<float, kDown>(y, y, source, temporary, {rows, pitch});
-    expect_rows(y, down_to, 0, 1e-4);
-    CumSum(y, room(pitch), source, temporary, {rows, pitch});
-    Values running(x.size());
-    for (uint32_t i = 0; i < x.size(); ++i) running[i] = x[i] + (i % pitch == 0 ? 0 : running[i - 1]);
-    expect_near(y, [&](int i) { return running[i]; }, x.size(), 0, 1e-4);
-  });
-}
-
-TEST_P(AdvancedRowsTest, BroadcastsAlongBothAxes) {
-  const auto& platform = *platform_ascendc::PlatformAscendCManager::GetInstance();
-  const auto check = [&]<typename T>(T /*type*/, uint32_t source_rows, uint32_t source_columns,
-                                     uint32_t width) {
-    GetBroadCastMaxMinTmpSize(platform, TensorShape({source_rows, source_columns}),
-                              TensorShape({rows, width}), sizeof(T), false, most, least);
-    cleanly([&] {
-      const uint32_t from[] = {source_rows, source_columns};
-      const uint32_t to[] = {rows, width};
-      const auto source = holding<T>(random(source_rows * source_columns, -100, 100));
-      const auto y = room<T>(rows * width);
-      Broadcast<T, 2, 1>(y, source, to, from, room<uint8_t>(least));
-      expect_near(
-          y, [&](int i) { return source.GetValue(source_columns == 1 ? i / width : i % width); },
-          rows * width, 0);
-    });
-  };
-  check(float{}, rows, 1, pitch);
-  check(half{}, rows, 1, columns);
-  check(int8_t{}, rows, 1, pitch);
-  check(half{}, 1, pitch, pitch);
-}
-
 TEST_F(AdvancedTest, SoftMaxTilingOfOneRowIsTheDocumentedOne) {
   const TensorShape shape({1, 1024});
   optiling::SoftMaxTiling tiling;
@@ -480,5 +247,41 @@ TEST_F(AdvancedTest, PadsAndMasks) {
   });
 }
 
+TEST_F(AdvancedTest, SmallCasesWorkedByHand) {
+  cleanly([&] {
+    const Temporary temporary = room<uint8_t>(16384);
+    const Floats y = room(64);
+    const auto expect = [](const auto& tensor, const Values& values) {
+      expect_near(tensor, [&](int i) { return values[i]; }, values.size(), 1e-6);
+    };
+    const uint32_t shape[] = {2, 3};
+    const Floats two_rows = holding({1, 2, 3, 9, 9, 9, 9, 9, 4, 5, -6, 9, 9, 9, 9, 9});
+    ReduceProd<float, Pattern::Reduce::AR>(y, two_rows, temporary, shape, true);
+    expect(y, {6, -120});
+    ReduceProd<float, Pattern::Reduce::RA>(y, two_rows, temporary, shape, true);
+    expect(y, {4, 10, -18});
+
+    Values flags(64);
+    flags[34] = flags[5] = 1;
+    const auto any = room<uint8_t>(32);
+    ReduceAny<uint8_t, Pattern::Reduce::AR>(any, holding<uint8_t>(flags), temporary, shape, true);
+    expect(any, {0, 1});
+
+    const auto indices = room<int32_t>(8);
+    TopK<float, false, false, false, TopKMode::TOPK_NSMALL>(y, indices, holding(flags), {}, {}, temporary, 3,
+                                                            {}, {2, 32, 32});
+    expect(y, {1, 0, 0, 1, 0, 0});
+    expect(indices, {5, 0, 1, 2, 0, 1});
+
+    // Eight columns that each saw a 1 and then a 3.
+    const Floats mean = holding(Values(8, 1));
+    const Floats squares = holding(Values(8, 0));
+    WelfordUpdate(mean, squares, mean, squares, holding(Values(8, 3)), temporary, {1, 8, 8, 0.5});
+    WelfordFinalize(y, y[8], mean, squares, temporary, {2, 8, 2, 8, 0, 0, 1.0 / 8, 1.0 / 16});
+    expect(y, {2});
+    expect(y[8], {1});
+  });
+}
+
 }  // namespace
-}  // namespace ascsim
+}  // namespace ascsim::advanced_test

@@ -47,7 +47,7 @@ struct WelfordFinalizePara {
 };
 
 // The tensors are the output, input, gamma, beta, mean, variance, reciprocal deviation and residual.
-#define ASCSIM_UNLESS(absent, tensor) (absent) ? nullptr : &(tensor).raw
+#define ASCSIM_UNLESS(absent, tensor) ((absent) ? nullptr : &(tensor).raw)
 #define ASCSIM_WEIGHTS ASCSIM_UNLESS(config.isNoGamma, gamma), ASCSIM_UNLESS(config.isNoBeta, beta)
 
 ASCSIM_ROUTINE(RmsNorm, (typename T, bool isBasicBlock = false),

@@ -74,8 +74,8 @@ template <typename... Arguments>
 
 // An overload could not win against the C function when there is only a format, so every spelling is renamed.
 using ascsim::abi::ascsim_printf;
-namespace std {  // NOLINT(bugprone-std-namespace-modification)
-using ascsim::abi::ascsim_printf;
+namespace std {
+using ascsim::abi::ascsim_printf;  // NOLINT(bugprone-std-namespace-modification)
 }
 namespace AscendC {
 using ascsim::abi::ascsim_printf;
