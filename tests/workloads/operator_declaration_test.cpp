@@ -63,9 +63,11 @@ TEST(OperatorInference, ARefusalSaysWhatWouldWork) {
   EXPECT_THAT(refusal({"gelu", {{4}}, DType::fp16, {{"approximate", "erf"}}}), HasSubstr("none or tanh"));
   EXPECT_THAT(refusal({"swiglu", {{4, 5}}}), HasSubstr("must be even"));
   EXPECT_THAT(refusal({"rope", {{4, 8}, {3, 8}, {3, 8}}}), HasSubstr("must broadcast to x"));
-  EXPECT_THAT(refusal({"transpose", {{4, 5}}, DType::fp16, {{"perm", Axes{1, -1}}}}), HasSubstr("axis 1 twice"));
+  EXPECT_THAT(refusal({"transpose", {{4, 5}}, DType::fp16, {{"perm", Axes{1, -1}}}}),
+              HasSubstr("axis 1 twice"));
   EXPECT_THAT(refusal({"transpose", {{4, 5}}, DType::fp16, {{"perm", 1}}}), HasSubstr("each axis of 4x5"));
-  EXPECT_THAT(refusal({.op = "embedding", .shapes = {{4, 5}, {2}}, .index_type = DType::fp16}), HasSubstr("int32 or int64"));
+  EXPECT_THAT(refusal({.op = "embedding", .shapes = {{4, 5}, {2}}, .index_type = DType::fp16}),
+              HasSubstr("int32 or int64"));
   const auto attend = [](const Shape& q, const Attributes& attributes) {
     return refusal({"attention", {q, {1, 2, 8, 16}, {1, 2, 8, 16}}, DType::fp16, attributes});
   };
@@ -129,7 +131,8 @@ TEST(OperatorReferences, OfElementwiseOperatorsAgreeWithHandWorkedResults) {
   const auto in_fp32 = [](const char* op, const Shape& shape, const Attributes& attributes = {}) {
     return Trial{op, {shape}, DType::fp32, attributes};
   };
-  expect_reference({"sub", {{2, 1}, {3}}, DType::fp32, {{"alpha", 2}}}, {{10, 20}, {1, 2, 3}}, {8, 6, 4, 18, 16, 14}, 2e-6);
+  expect_reference({"sub", {{2, 1}, {3}}, DType::fp32, {{"alpha", 2}}}, {{10, 20}, {1, 2, 3}},
+                   {8, 6, 4, 18, 16, 14}, 2e-6);
   expect_reference({"div", {{2}, {}}}, {{1, -3}, {4}}, {0.25, -0.75}, 0x1p-11);
   expect_reference({"maximum", {{2}, {2}}, DType::int32}, {{1, -7}, {-2, 3}}, {1, 3}, 1);
   expect_reference(in_fp32("sigmoid", {2}), {{0, std::log(3.0F)}}, {0.5, 0.75}, 1e-6);
@@ -138,7 +141,8 @@ TEST(OperatorReferences, OfElementwiseOperatorsAgreeWithHandWorkedResults) {
   expect_reference(in_fp32("gelu", {1}, {{"approximate", "tanh"}}), {{1}}, {0.84119199}, 2e-6);
   expect_reference(in_fp32("swiglu", {2, 2}), {{1, 2, 0, 5}}, {1.46211716, 0}, 2e-6);
   expect_reference(in_fp32("cast", {3}, {{"out", "int8"}}), {{-1.9, 2.9, 300}}, {-1, 2, 127}, -1);
-  expect_reference({"rope", {{4}, {4}, {4}}}, {{1, 2, 3, 4}, {1, 0, 1, 0}, {0, 1, 0, 1}}, {1, -4, 3, 2}, 0x1p-8);
+  expect_reference({"rope", {{4}, {4}, {4}}}, {{1, 2, 3, 4}, {1, 0, 1, 0}, {0, 1, 0, 1}}, {1, -4, 3, 2},
+                   0x1p-8);
 }
 
 TEST(OperatorReferences, OfTheOthersAgreeWithHandWorkedResults) {
@@ -148,7 +152,8 @@ TEST(OperatorReferences, OfTheOthersAgreeWithHandWorkedResults) {
   expect_reference({"reduce_sum", {{2, 3}}, DType::fp32, {{"dim", 0}}}, {six}, {5, 7, 9}, 1e-4);
   expect_reference({"reduce_sum", {{2, 3}}, DType::fp32}, {six}, {6, 15}, 1e-4);
   expect_reference({"rms_norm", {{2}, {2}}, DType::fp32, {{"eps", 0}}}, {{1, 7}, {1, 2}}, {0.2, 2.8}, 1e-5);
-  expect_reference({"layer_norm", {{2}, {2}, {2}}, DType::fp32, {{"eps", 16}}}, {{1, 7}, {1, 2}, {1, 0}}, {0.4, 1.2}, 2e-5);
+  expect_reference({"layer_norm", {{2}, {2}, {2}}, DType::fp32, {{"eps", 16}}}, {{1, 7}, {1, 2}, {1, 0}},
+                   {0.4, 1.2}, 2e-5);
   expect_reference({"batch_matmul", {{1, 3}, {2, 3, 1}}, DType::int8}, {{1, -1, 2}, six}, {5, 11}, 1);
   // The first query sees one key. The second weighs the two as 1 to 3.
   const Shape head{1, 1, 2, 1};
@@ -179,7 +184,9 @@ std::string manual_table() {
   };
   for (const Operator& op : operators()) {
     table << "| `" << op.name << "` | " << op.summary;
-    cell(op.inputs, ", ", [&](const OperatorInput& input) { table << (input.optional ? "[" + input.name + "]" : input.name); });
+    cell(op.inputs, ", ", [&](const OperatorInput& input) {
+      table << (input.optional ? "[" + input.name + "]" : input.name);
+    });
     if (op.variadic) table << ", ...";
     cell(op.dtypes, ", ", [&](DType type) {
       const char* bold = type == op.default_dtype ? "**" : "";
@@ -188,7 +195,8 @@ std::string manual_table() {
     cell(op.attributes, "<br>", [&](const Attribute& attribute) {
       table << '`' << attribute.name << '=' << to_text(attribute.default_value) << '`';
       // What several operators share is explained once.
-      if (described.insert(attribute.name + attribute.description).second) table << ": " << attribute.description;
+      if (described.insert(attribute.name + attribute.description).second)
+        table << ": " << attribute.description;
     });
     table << " |\n";
   }

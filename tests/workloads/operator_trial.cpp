@@ -18,7 +18,8 @@ constexpr Bytes kGuard = 512;
 std::vector<std::byte> random_tensor(const TensorType& type, float range, std::minstd_rand& random) {
   if (type.dtype > DType::fp32) {
     std::vector<std::byte> bytes(type.bytes());
-    for (std::byte& byte : bytes) byte = static_cast<std::byte>(random() >> 8 & (type.dtype == DType::boolean ? 1 : 255));
+    for (std::byte& byte : bytes)
+      byte = static_cast<std::byte>(random() >> 8 & (type.dtype == DType::boolean ? 1 : 255));
     return bytes;
   }
   std::vector<float> values(type.elements());

@@ -44,7 +44,9 @@ Shape stretchable(Shape shape, Dice& dice, std::int64_t kept = 0) {
 std::int64_t random_axis(const Shape& shape, Dice& dice) { return dice.between(0, std::ssize(shape) - 1); }
 
 Attributes random_pipelining(Dice& dice) {
-  return {{"tile", dice.between(0, 2) > 0 ? 0 : dice.between(5, 64)}, {"buffers", dice.between(1, 4)}, {"bypass_l2", dice.flip()}};
+  return {{"tile", dice.between(0, 2) > 0 ? 0 : dice.between(5, 64)},
+          {"buffers", dice.between(1, 4)},
+          {"bypass_l2", dice.flip()}};
 }
 
 TEST(OperatorValues, UnaryOnRandomShapesTypesChipsAndLimits) {
@@ -106,9 +108,11 @@ TEST(OperatorValues, RopeOnRandomShapesTypesChipsAndLimits) {
 
 TEST(OperatorValues, TransposeOnRandomShapesTypesChipsAndLimits) {
   run_random_trials("transpose", 250, [](Trial& trial, Dice& dice) {
-    const Shape shape = dice.flip() ? random_shape(dice, 8, 60000) : Shape{dice.size(4), dice.size(300), dice.size(300)};
+    const Shape shape =
+        dice.flip() ? random_shape(dice, 8, 60000) : Shape{dice.size(4), dice.size(300), dice.size(300)};
     Axes perm;
-    for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis) perm.insert(perm.begin() + dice.between(0, axis), axis);
+    for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis)
+      perm.insert(perm.begin() + dice.between(0, axis), axis);
     trial.shapes = {shape};
     trial.attributes = {{"perm", perm}};
   });
@@ -163,7 +167,8 @@ TEST(OperatorValues, AttentionOnRandomShapesTypesChipsAndLimits) {
     const std::int64_t queries = dice.size(200), keys = queries + (dice.flip() ? 0 : dice.size(3000));
     const Shape cache{batch, heads, keys + dice.between(0, 1) * 7, width};
     trial.shapes = {{batch, heads * dice.size(3), queries, width}, cache, cache};
-    trial.attributes = {{"causal", dice.flip()}, {"kv_length", keys}, {"scale", dice.pick<double>({0, -0.05})}};
+    trial.attributes = {
+        {"causal", dice.flip()}, {"kv_length", keys}, {"scale", dice.pick<double>({0, -0.05})}};
     trial.settings.push_back({"cores.vectors_per_group", dice.between(0, 3) > 0 ? "2" : "1"});
     trial.range = 2;
   });
@@ -324,7 +329,8 @@ TEST(OperatorValues, OverflowAndNaNPassThrough) {
     for (const char* op : {"relu", "exp", "sigmoid", "silu", "gelu", "softmax", "reduce_sum", "rms_norm"})
       Trial{.op = op, .shapes = {{5}}, .dtype = dtype, .data = {edge}}.run();
     for (const char* type : {"int8", "int32", "bool"})
-      Trial{.op = "cast", .shapes = {{5}}, .dtype = dtype, .attributes = {{"out", type}}, .data = {edge}}.run();
+      Trial{.op = "cast", .shapes = {{5}}, .dtype = dtype, .attributes = {{"out", type}}, .data = {edge}}
+          .run();
   }
   Trial{.op = "matmul", .shapes = {{5, 1}, {1, 5}}, .data = {edge, edge}}.run();
 }

@@ -25,13 +25,26 @@ __aicore__ void attend_on_cube(const AttentionArguments& arguments) {
   };
   const auto score = [&](const Step& step) {
     const Factor q{byte_at(arguments.q, (step.head * problem.rows + step.row) * width * size), width, false};
-    multiply({q, {cache(arguments.k, step), width, false}, step.scores, step.pitch(), DType::fp32, step.rows, step.keys, width});
+    multiply({q,
+              {cache(arguments.k, step), width, false},
+              step.scores,
+              step.pitch(),
+              DType::fp32,
+              step.rows,
+              step.keys,
+              width});
     CrossCoreSetFlag<kWithinGroup, PIPE_FIX>(kScoresReady);
   };
   const auto weigh = [&](const Step& step) {
     CrossCoreWaitFlag(kWeightsReady);
-    multiply({{step.weights, step.pitch(), false}, {cache(arguments.v, step), width, true}, step.product,
-              round_up(width, kPadding), DType::fp32, step.rows, width, step.keys});
+    multiply({{step.weights, step.pitch(), false},
+              {cache(arguments.v, step), width, true},
+              step.product,
+              round_up(width, kPadding),
+              DType::fp32,
+              step.rows,
+              width,
+              step.keys});
     CrossCoreSetFlag<kWithinGroup, PIPE_FIX>(kProductReady);
   };
   for_each_step(arguments, GetBlockIdx(), score, weigh);

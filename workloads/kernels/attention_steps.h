@@ -45,7 +45,8 @@ __aicore__ void for_each_step(const AttentionArguments& arguments, int64_t group
     step.head = item / tiling.splits / tiles;
     step.row = (tiles - 1 - item / tiling.splits % tiles) * tiling.tile_rows;
     step.rows = least(tiling.tile_rows, problem.rows - step.row);
-    const int64_t unseen = problem.causal ? greatest(problem.queries - step.row % problem.queries - step.rows, 0) : 0;
+    const int64_t unseen =
+        problem.causal ? greatest(problem.queries - step.row % problem.queries - step.rows, 0) : 0;
     const int64_t seen = problem.keys - unseen;
     const Range granules = share_of(ceil_div(seen, kKeyGranule), step.split, tiling.splits);
     const int64_t first = granules.begin * kKeyGranule, stop = least(granules.end * kKeyGranule, seen);

@@ -62,7 +62,8 @@ class OnlineSoftmax {
     const Statistics& now = statistics_[step.slot];
     CrossCoreWaitFlag(kProductReady);
     for_each_piece(rows, problem_.width, pitch_, [&](int64_t row, const Rectangle& piece) {
-      absorb(stream_.acquire(step.product, (mine.begin + row) * pitch_, piece, {}), step.first, now, row, piece);
+      absorb(stream_.acquire(step.product, (mine.begin + row) * pitch_, piece, {}), step.first, now, row,
+             piece);
     });
     if (!step.last || rows == 0) return;
     const int64_t row = step.head * problem_.rows + step.row + mine.begin;
@@ -77,7 +78,8 @@ class OnlineSoftmax {
 
   // All vector cores share the rows, and take each split as one more step.
   __aicore__ void join_splits() {
-    const Range share = share_of(problem_.heads * problem_.rows, GetBlockIdx(), GetBlockNum() * tiling_.vectors);
+    const Range share =
+        share_of(problem_.heads * problem_.rows, GetBlockIdx(), GetBlockNum() * tiling_.vectors);
     for (int64_t row = share.begin; row < share.end; row += tiling_.vector_rows) {
       const int64_t rows = least(tiling_.vector_rows, share.end - row);
       for (int64_t split = 0; split < tiling_.splits; ++split) join(split, row, rows);
@@ -98,9 +100,13 @@ class OnlineSoftmax {
     WaitFlag<kEvent>(id);
   }
 
-  __aicore__ Range rows_of(const Step& step) const { return share_of(step.rows, GetSubBlockIdx(), tiling_.vectors); }
+  __aicore__ Range rows_of(const Step& step) const {
+    return share_of(step.rows, GetSubBlockIdx(), tiling_.vectors);
+  }
 
-  __aicore__ void* partials() const { return byte_at(arguments_.workspace, 2 * GetBlockNum() * set_bytes(tiling_)); }
+  __aicore__ void* partials() const {
+    return byte_at(arguments_.workspace, 2 * GetBlockNum() * set_bytes(tiling_));
+  }
   __aicore__ int64_t partial_pitch() const { return kSplitHeader + pitch_; }
   __aicore__ int64_t partial_at(int64_t split, int64_t row) const {
     return (split * problem_.heads * problem_.rows + row) * partial_pitch();
@@ -109,20 +115,25 @@ class OnlineSoftmax {
   template <typename Body>
   __aicore__ void for_each_piece(int64_t rows, int64_t columns, int64_t pitch, Body body) const {
     const int64_t step = least(tiling_.piece / pitch, kMostPieceRows);
-    for (int64_t row = 0; row < rows; row += step) body(row, Rectangle{least(step, rows - row), columns, pitch, pitch});
+    for (int64_t row = 0; row < rows; row += step)
+      body(row, Rectangle{least(step, rows - row), columns, pitch, pitch});
   }
 
-  __aicore__ static void by_row(Op op, const Floats& to, const Floats& values, const Floats& statistic, const Rectangle& piece) {
-    combine(op, {to, piece.ub_pitch}, {values, piece.ub_pitch}, per_row(statistic), piece.rows, piece.columns);
+  __aicore__ static void by_row(Op op, const Floats& to, const Floats& values, const Floats& statistic,
+                                const Rectangle& piece) {
+    combine(op, {to, piece.ub_pitch}, {values, piece.ub_pitch}, per_row(statistic), piece.rows,
+            piece.columns);
   }
 
   // Also writes up to seven rows more, which a later piece or nobody needs.
-  __aicore__ void measure(Op op, const Floats& statistic, const Floats& values, const Rectangle& piece) const {
+  __aicore__ void measure(Op op, const Floats& statistic, const Floats& values,
+                          const Rectangle& piece) const {
     reduce_rows(op, packed_, values, scratch_, piece);
     spread(statistic, packed_, piece.rows);
   }
 
-  __aicore__ void hide_future(const Floats& scores, const Rectangle& piece, int64_t first_row, int64_t key) const {
+  __aicore__ void hide_future(const Floats& scores, const Rectangle& piece, int64_t first_row,
+                              int64_t key) const {
     constexpr float kHidden = -__builtin_huge_valf();
     const int64_t queries = problem_.queries, seen_by_first = problem_.keys - queries + 1 - key;
     const int64_t query = first_row % queries;
@@ -149,7 +160,8 @@ class OnlineSoftmax {
   }
 
   // Adds a piece that has been acquired to the result, and releases it.
-  __aicore__ void absorb(const Floats& product, bool first, const Statistics& now, int64_t row, const Rectangle& piece) {
+  __aicore__ void absorb(const Floats& product, bool first, const Statistics& now, int64_t row,
+                         const Rectangle& piece) {
     const Floats result = result_[row * pitch_];
     if (first) {
       DataCopy(result, product, piece.rows * pitch_);
@@ -206,7 +218,8 @@ class OnlineSoftmax {
 __aicore__ void attend_on_vector(const AttentionArguments& arguments) {
   OnlineSoftmax softmax(arguments);
   for_each_step(
-      arguments, GetBlockIdx() / arguments.tiling.vectors, [&](const Step& step) { softmax.weigh_scores(step); },
+      arguments, GetBlockIdx() / arguments.tiling.vectors,
+      [&](const Step& step) { softmax.weigh_scores(step); },
       [&](const Step& step) { softmax.add_product(step); });
   if (arguments.tiling.splits == 1) return;
   SyncAll();

@@ -19,7 +19,9 @@ __aicore__ inline void with_cube_type(DType type, Body body) {
 }
 
 // Transposing goes by squares, and a square of bytes is two fractals high.
-__aicore__ inline int64_t row_step(int64_t size, bool k_is_row) { return size == 1 && k_is_row ? 2 * kSide : kSide; }
+__aicore__ inline int64_t row_step(int64_t size, bool k_is_row) {
+  return size == 1 && k_is_row ? 2 * kSide : kSide;
+}
 
 // A part of the matrix in a buffer of L1, in elements. The sizes are padded to what a load takes.
 struct Slice {
@@ -28,15 +30,18 @@ struct Slice {
 
 // Chips that keep A as Nz move a whole grid of fractals at once.
 template <typename T>
-__aicore__ void load_grid(const LocalTensor<T>& to, const LocalTensor<T>& from, const Slice& slice, bool transposes) {
+__aicore__ void load_grid(const LocalTensor<T>& to, const LocalTensor<T>& from, const Slice& slice,
+                          bool transposes) {
   LoadData(to, from,
-           LoadData2DParamsV2(slice.row / kSide, slice.column / kPerBlock<T>, slice.rows / kSide, slice.columns / kPerBlock<T>,
-                              slice.all_rows / kSide, (transposes ? slice.columns : slice.rows) / kSide, transposes, 0));
+           LoadData2DParamsV2(slice.row / kSide, slice.column / kPerBlock<T>, slice.rows / kSide,
+                              slice.columns / kPerBlock<T>, slice.all_rows / kSide,
+                              (transposes ? slice.columns : slice.rows) / kSide, transposes, 0));
 }
 
 // The matrix as an image of one row, under a filter of one pixel. Into L0B this always transposes.
 template <typename T>
-__aicore__ void load_image(const LocalTensor<T>& to, const LocalTensor<T>& from, const Slice& slice, bool transposes) {
+__aicore__ void load_image(const LocalTensor<T>& to, const LocalTensor<T>& from, const Slice& slice,
+                           bool transposes) {
   LoadData3DParamsV2<T> image;
   image.l1H = 1;
   image.l1W = slice.all_rows;
@@ -61,19 +66,22 @@ __aicore__ void load_run(const LocalTensor<T>& to, const LocalTensor<T>& from, c
 }
 
 // Each square of 32 x 32 bytes becomes two fractals of the same depth.
-__aicore__ void load_byte_squares(const LocalTensor<int8_t>& to, const LocalTensor<int8_t>& from, const Slice& slice, bool is_a) {
+__aicore__ void load_byte_squares(const LocalTensor<int8_t>& to, const LocalTensor<int8_t>& from,
+                                  const Slice& slice, bool is_a) {
   const int64_t deep = slice.rows / kBlockBytes, wide = slice.columns / kBlockBytes;
   const int64_t side_step = is_a ? deep : 1, depth_step = is_a ? 1 : 2 * wide;
   for (int64_t i = 0; i < deep; ++i) {
-    LoadDataWithTranspose(to[i * depth_step * kFractalBytes], from,
-                          LoadData2dTransposeParams(slice.row / kBlockBytes + i, wide, slice.all_rows / kBlockBytes,
-                                                    2 * side_step - 1, side_step - 1));
+    LoadDataWithTranspose(
+        to[i * depth_step * kFractalBytes], from,
+        LoadData2dTransposeParams(slice.row / kBlockBytes + i, wide, slice.all_rows / kBlockBytes,
+                                  2 * side_step - 1, side_step - 1));
   }
 }
 
 }  // namespace
 
-__aicore__ CubePipeline::CubePipeline(const CubeTiling& tiling, DType type) : tiling_(tiling), type_(type), size_(size_of(type)) {
+__aicore__ CubePipeline::CubePipeline(const CubeTiling& tiling, DType type)
+    : tiling_(tiling), type_(type), size_(size_of(type)) {
   InitSocState();
   const int64_t a1 = tiling.base_m * tiling.chunk_k * size_, b1 = tiling.base_n * tiling.chunk_k * size_;
   const int64_t a0 = tiling.base_m * tiling.base_k * size_, b0 = tiling.base_n * tiling.base_k * size_;
@@ -122,7 +130,8 @@ __aicore__ void CubePipeline::finish() {
   PipeBarrier<PIPE_ALL>();
 }
 
-__aicore__ void CubePipeline::fetch(Operand& operand, const Factor& factor, int64_t side, int64_t done, int64_t depth) {
+__aicore__ void CubePipeline::fetch(Operand& operand, const Factor& factor, int64_t side, int64_t done,
+                                    int64_t depth) {
   uint8_t* start = factor.start + done * (factor.k_is_row ? factor.pitch : 1) * size_;
   Chunk& held = operand.held[l1_buffer_];
   if (held.start == start && held.side == side && held.depth == depth) return;
@@ -133,19 +142,23 @@ __aicore__ void CubePipeline::fetch(Operand& operand, const Factor& factor, int6
                            round_up(rows, row_step(size_, factor.k_is_row)), 1, 0);
   with_cube_type(type_, [&]<typename T>(T) {
     for (int64_t row = 0; row < rows; row += step)
-      DataCopy(as<T>(operand.l1[l1_buffer_][row * kBlockBytes]), global<T>(start)[row * factor.pitch], layout);
+      DataCopy(as<T>(operand.l1[l1_buffer_][row * kBlockBytes]), global<T>(start)[row * factor.pitch],
+               layout);
   });
 }
 
-__aicore__ void CubePipeline::to_l0(const Operand& operand, bool k_is_row, int buffer, int64_t start, int64_t depth) const {
+__aicore__ void CubePipeline::to_l0(const Operand& operand, bool k_is_row, int buffer, int64_t start,
+                                    int64_t depth) const {
   const Chunk& chunk = operand.held[buffer];
   const bool is_a = &operand == &a_;
   with_cube_type(type_, [&]<typename T>(T) {
     constexpr int64_t kSquare = greatest(kSide, kPerBlock<T>);
     const LocalTensor<T> to = as<T>(operand.l0[l0_buffer_]), from = as<T>(operand.l1[buffer]);
     const int64_t side = round_up(chunk.side, k_is_row ? kSquare : kSide);
-    const Slice slice = k_is_row ? Slice{round_up(chunk.depth, kSquare), side, start, 0, round_up(depth, kSquare), side}
-                                 : Slice{side, round_up(chunk.depth, kPerBlock<T>), 0, start, side, round_up(depth, kPerBlock<T>)};
+    const Slice slice =
+        k_is_row
+            ? Slice{round_up(chunk.depth, kSquare), side, start, 0, round_up(depth, kSquare), side}
+            : Slice{side, round_up(chunk.depth, kPerBlock<T>), 0, start, side, round_up(depth, kPerBlock<T>)};
     if (tiling_.a_is_nz) return load_grid(to, from, slice, k_is_row);
     if (!is_a && !k_is_row) return load_run(to, from, slice);
     if constexpr (kSame<T, int8_t>) {
@@ -159,9 +172,12 @@ __aicore__ void CubePipeline::multiply_held() {
   if (waiting_depth_ < 0) return;
   const Product& product = waiting_;
   const int buffer = l1_buffer_ ^ 1;
-  const auto padded = [&](int64_t side, bool k_is_row) { return size_ == 1 && k_is_row ? round_up(side, 2 * kSide) : side; };
+  const auto padded = [&](int64_t side, bool k_is_row) {
+    return size_ == 1 && k_is_row ? round_up(side, 2 * kSide) : side;
+  };
   // With m = 1 the cube would read A as a plain vector, not as fractals.
-  MmadParams shape(padded(greatest(product.rows, 2), product.a.k_is_row), padded(product.columns, product.b.k_is_row), 0, 0, false, false);
+  MmadParams shape(padded(greatest(product.rows, 2), product.a.k_is_row),
+                   padded(product.columns, product.b.k_is_row), 0, 0, false, false);
   shape.kDirectionAlign = product.a.k_is_row;
   const bool needs_barrier = (shape.m / kSide) * (shape.n / kSide) < kSelfOrderedFractals;
   // FIX would never release the units that bytes are padded with.
@@ -196,14 +212,17 @@ __aicore__ void CubePipeline::write_out(uint8_t units) {
     SetFlag<HardEvent::M_FIX>(accumulator_);
     WaitFlag<HardEvent::M_FIX>(accumulator_);
   }
-  FixpipeParamsV220 layout(product.columns, product.rows, round_up(product.rows, row_step(size_, product.a.k_is_row)), product.c_pitch, false);
+  FixpipeParamsV220 layout(product.columns, product.rows,
+                           round_up(product.rows, row_step(size_, product.a.k_is_row)), product.c_pitch,
+                           false);
   layout.unitFlag = units;
   const LocalTensor<uint8_t>& totals = accumulators_[accumulator_];
   if (product.c_type == DType::int32) {
     Fixpipe(global<int32_t>(product.c), as<int32_t>(totals), layout);
   } else {
     with_float_type(product.c_type, [&]<typename T>(T) {
-      if constexpr (!kSame<T, float>) layout.quantPre = kSame<T, half> ? QuantMode_t::F322F16 : QuantMode_t::F322BF16;
+      if constexpr (!kSame<T, float>)
+        layout.quantPre = kSame<T, half> ? QuantMode_t::F322F16 : QuantMode_t::F322BF16;
       Fixpipe(global<T>(product.c), as<float>(totals), layout);
     });
   }

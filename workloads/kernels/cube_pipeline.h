@@ -45,7 +45,8 @@ class CubePipeline {
   };
 
   __aicore__ void fetch(Operand& operand, const Factor& factor, int64_t side, int64_t done, int64_t depth);
-  __aicore__ void to_l0(const Operand& operand, bool k_is_row, int buffer, int64_t start, int64_t depth) const;
+  __aicore__ void to_l0(const Operand& operand, bool k_is_row, int buffer, int64_t start,
+                        int64_t depth) const;
   __aicore__ void multiply_held();
   __aicore__ void write_out(uint8_t units);
 

@@ -55,7 +55,9 @@ __aicore__ inline LocalTensor<T> as(const auto& tensor) {
   return tensor.template ReinterpretCast<T>();
 }
 
-__aicore__ inline uint8_t* byte_at(void* address, int64_t offset) { return static_cast<uint8_t*>(address) + offset; }
+__aicore__ inline uint8_t* byte_at(void* address, int64_t offset) {
+  return static_cast<uint8_t*>(address) + offset;
+}
 
 struct Range {
   int64_t begin, end;

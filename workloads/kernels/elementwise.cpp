@@ -16,7 +16,8 @@ class Pipeline {
   __aicore__ explicit Pipeline(const ElementwiseArguments& arguments)
       : arguments_(arguments),
         size_(size_of(arguments.input_type)),
-        widens_(arguments.arithmetic_type != arguments.input_type && arguments.formula != Formula::transpose) {
+        widens_(arguments.arithmetic_type != arguments.input_type &&
+                arguments.formula != Formula::transpose) {
     // A tile's inputs lie side by side in one buffer, so that one flag covers them all.
     if (arguments.inputs > 0)
       pipe_.InitBuffer(loaded_, arguments.buffers, arguments.inputs * arguments.input_slot);
@@ -34,7 +35,8 @@ class Pipeline {
   __aicore__ void process(const Tile& tile) {
     operands_.rows = tile.rows;
     operands_.columns = tile.columns;
-    operands_.count = static_cast<int32_t>((tile.rows * arguments_.runs - 1) * arguments_.pitch + tile.columns);
+    operands_.count =
+        static_cast<int32_t>((tile.rows * arguments_.runs - 1) * arguments_.pitch + tile.columns);
     Buffer sources;
     if (arguments_.inputs > 0) sources = take_inputs(tile);
     Buffer result = computed_.AllocTensor<uint8_t>();
@@ -49,9 +51,10 @@ class Pipeline {
     computed_.EnQue(result);
     result = computed_.DeQue<uint8_t>();
     const int64_t size = size_of(arguments_.output_type);
-    for_each_area(tile, 0, tile.rows, size, [&](int64_t ub, const GlobalTensor<uint8_t>& gm, const Rectangle& area) {
-      store(gm, result[ub], area);
-    });
+    for_each_area(tile, 0, tile.rows, size,
+                  [&](int64_t ub, const GlobalTensor<uint8_t>& gm, const Rectangle& area) {
+                    store(gm, result[ub], area);
+                  });
     computed_.FreeTensor(result);
   }
 
@@ -66,7 +69,8 @@ class Pipeline {
       if (arguments_.block_slot > 0) stretch(slot, i + 1, tile);
       operands_.inputs[i] = widens_ ? wide_[i * arguments_.scratch_slot] : slot;
       if (widens_)
-        convert(operands_.inputs[i], arguments_.arithmetic_type, slot, arguments_.input_type, operands_.count);
+        convert(operands_.inputs[i], arguments_.arithmetic_type, slot, arguments_.input_type,
+                operands_.count);
     }
     return buffer;
   }
@@ -101,9 +105,12 @@ class Pipeline {
     const int64_t rows = distinct_rows(tensor, tile);
     if (step == 1) {
       return for_each_area(tile, tensor, rows, size_,
-                           [&](int64_t ub, const GlobalTensor<uint8_t>& gm, const Rectangle& area) { load(slot[ub], gm, area); });
+                           [&](int64_t ub, const GlobalTensor<uint8_t>& gm, const Rectangle& area) {
+                             load(slot[ub], gm, area);
+                           });
     }
-    const Rectangle area = step == 0 ? Rectangle{1, rows} : Rectangle{tile.columns, rows, step, arguments_.source_pitch};
+    const Rectangle area =
+        step == 0 ? Rectangle{1, rows} : Rectangle{tile.columns, rows, step, arguments_.source_pitch};
     load(slot, start_of(tile, tensor, size_), area.in_bytes(size_));
   }
 
@@ -156,8 +163,9 @@ __aicore__ void elementwise(const void* block) {
     const int64_t column = line % lines * arguments.tile_columns;
     for (int64_t at = granule % granules * arguments.granule; at < end; at += step) {
       const int64_t size = least(step, end - at);
-      pipeline.process(along_rows ? Tile{outer, line % lines, at, 1, size}
-                                  : Tile{outer, at, column, size, least(arguments.tile_columns, columns - column)});
+      pipeline.process(along_rows
+                           ? Tile{outer, line % lines, at, 1, size}
+                           : Tile{outer, at, column, size, least(arguments.tile_columns, columns - column)});
     }
     granule = (line + 1) * granules;
   }

@@ -6,9 +6,26 @@
 namespace ascsim::kernels {
 
 enum class Formula : std::uint8_t {
-  add, sub, mul, maximum, abs, neg, relu,  // in fp16, fp32 or int32
-  div, exp, sqrt, sigmoid, silu, gelu, gelu_tanh, swiglu, rope,  // in fp32
-  cast, copy, transpose, zeros
+  add,
+  sub,
+  mul,
+  maximum,
+  abs,
+  neg,
+  relu,  // in fp16, fp32 or int32
+  div,
+  exp,
+  sqrt,
+  sigmoid,
+  silu,
+  gelu,
+  gelu_tanh,
+  swiglu,
+  rope,  // in fp32
+  cast,
+  copy,
+  transpose,
+  zeros
 };
 
 // The output is cut into tiles of rows and columns, within further loops. An input may stay in place along

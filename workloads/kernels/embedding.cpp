@@ -6,10 +6,12 @@ namespace ascsim::kernels {
 namespace {
 
 __aicore__ int64_t index_at(const EmbeddingArguments& arguments, int64_t place) {
-  const int64_t index = arguments.index_type == DType::int32 ? global<int32_t>(arguments.indices).GetValue(place)
-                                                             : global<int64_t>(arguments.indices).GetValue(place);
-  ascendc_assert(index >= 0 && index < arguments.table_rows, "index %ld, at place %ld, is outside the table's %ld rows",
-                 index, place, arguments.table_rows);
+  const int64_t index = arguments.index_type == DType::int32
+                            ? global<int32_t>(arguments.indices).GetValue(place)
+                            : global<int64_t>(arguments.indices).GetValue(place);
+  ascendc_assert(index >= 0 && index < arguments.table_rows,
+                 "index %ld, at place %ld, is outside the table's %ld rows", index, place,
+                 arguments.table_rows);
   return index;
 }
 
@@ -17,7 +19,8 @@ __aicore__ void embedding(const void* block) {
   const auto& arguments = *static_cast<const EmbeddingArguments*>(block);
   const int64_t row_bytes = arguments.row_bytes;
   const int64_t pitch = round_up(arguments.tile_bytes, kBlockBytes);
-  const GlobalTensor<uint8_t> table = global<uint8_t>(arguments.table), output = global<uint8_t>(arguments.output);
+  const GlobalTensor<uint8_t> table = global<uint8_t>(arguments.table),
+                              output = global<uint8_t>(arguments.output);
   TPipe pipe;
   TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> tiles;
   pipe.InitBuffer(tiles, 2, arguments.tile_rows * pitch);

@@ -36,12 +36,14 @@ __aicore__ void gate(const Floats& z, const Floats& x, const Floats& t, int32_t 
 
 // Both forms are x / (1 + e^(x p(x^2))). For the exact one, p is a minimax fit on |x| <= 6 that gives the
 // normal distribution function to within 1e-7. Highest power first.
-constexpr float kGeluExact[] = {-2.80993368e-9F, 2.37903009e-7F, -7.5714317e-6F, 1.08487318e-4F, 7.0815406e-5F, -0.0726720413F, -1.59576824F};
+constexpr float kGeluExact[] = {-2.80993368e-9F, 2.37903009e-7F, -7.5714317e-6F, 1.08487318e-4F,
+                                7.0815406e-5F,   -0.0726720413F, -1.59576824F};
 constexpr float kGeluTanh[] = {-0.0713548163F, -1.59576912F};
 
 template <int kTerms>
 __aicore__ void gelu(const TileOperands& tile, const float (&terms)[kTerms]) {
-  const Floats x = as<float>(tile.inputs[0]), square = as<float>(tile.scratch[0]), t = as<float>(tile.scratch[1]);
+  const Floats x = as<float>(tile.inputs[0]), square = as<float>(tile.scratch[0]),
+               t = as<float>(tile.scratch[1]);
   const int32_t count = tile.count;
   Mul(square, x, x, count);
   if constexpr (kTerms > 2) Mins(square, square, 36.0F, count);

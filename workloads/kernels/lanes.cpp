@@ -27,13 +27,15 @@ class LaneKernel {
   }
 
   // Sets the totals, or adds to them.
-  __aicore__ void accumulate(const Floats& totals, bool first, const Floats& values, const Rectangle& tile) const {
+  __aicore__ void accumulate(const Floats& totals, bool first, const Floats& values,
+                             const Rectangle& tile) const {
     reduce(Op::add, first ? totals : packed_, values, tile);
     if (!first) Add(totals, totals, packed_, tiling_.lanes_are_rows ? tile.rows : tile.columns);
   }
 
   // to = values op the statistic of each one's lane.
-  __aicore__ void by_lane(Op op, const Floats& to, const Floats& values, const Floats& statistic, const Rectangle& tile) const {
+  __aicore__ void by_lane(Op op, const Floats& to, const Floats& values, const Floats& statistic,
+                          const Rectangle& tile) const {
     if (tiling_.lanes_are_rows) spread(scratch_, statistic, tile.rows);
     combine(op, {to, tile.ub_pitch}, {values, tile.ub_pitch},
             tiling_.lanes_are_rows ? per_row(scratch_) : per_column(statistic), tile.rows, tile.columns);
@@ -122,7 +124,8 @@ __aicore__ void softmax(const void* block) {
   const Range share = my_share(arguments.outer * strips);
   for (int64_t strip = share.begin; strip < share.end; ++strip) {
     const int64_t column = strip % strips * lanes;
-    kernel.process(strip / strips * arguments.length * arguments.inner + column, least(lanes, arguments.inner - column));
+    kernel.process(strip / strips * arguments.length * arguments.inner + column,
+                   least(lanes, arguments.inner - column));
   }
 }
 
@@ -188,7 +191,8 @@ class Norm : LaneKernel {
   }
 
   // True once the last tile of the rows has made the totals into means.
-  __aicore__ bool average(const Floats& totals, int64_t start, const Rectangle& tile, const Floats& values) const {
+  __aicore__ bool average(const Floats& totals, int64_t start, const Rectangle& tile,
+                          const Floats& values) const {
     accumulate(totals, start == 0, values, tile);
     if (start + tile.columns < arguments_.length) return false;
     Muls(totals, totals, 1.0F / static_cast<float>(arguments_.length), tile.rows);
@@ -212,7 +216,8 @@ class Norm : LaneKernel {
     Div(scale_, packed_, scale_, tile.rows);
   }
 
-  __aicore__ void by_column(Op op, const Floats& result, void* vector, const Floats& kept, int64_t start, const Rectangle& tile) {
+  __aicore__ void by_column(Op op, const Floats& result, void* vector, const Floats& kept, int64_t start,
+                            const Rectangle& tile) {
     if (vector == nullptr) return;
     const Floats row = fits_ ? kept : stream_.acquire(vector, start, tile_of(1, tile.columns, 0), spare_);
     combine(op, {result, tile.ub_pitch}, {result, tile.ub_pitch}, per_column(row), tile.rows, tile.columns);
@@ -249,7 +254,8 @@ class Sum : LaneKernel {
       const int64_t lanes = least(tiling_.lanes, stage_.lanes.extent - lane);
       const int64_t split = task / tasks;
       add_up(stream_.begin_result(totals_), kept.of[1] + lane * stage_.lanes.strides[1], lanes, split);
-      stream_.deliver(stage_.output, split * stage_.kept.steps * stage_.lanes.extent + kept.of[0] + lane, {1, lanes});
+      stream_.deliver(stage_.output, split * stage_.kept.steps * stage_.lanes.extent + kept.of[0] + lane,
+                      {1, lanes});
     }
   }
 
@@ -261,7 +267,8 @@ class Sum : LaneKernel {
     for (int64_t step = steps.begin; step < steps.end; ++step) {
       const int64_t start = step % spans * tiling_.span;
       const Rectangle tile = tile_of(lanes, least(tiling_.span, stage_.span.extent - start), pitch);
-      const int64_t at = offset + offsets_at(stage_.summed, step / spans).of[1] + start * stage_.span.strides[1];
+      const int64_t at =
+          offset + offsets_at(stage_.summed, step / spans).of[1] + start * stage_.span.strides[1];
       accumulate(totals, step == steps.begin, stream_.acquire(stage_.input, at, tile, work_), tile);
       stream_.release();
     }

@@ -5,7 +5,8 @@
 #include "workloads/kernels/loops.h"
 
 // The kernels that reduce along an axis. A lane is one run of elements along it: a row of a tile if the axis
-// is innermost, and a column otherwise. All arithmetic is in fp32, and no value passes through the scalar unit.
+// is innermost, and a column otherwise. All arithmetic is in fp32, and no value passes through the scalar
+// unit.
 namespace ascsim::kernels {
 
 // A tile holds `span` elements of `lanes` lanes.

@@ -2,13 +2,15 @@
 
 namespace ascsim::kernels {
 
-__aicore__ TileStream::TileStream(TPipe& pipe, DType input_type, int64_t input_size, DType output_type, int64_t output_size)
+__aicore__ TileStream::TileStream(TPipe& pipe, DType input_type, int64_t input_size, DType output_type,
+                                  int64_t output_size)
     : input_type_(input_type), output_type_(output_type) {
   pipe.InitBuffer(loaded_, 2, input_size * size_of(input_type));
   pipe.InitBuffer(computed_, 2, output_size * size_of(output_type));
 }
 
-__aicore__ Floats TileStream::acquire(void* tensor, int64_t offset, const Rectangle& tile, const Floats& work) {
+__aicore__ Floats TileStream::acquire(void* tensor, int64_t offset, const Rectangle& tile,
+                                      const Floats& work) {
   const int64_t size = size_of(input_type_);
   source_ = loaded_.AllocTensor<uint8_t>();
   load(source_, global<uint8_t>(tensor)[offset * size], tile.in_bytes(size));

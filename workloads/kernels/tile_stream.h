@@ -8,7 +8,8 @@ namespace ascsim::kernels {
 class TileStream {
  public:
   // Sizes are in elements.
-  __aicore__ TileStream(TPipe& pipe, DType input_type, int64_t input_size, DType output_type, int64_t output_size);
+  __aicore__ TileStream(TPipe& pipe, DType input_type, int64_t input_size, DType output_type,
+                        int64_t output_size);
 
   // The tile stays in its buffer if it is fp32, and is widened into `work` otherwise. Either may be
   // overwritten until release().

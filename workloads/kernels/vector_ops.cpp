@@ -31,7 +31,9 @@ __aicore__ void from_float(const Buffer& to, DType type, const Buffer& from, int
 // Issues `repeats` repeats from one place of a matrix, either down its rows or along one.
 __aicore__ void issue(Op op, const View& to, const View& left, const View& right, int64_t row, int64_t repeat,
                       uint64_t mask, uint8_t repeats, int64_t View::* step) {
-  const auto start = [&](const View& view) { return view.data[row * view.row_step + repeat * view.repeat_step]; };
+  const auto start = [&](const View& view) {
+    return view.data[row * view.row_step + repeat * view.repeat_step];
+  };
   const Floats z = start(to), x = start(left), y = start(right);
   const BinaryRepeatParams strides(to.block_step, left.block_step, right.block_step, to.*step / kBlock,
                                    left.*step / kBlock, right.*step / kBlock);
@@ -42,8 +44,9 @@ __aicore__ void issue(Op op, const View& to, const View& left, const View& right
     case Op::div: return Div(z, x, y, mask, repeats, strides);
     case Op::max: return Max(z, x, y, mask, repeats, strides);
     case Op::copy:
-      return Copy(z, x, mask, repeats,
-                  CopyRepeatParams(to.block_step, left.block_step, strides.dstRepStride, strides.src0RepStride));
+      return Copy(
+          z, x, mask, repeats,
+          CopyRepeatParams(to.block_step, left.block_step, strides.dstRepStride, strides.src0RepStride));
   }
 }
 
@@ -93,7 +96,8 @@ __aicore__ void combine(Op op, const View& to, const View& left, const View& rig
     done = columns / kRepeat;
     for (int64_t row = 0; row < rows; ++row) {
       for (int64_t repeat = 0; repeat < done; repeat += kMaxRepeats)
-        issue(op, to, left, right, row, repeat, kRepeat, least(kMaxRepeats, done - repeat), &View::repeat_step);
+        issue(op, to, left, right, row, repeat, kRepeat, least(kMaxRepeats, done - repeat),
+              &View::repeat_step);
     }
   }
   const int64_t batch = can_run_down ? kMaxRepeats : 1;
@@ -124,7 +128,8 @@ __aicore__ void reduce_rows(Op op, const Floats& results, const Floats& values, 
     pitch = columns = kRepeat;
   }
   if (op == Op::max)
-    return WholeReduceMax(results, rest, columns, tile.rows, 1, 1, pitch / kBlock, ReduceOrder::ORDER_ONLY_VALUE);
+    return WholeReduceMax(results, rest, columns, tile.rows, 1, 1, pitch / kBlock,
+                          ReduceOrder::ORDER_ONLY_VALUE);
   WholeReduceSum(results, rest, columns, tile.rows, 1, 1, pitch / kBlock);
 }
 

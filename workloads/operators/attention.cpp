@@ -17,15 +17,19 @@ std::int64_t keys_of(const Call& call) {
 
 TensorType infer(const Call& call) {
   const TensorType &q = call.inputs()[0], &k = call.inputs()[1], &v = call.inputs()[2];
-  if (q.shape.size() != 4 || k.shape.size() != 4 || q.shape[kBatch] != k.shape[kBatch] || q.shape[kWidth] != k.shape[kWidth])
+  if (q.shape.size() != 4 || k.shape.size() != 4 || q.shape[kBatch] != k.shape[kBatch] ||
+      q.shape[kWidth] != k.shape[kWidth])
     refuse_pair(call, q, k, "q and k must be BxHxSxD, with the same B and D");
   if (k.shape != v.shape) refuse_pair(call, k, v, "k and v must have one shape");
   if (k.shape[kHeads] == 0 ? q.shape[kHeads] != 0 : q.shape[kHeads] % k.shape[kHeads] != 0)
     refuse_pair(call, q, k, "the heads of q must be a multiple of those of k");
   const std::int64_t keys = keys_of(call);
-  if (keys > k.shape[kLength]) refuse_pair(call, q, k, "k has fewer rows than kv_length=" + std::to_string(keys));
+  if (keys > k.shape[kLength])
+    refuse_pair(call, q, k, "k has fewer rows than kv_length=" + std::to_string(keys));
   if (call.flag("causal") && keys < q.shape[kLength])
-    refuse_pair(call, q, k, "with causal=true the queries are the last of the keys, but there are only " + std::to_string(keys));
+    refuse_pair(
+        call, q, k,
+        "with causal=true the queries are the last of the keys, but there are only " + std::to_string(keys));
   return q;
 }
 
@@ -56,20 +60,26 @@ void softmax_into(const float* scores, std::int64_t count, float scale, float* w
   for (float& weight : std::span(weights, count)) weight *= static_cast<float>(1 / sum);
 }
 
-Verdict verify_head(const Call& call, const AttentionProblem& problem, std::int64_t head, HostInputs inputs, const void* output) {
+Verdict verify_head(const Call& call, const AttentionProblem& problem, std::int64_t head, HostInputs inputs,
+                    const void* output) {
   using enum Vectors::Side;
   const std::int64_t width = problem.width, first = head * problem.rows * width;
   const DType type = problem.dtype;
   const Vectors q(left, type, element_at(inputs[0], type, first), problem.rows, width, false);
-  const Vectors k(right, type, element_at(inputs[1], type, head * problem.capacity * width), problem.keys, width, false);
-  const Vectors v(right, type, element_at(inputs[2], type, head * problem.capacity * width), width, problem.keys, true);
+  const Vectors k(right, type, element_at(inputs[1], type, head * problem.capacity * width), problem.keys,
+                  width, false);
+  const Vectors v(right, type, element_at(inputs[2], type, head * problem.capacity * width), width,
+                  problem.keys, true);
   double longest_key = 0, largest_value = 0;
   for (const double norm : k.norms) longest_key = std::max(longest_key, norm);
   for (const float value : v.values) largest_value = std::max<double>(largest_value, std::abs(value));
   const Rounding rounding(type);
   // The cube takes its weights rounded to the inputs' type.
-  const double weight_error = rounding.relative + static_cast<double>(problem.keys) * rounding.absolute + 2 * summing_error(problem.keys);
-  const auto seen_by = [&](std::int64_t row) { return problem.keys - (problem.causal ? problem.queries - 1 - row % problem.queries : 0); };
+  const double weight_error = rounding.relative + static_cast<double>(problem.keys) * rounding.absolute +
+                              2 * summing_error(problem.keys);
+  const auto seen_by = [&](std::int64_t row) {
+    return problem.keys - (problem.causal ? problem.queries - 1 - row % problem.queries : 0);
+  };
 
   Band band;
   std::vector<float> weights, actual(width);
@@ -79,7 +89,8 @@ Verdict verify_head(const Call& call, const AttentionProblem& problem, std::int6
     for (std::int64_t i = 0; i < rows; ++i) seen = std::max(seen, seen_by(top + i));
     band.multiply(q, top, k, seen, 0, width);
     weights.assign(rows * seen, 0);
-    for (std::int64_t i = 0; i < rows; ++i) softmax_into(band.row(i), seen_by(top + i), problem.scale, weights.data() + i * seen);
+    for (std::int64_t i = 0; i < rows; ++i)
+      softmax_into(band.row(i), seen_by(top + i), problem.scale, weights.data() + i * seen);
     band.multiply({left, DType::fp32, weights.data(), rows, seen, false}, 0, v, width, 0, seen);
     for (std::int64_t i = 0; i < rows; ++i) {
       const double score_error = 0x1p-20 * std::abs(problem.scale) * q.norms[top + i] * longest_key;
@@ -108,16 +119,19 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
 Operator attention_operator() {
   // Queries this large give some keys far more weight than others.
   constexpr RandomRange kQueries{-8, 8};
-  return {.name = "attention",
-          .summary = "softmax(scale q k^T) v on BxHxSxD; neighbouring heads of q share one of k and v",
-          .inputs = {{"q", kQueries}, {.name = "k", .usual_shape = previous_shape}, {.name = "v", .usual_shape = previous_shape}},
-          .attributes = {{"causal", false, "A query sees no later key; the last query stands at the last key"},
-                         {"kv_length", 0, "Rows of k and v that are filled; 0 means all", 0},
-                         {"scale", 0.0, "0 means one over the root of D"}},
-          .dtypes = float_types(),
-          .infer = infer,
-          .plan = plan,
-          .verify = verify};
+  return {
+      .name = "attention",
+      .summary = "softmax(scale q k^T) v on BxHxSxD; neighbouring heads of q share one of k and v",
+      .inputs = {{"q", kQueries},
+                 {.name = "k", .usual_shape = previous_shape},
+                 {.name = "v", .usual_shape = previous_shape}},
+      .attributes = {{"causal", false, "A query sees no later key; the last query stands at the last key"},
+                     {"kv_length", 0, "Rows of k and v that are filled; 0 means all", 0},
+                     {"scale", 0.0, "0 means one over the root of D"}},
+      .dtypes = float_types(),
+      .infer = infer,
+      .plan = plan,
+      .verify = verify};
 }
 
 }  // namespace ascsim

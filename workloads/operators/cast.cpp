@@ -52,9 +52,11 @@ Number as_integer(Number value, DType type) {
 
 Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   const TensorType &from = call.inputs().front(), &to = call.output();
-  if (from.dtype == to.dtype) return compare_bytes(to, output, 0, to.elements(), element_at(inputs[0], to.dtype, 0));
+  if (from.dtype == to.dtype)
+    return compare_bytes(to, output, 0, to.elements(), element_at(inputs[0], to.dtype, 0));
   if (is_float(from.dtype) && is_float(to.dtype))
-    return verify_formula<float, 1>(to, output, {Gathered::broadcast(from, inputs[0], to.shape)}, std::identity());
+    return verify_formula<float, 1>(to, output, {Gathered::broadcast(from, inputs[0], to.shape)},
+                                    std::identity());
   Run<Number> expected, actual;
   for (std::int64_t first = 0, total = to.elements(); first < total; first += kRun) {
     const std::int64_t count = std::min(kRun, total - first);
@@ -62,13 +64,15 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
     read_numbers(to.dtype, output, first, count, actual);
     if (is_float(to.dtype)) {
       Run<float> floats, rounded;
-      std::transform(expected.begin(), expected.begin() + count, floats.begin(), [](Number value) { return static_cast<float>(value); });
+      std::transform(expected.begin(), expected.begin() + count, floats.begin(),
+                     [](Number value) { return static_cast<float>(value); });
       numerics::from_float(to.dtype, floats.data(), rounded.data(), count);
       read_numbers(to.dtype, rounded.data(), 0, count, expected);
     }
     for (std::int64_t i = 0; i < count; ++i) {
       const Number wanted = is_float(to.dtype) ? expected[i] : as_integer(expected[i], to.dtype);
-      if (actual[i] != wanted) return mismatch_at(to, first + i, static_cast<double>(actual[i]), static_cast<double>(wanted));
+      if (actual[i] != wanted)
+        return mismatch_at(to, first + i, static_cast<double>(actual[i]), static_cast<double>(wanted));
     }
   }
   return std::nullopt;
@@ -77,7 +81,8 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
 }  // namespace
 
 Operator cast_operator() {
-  Attribute out{.name = "out", .default_value = "fp32", .description = "The type of the result: any that x may have"};
+  Attribute out{
+      .name = "out", .default_value = "fp32", .description = "The type of the result: any that x may have"};
   for (const DType type : kTypes) out.choices.emplace_back(name_of(type));
   Operator op{.name = "cast",
               .summary = "x in another type",
@@ -88,7 +93,8 @@ Operator cast_operator() {
               .plan =
                   [](const Call& call) {
                     const bool same = call.output().dtype == call.inputs().front().dtype;
-                    return plan_elementwise(call, broadcast_problem(call, same ? kernels::Formula::copy : kernels::Formula::cast));
+                    return plan_elementwise(call, broadcast_problem(call, same ? kernels::Formula::copy
+                                                                               : kernels::Formula::cast));
                   },
               .verify = verify};
   op.attributes.insert(op.attributes.begin(), out);

@@ -20,7 +20,8 @@ using Offset = std::uint32_t;
 TensorType infer(const Call& call) {
   const std::size_t axis = chosen_axis(call);
   const TensorType& first = call.inputs().front();
-  if (first.shape.empty()) throw InputError("concat needs an axis, but its input is a scalar; give it shape 1");
+  if (first.shape.empty())
+    throw InputError("concat needs an axis, but its input is a scalar; give it shape 1");
   TensorType output = first;
   for (const TensorType& input : std::span(call.inputs()).subspan(1)) {
     Shape expected = first.shape;
@@ -180,7 +181,8 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
       if (const Verdict mismatch = compare_bytes(call.output(), output, element, width, expected)) {
         const std::int64_t source = row * width + mismatch->element - element;
         return Mismatch{mismatch->element, element_name(shape, mismatch->element) + " differs from " +
-                                               element_name(call.inputs()[i].shape, source) + " of input " + std::to_string(i + 1)};
+                                               element_name(call.inputs()[i].shape, source) + " of input " +
+                                               std::to_string(i + 1)};
       }
       element += width;
     }
@@ -191,16 +193,15 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
 }  // namespace
 
 Operator concat_operator() {
-  return {
-      .name = "concat",
-      .summary = "The inputs joined along one axis",
-      .inputs = {{"x"}},
-      .variadic = true,
-      .attributes = {dim_attribute(0)},
-      .dtypes = storage_types(),
-      .infer = infer,
-      .plan = plan,
-      .verify = verify};
+  return {.name = "concat",
+          .summary = "The inputs joined along one axis",
+          .inputs = {{"x"}},
+          .variadic = true,
+          .attributes = {dim_attribute(0)},
+          .dtypes = storage_types(),
+          .infer = infer,
+          .plan = plan,
+          .verify = verify};
 }
 
 }  // namespace ascsim

@@ -30,7 +30,8 @@ std::vector<Gathered> broadcast_inputs(const Call& call, HostInputs inputs) {
 
 // The reference takes floats, and 64-bit integers too if the operator takes int32.
 template <std::size_t kInputs, bool kIntegers>
-Verdict verify_with(const Call& call, HostInputs inputs, const void* output, auto reference, Slack slack = {}) {
+Verdict verify_with(const Call& call, HostInputs inputs, const void* output, auto reference,
+                    Slack slack = {}) {
   const std::vector<Gathered> operands = broadcast_inputs(call, inputs);
   if constexpr (kIntegers) {
     const auto wrapping = [reference](auto... values) { return reference(std::int64_t{values}...); };
@@ -40,14 +41,17 @@ Verdict verify_with(const Call& call, HostInputs inputs, const void* output, aut
   return verify_formula<float, kInputs>(call.output(), output, operands, reference, slack);
 }
 
-Operator declare(const char* name, const char* summary, Formula formula, std::size_t inputs, std::optional<RandomRange> last = {}) {
+Operator declare(const char* name, const char* summary, Formula formula, std::size_t inputs,
+                 std::optional<RandomRange> last = {}) {
   Operator op{.name = name,
               .summary = summary,
               .inputs = {{.name = "x"}, {.name = "y", .usual_shape = previous_shape}},
               .attributes = pipelining_attributes(),
               .dtypes = float_types(),
               .infer = infer_broadcast,
-              .plan = [formula](const Call& call) { return plan_elementwise(call, broadcast_problem(call, formula)); }};
+              .plan = [formula](const Call& call) {
+                return plan_elementwise(call, broadcast_problem(call, formula));
+              }};
   op.inputs.resize(inputs);
   op.inputs.back().random = last;
   if (formula <= Formula::relu) op.dtypes.push_back(DType::int32);
@@ -55,7 +59,8 @@ Operator declare(const char* name, const char* summary, Formula formula, std::si
 }
 
 template <Formula kFormula, std::size_t kInputs>
-Operator simple(const char* name, const char* summary, auto reference, std::optional<RandomRange> last = {}, Slack slack = {}) {
+Operator simple(const char* name, const char* summary, auto reference, std::optional<RandomRange> last = {},
+                Slack slack = {}) {
   Operator op = declare(name, summary, kFormula, kInputs, last);
   op.verify = [reference, slack](const Call& call, HostInputs inputs, const void* output) {
     return verify_with<kInputs, kFormula <= Formula::relu>(call, inputs, output, reference, slack);
@@ -68,7 +73,8 @@ Operator scaled_sum(const char* name, const char* summary, Formula formula) {
   op.attributes.insert(op.attributes.begin(), {"alpha", 1.0, "The factor of y"});
   op.infer = [](const Call& call) {
     const double alpha = call.real("alpha");
-    const bool whole = alpha == std::trunc(alpha) && std::abs(alpha) <= std::numeric_limits<std::int32_t>::max();
+    const bool whole =
+        alpha == std::trunc(alpha) && std::abs(alpha) <= std::numeric_limits<std::int32_t>::max();
     if (!whole && call.inputs().front().dtype == DType::int32)
       throw InputError(call.op().name + ": alpha=" + to_text(alpha) + " is not an int32, as the inputs are");
     return infer_broadcast(call);
@@ -92,13 +98,16 @@ Operator scaled_sum(const char* name, const char* summary, Formula formula) {
 }
 
 Operator gelu() {
-  Operator op = declare("gelu", "x times the normal distribution function of x", Formula::gelu, 1, kActivations);
+  Operator op =
+      declare("gelu", "x times the normal distribution function of x", Formula::gelu, 1, kActivations);
   op.attributes.insert(op.attributes.begin(), {.name = "approximate",
                                                .default_value = "none",
                                                .description = "`none`, or `tanh` for the usual approximation",
                                                .choices = {"none", "tanh"}});
   op.plan = [](const Call& call) {
-    return plan_elementwise(call, broadcast_problem(call, call.word("approximate") == "tanh" ? Formula::gelu_tanh : Formula::gelu));
+    return plan_elementwise(
+        call,
+        broadcast_problem(call, call.word("approximate") == "tanh" ? Formula::gelu_tanh : Formula::gelu));
   };
   op.verify = [](const Call& call, HostInputs inputs, const void* output) {
     using namespace std::numbers;
@@ -130,26 +139,33 @@ std::vector<Operator> elementwise_operators() {
   return {scaled_sum("add", "x + alpha y", add),
           scaled_sum("sub", "x - alpha y", sub),
           simple<mul, 2>("mul", "x y", [](auto x, auto y) { return x * y; }),
-          simple<div, 2>("div", "x / y", [](float x, float y) { return x / y; }, RandomRange{0.5, 2}),
+          simple<div, 2>(
+              "div", "x / y", [](float x, float y) { return x / y; }, RandomRange{0.5, 2}),
           simple<maximum, 2>("maximum", "The larger of x and y", larger),
           simple<abs, 1>("abs", "The magnitude of x", [](auto x) { return std::abs(x); }),
           simple<neg, 1>("neg", "-x", [](auto x) { return -x; }),
-          simple<exp, 1>("exp", "e^x", [](float x) { return std::exp(x); }, kActivations, kFewRoundings),
-          simple<sqrt, 1>("sqrt", "The square root of x", [](float x) { return std::sqrt(x); }, RandomRange{0, 4}),
+          simple<exp, 1>(
+              "exp", "e^x", [](float x) { return std::exp(x); }, kActivations, kFewRoundings),
+          simple<sqrt, 1>(
+              "sqrt", "The square root of x", [](float x) { return std::sqrt(x); }, RandomRange{0, 4}),
           simple<relu, 1>("relu", "max(x, 0)", [](auto x) { return x < 0 ? 0 : x; }),
-          simple<sigmoid, 1>("sigmoid", "1 / (1 + e^-x)", [](float x) { return 1 / (1 + std::exp(-x)); }, kActivations, kFewRoundings),
+          simple<sigmoid, 1>(
+              "sigmoid", "1 / (1 + e^-x)", [](float x) { return 1 / (1 + std::exp(-x)); }, kActivations,
+              kFewRoundings),
           simple<Formula::silu, 1>("silu", "x sigmoid(x)", ascsim::silu, kActivations, kFewRoundings),
           ascsim::gelu()};
 }
 
 Operator swiglu_operator() {
-  Operator op = declare("swiglu", "silu(a) b, where a and b are the halves of x along one axis", Formula::swiglu, 1, kActivations);
+  Operator op = declare("swiglu", "silu(a) b, where a and b are the halves of x along one axis",
+                        Formula::swiglu, 1, kActivations);
   op.attributes.insert(op.attributes.begin(), dim_attribute(-1));
   op.infer = [](const Call& call) {
     TensorType type = call.inputs().front();
     const std::size_t axis = chosen_axis(call);
     if (extent(type.shape, axis, axis + 1) % 2 != 0) {
-      throw InputError("swiglu cannot take " + type.text() + ": the extent of dim=" + std::to_string(axis) + " must be even");
+      throw InputError("swiglu cannot take " + type.text() + ": the extent of dim=" + std::to_string(axis) +
+                       " must be even");
     }
     type.shape[axis] /= 2;
     return type;
@@ -167,8 +183,9 @@ Operator swiglu_operator() {
     const auto half = [&](std::int64_t first) {
       return Gathered{type, element_at(inputs[0], type, rows > 0 ? first : 0), {rows, width}, {2 * width, 1}};
     };
-    return verify_formula<float, 2>(call.output(), output, {half(0), half(width)},
-                                    [](float a, float b) { return silu(a) * b; }, kFewRoundings);
+    return verify_formula<float, 2>(
+        call.output(), output, {half(0), half(width)}, [](float a, float b) { return silu(a) * b; },
+        kFewRoundings);
   };
   return op;
 }

@@ -90,9 +90,11 @@ class Tiler {
         block_(kBlockBytes / narrowest_),
         ub_(available_ub()) {
     const std::int64_t count = job.outer.steps * job.rows.extent * job.columns.extent * job.runs;
-    cores_ = std::clamp<std::int64_t>(ceil_div(count, kLeastShare), 1, available_cores(call, CoreKind::vector));
-    const bool stretches =
-        any_input(job, [&](int i) { return job.columns.strides[i] == 0 || (job.rows.extent > 1 && job.rows.strides[i] == 0); });
+    cores_ =
+        std::clamp<std::int64_t>(ceil_div(count, kLeastShare), 1, available_cores(call, CoreKind::vector));
+    const bool stretches = any_input(job, [&](int i) {
+      return job.columns.strides[i] == 0 || (job.rows.extent > 1 && job.rows.strides[i] == 0);
+    });
     most_rows_ = std::min(kMostRows, round_down(ub_ / 16 / kBlockBytes, 8));
     job.block_slot = stretches ? most_rows_ * kBlockBytes : 0;
   }
@@ -107,7 +109,8 @@ class Tiler {
     }
     size_slots();
     const bool along_rows = job_.tile_rows == 1;
-    const std::int64_t lines = along_rows ? job_.rows.extent : ceil_div(job_.columns.extent, job_.tile_columns);
+    const std::int64_t lines =
+        along_rows ? job_.rows.extent : ceil_div(job_.columns.extent, job_.tile_columns);
     const std::int64_t length = along_rows ? job_.columns.extent : job_.rows.extent;
     return std::clamp<std::int64_t>(job_.outer.steps * lines * ceil_div(length, job_.granule), 1, cores_);
   }
@@ -124,10 +127,11 @@ class Tiler {
 
   std::int64_t checked(std::int64_t tile) const {
     if (tile <= largest_in(ub_)) return tile;
-    throw InputError(call_.op().name + ": tile=" + std::to_string(tile) + " does not fit the " + std::to_string(ub_) +
-                     " B of UB, since an element of " + name_of(job_.input_type) + " takes " +
-                     std::to_string(per_element()) + " B with buffers=" + std::to_string(job_.buffers) +
-                     "; the largest tile is " + std::to_string(largest_in(ub_)));
+    throw InputError(call_.op().name + ": tile=" + std::to_string(tile) + " does not fit the " +
+                     std::to_string(ub_) + " B of UB, since an element of " + name_of(job_.input_type) +
+                     " takes " + std::to_string(per_element()) +
+                     " B with buffers=" + std::to_string(job_.buffers) + "; the largest tile is " +
+                     std::to_string(largest_in(ub_)));
   }
 
   // Leaves room to stagger the slots.
@@ -148,7 +152,8 @@ class Tiler {
   bool cut_whole_rows(std::int64_t budget) {
     job_.tile_columns = job_.columns.extent;
     job_.pitch = round_up(std::max<std::int64_t>(job_.tile_columns, 1), block_);
-    const std::int64_t share = std::min(ceil_div(job_.outer.steps * job_.rows.extent, cores_), job_.rows.extent);
+    const std::int64_t share =
+        std::min(ceil_div(job_.outer.steps * job_.rows.extent, cores_), job_.rows.extent);
     const std::int64_t most = std::min(budget / (job_.runs * job_.pitch), most_rows_);
     job_.tile_rows = most > 0 ? even_part(share, most) : 0;
     job_.granule = 1;
@@ -168,7 +173,8 @@ class Tiler {
     const auto padded = [&](std::int64_t side, std::int64_t whole, std::int64_t gm_pitch) {
       return side == whole && gm_pitch == whole ? side : round_up(side, block_);
     };
-    const std::int64_t width = std::min(power_of_two_within(static_cast<std::int64_t>(std::sqrt(budget))), columns.extent);
+    const std::int64_t width =
+        std::min(power_of_two_within(static_cast<std::int64_t>(std::sqrt(budget))), columns.extent);
     job_.tile_rows = side_beside(padded(width, columns.extent, rows.strides[0]), rows.extent);
     job_.source_pitch = padded(job_.tile_rows, rows.extent, columns.strides[1]);
     job_.tile_columns = std::max(width, side_beside(job_.source_pitch, columns.extent));
@@ -176,13 +182,15 @@ class Tiler {
     job_.granule = job_.tile_rows;
   }
 
-  // Two operands collide in UB's banks if they lie a multiple of 512 B apart, so slots are staggered if they fit.
+  // Two operands collide in UB's banks if they lie a multiple of 512 B apart, so slots are staggered if they
+  // fit.
   void size_slots() {
-    const std::int64_t elements =
-        round_up(std::max(job_.tile_rows * job_.runs * job_.pitch, job_.tile_columns * job_.source_pitch), block_);
+    const std::int64_t elements = round_up(
+        std::max(job_.tile_rows * job_.runs * job_.pitch, job_.tile_columns * job_.source_pitch), block_);
     for (const bool staggered : {true, false}) {
       const auto slot = [&](Bytes size) {
-        return staggered ? round_up(elements * size + kRepeatBytes, 2 * kRepeatBytes) - kRepeatBytes : round_up(elements * size, kBlockBytes);
+        return staggered ? round_up(elements * size + kRepeatBytes, 2 * kRepeatBytes) - kRepeatBytes
+                         : round_up(elements * size, kBlockBytes);
       };
       job_.input_slot = slot(size_of(job_.input_type));
       job_.output_slot = slot(size_of(job_.output_type));
@@ -204,7 +212,8 @@ class Tiler {
 
 ElementwiseProblem broadcast_problem(const Call& call, Formula formula) {
   const auto& [shape, dtype] = call.output();
-  ElementwiseProblem problem{.formula = formula, .input_type = call.inputs().front().dtype, .output_type = dtype};
+  ElementwiseProblem problem{
+      .formula = formula, .input_type = call.inputs().front().dtype, .output_type = dtype};
   std::vector<Shape> strides{strides_of(shape, shape.size())};
   for (const TensorType& input : call.inputs()) {
     problem.sources.push_back({problem.sources.size()});
@@ -224,16 +233,17 @@ std::vector<Attribute> pipelining_attributes() {
 Plan plan_elementwise(const Call& call, ElementwiseProblem problem) {
   if (call.output().elements() == 0 && problem.formula != Formula::zeros) return plan_zeros(call);
   const Pipelining asked = pipelining_of(call);
-  ElementwiseArguments job{.inputs = static_cast<int>(problem.sources.size()),
-                           .formula = problem.formula,
-                           .input_type = problem.input_type,
-                           .arithmetic_type = arithmetic_type(problem),
-                           .output_type = problem.output_type,
-                           .alpha = static_cast<float>(problem.alpha),
-                           .whole_alpha = is_float(problem.input_type) ? 1 : static_cast<std::int32_t>(problem.alpha),
-                           .runs = problem.formula == Formula::rope ? 2 : 1,
-                           .buffers = static_cast<int>(asked.buffers),
-                           .bypass_l2 = asked.bypass_l2};
+  ElementwiseArguments job{
+      .inputs = static_cast<int>(problem.sources.size()),
+      .formula = problem.formula,
+      .input_type = problem.input_type,
+      .arithmetic_type = arithmetic_type(problem),
+      .output_type = problem.output_type,
+      .alpha = static_cast<float>(problem.alpha),
+      .whole_alpha = is_float(problem.input_type) ? 1 : static_cast<std::int32_t>(problem.alpha),
+      .runs = problem.formula == Formula::rope ? 2 : 1,
+      .buffers = static_cast<int>(asked.buffers),
+      .bypass_l2 = asked.bypass_l2};
   job.scratch_slots = scratch_slots(job);
   assign_loops(job, std::move(problem.loops));
   const std::int64_t blocks = Tiler(call, job).cut(asked.tile);
@@ -244,7 +254,8 @@ Plan plan_elementwise(const Call& call, ElementwiseProblem problem) {
                      {"buffers", job.buffers},
                      {"tilesPerCore", ceil_div(call.output().elements(), blocks * tile)},
                      {"usedCoreNum", blocks}},
-          .launch = [kernel, job, blocks, sources = std::move(problem.sources)](const Operands& operands, void* stream) {
+          .launch = [kernel, job, blocks, sources = std::move(problem.sources)](const Operands& operands,
+                                                                                void* stream) {
             ElementwiseArguments arguments = job;
             arguments.tensors[0] = operands.output;
             for (std::size_t i = 0; i < sources.size(); ++i) {

@@ -12,7 +12,8 @@ namespace {
 TensorType infer(const Call& call) {
   const TensorType &table = call.inputs()[0], &indices = call.inputs()[1];
   if (table.shape.size() != 2) refuse_pair(call, table, indices, "the table must have two axes");
-  if (table.shape[0] == 0 && indices.elements() > 0) refuse_pair(call, table, indices, "the table has no rows");
+  if (table.shape[0] == 0 && indices.elements() > 0)
+    refuse_pair(call, table, indices, "the table has no rows");
   TensorType output{indices.shape, table.dtype};
   output.shape.push_back(table.shape[1]);
   return output;
@@ -30,7 +31,8 @@ Plan plan(const Call& call) {
       .table_rows = table.shape[0],
       .count = count,
       .row_bytes = row,
-      .tile_rows = even_part(ceil_div(count, blocks), std::max<std::int64_t>(room / round_up(row, kBlockBytes), 1)),
+      .tile_rows =
+          even_part(ceil_div(count, blocks), std::max<std::int64_t>(room / round_up(row, kBlockBytes), 1)),
       .tile_bytes = std::min(row, room),
       .index_type = indices.dtype};
   return {.tiling = {{"rowsPerTile", job.tile_rows}, {"usedCoreNum", blocks}},

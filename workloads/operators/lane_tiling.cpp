@@ -23,13 +23,15 @@ LaneTiling with_tile(const LaneProblem& problem, std::int64_t lanes, std::int64_
   tiling.work = problem.input_type == DType::fp32 ? 0 : tiling.tile;
   if (problem.lanes_are_rows) {
     // It also takes a block for each row, eight rows at a time.
-    tiling.scratch = std::max(span > kRepeat ? row_scratch(lanes, tiling.tile) : 0, round_up(lanes, kBlock) * kBlock);
+    tiling.scratch =
+        std::max(span > kRepeat ? row_scratch(lanes, tiling.tile) : 0, round_up(lanes, kBlock) * kBlock);
   } else {
     tiling.scratch = ceil_div(span, 2) * pitch;
   }
   // One statistic is a temporary of every kernel.
   tiling.floats = tiling.work + tiling.scratch + (problem.statistics + 1) * tiling.statistic +
-                  problem.spare_tiles * tiling.tile + (span == problem.length ? problem.resident_lanes * pitch : 0);
+                  problem.spare_tiles * tiling.tile +
+                  (span == problem.length ? problem.resident_lanes * pitch : 0);
   return tiling;
 }
 
@@ -48,7 +50,9 @@ LaneTiling tile_lanes(const LaneProblem& problem) {
   const auto fits = [&](std::int64_t lanes, std::int64_t span) {
     const LaneTiling tiling = with_tile(problem, lanes, span);
     const std::int64_t results = problem.outputs_tiles ? tiling.tile : tiling.statistic;
-    return 2 * (tiling.tile * size_of(problem.input_type) + results * size_of(problem.output_type)) + tiling.floats * kFloat <= ub;
+    return 2 * (tiling.tile * size_of(problem.input_type) + results * size_of(problem.output_type)) +
+               tiling.floats * kFloat <=
+           ub;
   };
   const bool rows = problem.lanes_are_rows;
   const std::int64_t share = rows ? std::min(problem.lanes, kMostRows) : problem.lanes;
@@ -58,7 +62,9 @@ LaneTiling tile_lanes(const LaneProblem& problem) {
     return fits(count * lane_step, problem.length);
   });
   if (steps > 0)
-    return with_tile(problem, std::min(even_part(problem.lanes, std::min(steps * lane_step, share), lane_step), share), problem.length);
+    return with_tile(problem,
+                     std::min(even_part(problem.lanes, std::min(steps * lane_step, share), lane_step), share),
+                     problem.length);
   const std::int64_t span_step = rows ? kRepeat : 1;
   const std::int64_t spans = largest_passing((problem.length - 1) / span_step, [&](std::int64_t count) {
     return fits(lane_step, count * span_step);
@@ -68,8 +74,12 @@ LaneTiling tile_lanes(const LaneProblem& problem) {
   return with_tile(problem, lane_step, even_part(problem.length, round_down(spans * span_step, unit), unit));
 }
 
-std::vector<std::pair<std::string, std::int64_t>> lane_figures(const LaneTiling& tiling, std::int64_t passes, std::int64_t blocks) {
-  return {{tiling.lanes_are_rows ? "rowsPerTile" : "columnsPerTile", tiling.lanes}, {"span", tiling.span}, {"passes", passes}, {"usedCoreNum", blocks}};
+std::vector<std::pair<std::string, std::int64_t>> lane_figures(const LaneTiling& tiling, std::int64_t passes,
+                                                               std::int64_t blocks) {
+  return {{tiling.lanes_are_rows ? "rowsPerTile" : "columnsPerTile", tiling.lanes},
+          {"span", tiling.span},
+          {"passes", passes},
+          {"usedCoreNum", blocks}};
 }
 
 }  // namespace ascsim

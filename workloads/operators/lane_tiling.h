@@ -26,6 +26,7 @@ std::int64_t strip_for(std::int64_t columns, std::int64_t parts);
 std::int64_t row_scratch(std::int64_t rows, std::int64_t elements);
 
 // The entries of Plan::tiling.
-std::vector<std::pair<std::string, std::int64_t>> lane_figures(const kernels::LaneTiling& tiling, std::int64_t passes, std::int64_t blocks);
+std::vector<std::pair<std::string, std::int64_t>> lane_figures(const kernels::LaneTiling& tiling,
+                                                               std::int64_t passes, std::int64_t blocks);
 
 }  // namespace ascsim

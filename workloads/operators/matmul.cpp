@@ -17,13 +17,18 @@ Shape batch_of(const TensorType& type) { return {type.shape.begin(), type.shape.
 
 TensorType infer(const Call& call, bool batched) {
   const TensorType &a = call.inputs()[0], &b = call.inputs()[1];
-  const auto has_rank = [&](const TensorType& type) { return batched ? type.shape.size() >= 2 : type.shape.size() == 2; };
+  const auto has_rank = [&](const TensorType& type) {
+    return batched ? type.shape.size() >= 2 : type.shape.size() == 2;
+  };
   if (!has_rank(a) || !has_rank(b) || a.shape.back() != b.shape.end()[-2]) {
-    refuse_pair(call, a, b, std::string("the shapes must ") + (batched ? "end in" : "be") + " MxK and KxN, also with trans_a or trans_b");
+    refuse_pair(call, a, b,
+                std::string("the shapes must ") + (batched ? "end in" : "be") +
+                    " MxK and KxN, also with trans_a or trans_b");
   }
   // Fixpipe holds the length of a row of C in 32 bits.
   constexpr std::int64_t kLongestRow = std::numeric_limits<std::uint32_t>::max();
-  if (b.shape.back() > kLongestRow) refuse_pair(call, a, b, "N must be at most " + std::to_string(kLongestRow));
+  if (b.shape.back() > kLongestRow)
+    refuse_pair(call, a, b, "N must be at most " + std::to_string(kLongestRow));
   std::optional<Shape> shape = broadcast(batch_of(a), batch_of(b));
   if (!shape) refuse_pair(call, a, b, "the extents before the last two must be equal or 1");
   shape->insert(shape->end(), {a.shape.end()[-2], b.shape.back()});
@@ -32,11 +37,14 @@ TensorType infer(const Call& call, bool batched) {
 
 MatmulProblem problem_of(const Call& call) {
   const TensorType &a = call.inputs()[0], &b = call.inputs()[1], &c = call.output();
-  MatmulProblem problem{c.shape.end()[-2], c.shape.back(), a.shape.back(), call.flag("trans_a"), call.flag("trans_b"), a.dtype, c.dtype};
+  MatmulProblem problem{c.shape.end()[-2],    c.shape.back(), a.shape.back(), call.flag("trans_a"),
+                        call.flag("trans_b"), a.dtype,        c.dtype};
   const std::size_t rank = c.shape.size();
-  LoopList batch = loops_over(batch_of(c), {strides_of(c.shape, rank), strides_of(a.shape, rank), strides_of(b.shape, rank)});
+  LoopList batch = loops_over(
+      batch_of(c), {strides_of(c.shape, rank), strides_of(a.shape, rank), strides_of(b.shape, rank)});
   // Matrices of A that share one B are the rows of a taller one.
-  if (!batch.empty() && batch.back().strides[2] == 0 && !problem.trans_a) problem.m *= take_innermost(batch).extent;
+  if (!batch.empty() && batch.back().strides[2] == 0 && !problem.trans_a)
+    problem.m *= take_innermost(batch).extent;
   problem.batch = nest(batch);
   return problem;
 }
@@ -48,7 +56,8 @@ Plan plan(const Call& call) {
   const std::int64_t cores = available_cores(call, CoreKind::cube);
   const kernels::CubeTiling tiling = tile_matmul(problem, chip, cores);
   const std::int64_t band = choose_band(problem, tiling, chip);
-  const std::int64_t tiles = problem.batch.steps * ceil_div(problem.m, tiling.base_m) * ceil_div(problem.n, tiling.base_n);
+  const std::int64_t tiles =
+      problem.batch.steps * ceil_div(problem.m, tiling.base_m) * ceil_div(problem.n, tiling.base_n);
   const std::int64_t blocks = std::min(tiles, cores);
   const Kernel kernel{call.op().name.c_str(), KernelType::cube, kernels::matmul};
   return {.tiling = {{"baseM", tiling.base_m},
@@ -61,7 +70,8 @@ Plan plan(const Call& call) {
                      {"usedCoreNum", blocks}},
           .launch = [=](const Operands& operands, void* stream) {
             return launch_with(kernel, blocks, stream,
-                               kernels::MatmulArguments{operands.inputs[0], operands.inputs[1], operands.output, problem, tiling, band});
+                               kernels::MatmulArguments{operands.inputs[0], operands.inputs[1],
+                                                        operands.output, problem, tiling, band});
           }};
 }
 
@@ -104,7 +114,8 @@ struct Expectation {
     for (std::int64_t element = first + top * n; const std::int64_t sum : sums) {
       std::int32_t actual = 0;
       std::memcpy(&actual, element_at(output, type.dtype, element), sizeof actual);
-      if (actual != static_cast<std::int32_t>(sum)) return mismatch_at(type, element, actual, static_cast<std::int32_t>(sum));
+      if (actual != static_cast<std::int32_t>(sum))
+        return mismatch_at(type, element, actual, static_cast<std::int32_t>(sum));
       ++element;
     }
     return std::nullopt;
@@ -118,14 +129,18 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   Band band;
   for (std::int64_t first = 0, total = c.elements(); first < total; first += m * n) {
     const auto matrix = [&](std::size_t input) {
-      return element_at(inputs[input], type, offset_of(first, c.shape, strides_of(call.inputs()[input].shape, c.shape.size())));
+      return element_at(inputs[input], type,
+                        offset_of(first, c.shape, strides_of(call.inputs()[input].shape, c.shape.size())));
     };
-    const Expectation product{c, output, first,
+    const Expectation product{c,
+                              output,
+                              first,
                               {Vectors::Side::left, type, matrix(0), m, k, call.flag("trans_a")},
                               {Vectors::Side::right, type, matrix(1), n, k, !call.flag("trans_b")}};
     for (std::int64_t top = 0; top < m; top += Band::kRows) {
       const std::int64_t bottom = std::min(top + Band::kRows, m);
-      if (Verdict mismatch = is_float(type) ? product.check_floats(top, bottom, band) : product.check_integers(top, bottom, band))
+      if (Verdict mismatch = is_float(type) ? product.check_floats(top, bottom, band)
+                                            : product.check_integers(top, bottom, band))
         return mismatch;
     }
   }
@@ -147,11 +162,13 @@ Operator product_operator(const char* name, const char* summary, bool batched) {
 }  // namespace
 
 Operator matmul_operator() {
-  return product_operator("matmul", "The product of an MxK and a KxN matrix, summed in fp32; int8 gives int32", false);
+  return product_operator("matmul",
+                          "The product of an MxK and a KxN matrix, summed in fp32; int8 gives int32", false);
 }
 
 Operator batch_matmul_operator() {
-  return product_operator("batch_matmul", "matmul on the last two axes; those before them are broadcast", true);
+  return product_operator("batch_matmul", "matmul on the last two axes; those before them are broadcast",
+                          true);
 }
 
 }  // namespace ascsim

@@ -25,14 +25,16 @@ constexpr std::int64_t kDeepestChunk = 1024;
 std::int64_t granule_of(DType type) { return type == DType::int8 ? 32 : 16; }
 
 // The deepest steps that leave room for two buffers at each level. Powers of two keep copies aligned.
-std::optional<CubeTiling> fit(std::int64_t base_m, std::int64_t base_n, std::int64_t k, DType type, const Chip& chip) {
+std::optional<CubeTiling> fit(std::int64_t base_m, std::int64_t base_n, std::int64_t k, DType type,
+                              const Chip& chip) {
   const auto depth_in = [&](const BufferConfig& buffer, std::int64_t side) {
     return power_of_two_within(buffer.size / (2 * side * size_of(type)));
   };
-  const std::int64_t chunk_k = std::min(
-      {depth_in(chip.l1, base_m + base_n), kDeepestChunk, power_of_two_within(2 * round_up(k, granule_of(type)) - 1)});
+  const std::int64_t chunk_k = std::min({depth_in(chip.l1, base_m + base_n), kDeepestChunk,
+                                         power_of_two_within(2 * round_up(k, granule_of(type)) - 1)});
   const std::int64_t base_k = std::min({depth_in(chip.l0a, base_m), depth_in(chip.l0b, base_n), chunk_k});
-  const std::int64_t accumulators = std::min<std::int64_t>(chip.l0c.size / (base_m * base_n * kAccumulator), 2);
+  const std::int64_t accumulators =
+      std::min<std::int64_t>(chip.l0c.size / (base_m * base_n * kAccumulator), 2);
   if (base_k < granule_of(type) || accumulators == 0) return std::nullopt;
   return CubeTiling{base_m, base_n, base_k, chunk_k, static_cast<int>(accumulators), chip.cube.a_is_nz};
 }
@@ -40,8 +42,9 @@ std::optional<CubeTiling> fit(std::int64_t base_m, std::int64_t base_n, std::int
 [[noreturn]] void refuse_buffers(DType type) {
   const std::int64_t area = granule_of(type) * granule_of(type);
   const Bytes pair = 2 * area * size_of(type);
-  throw InputError(fmt::format("to multiply {}, l0a.size and l0b.size must be at least {} B, l1.size {} B and l0c.size {} B",
-                               name_of(type), pair, 2 * pair, area * kAccumulator));
+  throw InputError(fmt::format(
+      "to multiply {}, l0a.size and l0b.size must be at least {} B, l1.size {} B and l0c.size {} B",
+      name_of(type), pair, 2 * pair, area * kAccumulator));
 }
 
 // Ranks tilings by the cycles of their slowest pipe. The figure only steers the choice and is never reported.
@@ -62,13 +65,16 @@ class Ranking {
     const double padded = round_up(depth, granule_of(problem_.input_type));
 
     const CubeConfig& unit = chip_.cube;
-    const std::int64_t macs = element_ == 1 ? unit.macs_int8 : (element_ == 2 ? unit.macs_fp16 : unit.macs_fp32);
+    const std::int64_t macs =
+        element_ == 1 ? unit.macs_int8 : (element_ == 2 ? unit.macs_fp16 : unit.macs_fp32);
     const double cube = padded * base_m * base_n / macs + slices * unit.issue;
     const double mte1 = padded * element_ * base_m / chip_.paths.l1_to_l0a +
                         padded * element_ * base_n / chip_.paths.l1_to_l0b;
-    const double mte2 = (problem_.trans_a ? load(depth, rows, m, sharers) : load(rows, depth, k, sharers)) +
-                        (problem_.trans_b ? load(columns, depth, k, sharers) : load(depth, columns, n, sharers));
-    const double fix = static_cast<double>(rows * columns * size_of(problem_.output_type)) / chip_.paths.l0c_to_gm;
+    const double mte2 =
+        (problem_.trans_a ? load(depth, rows, m, sharers) : load(rows, depth, k, sharers)) +
+        (problem_.trans_b ? load(columns, depth, k, sharers) : load(depth, columns, n, sharers));
+    const double fix =
+        static_cast<double>(rows * columns * size_of(problem_.output_type)) / chip_.paths.l0c_to_gm;
     // Pipes never overlap perfectly, so among equally slow tilings the one that moves least wins.
     const double tile = (std::max({cube, mte1, mte2}) + (mte1 + mte2) / 8) * k / depth;
     const double rounds = ceil_div(tiles, cores_);

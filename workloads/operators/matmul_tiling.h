@@ -13,6 +13,7 @@ kernels::CubeTiling tile_matmul(const kernels::MatmulProblem& problem, const Chi
 kernels::CubeTiling square_tiling(std::int64_t side, DType type, const Chip& chip);
 
 // The rows of tiles whose part of A stays in L2 while B and C stream past them.
-std::int64_t choose_band(const kernels::MatmulProblem& problem, const kernels::CubeTiling& tiling, const Chip& chip);
+std::int64_t choose_band(const kernels::MatmulProblem& problem, const kernels::CubeTiling& tiling,
+                         const Chip& chip);
 
 }  // namespace ascsim

@@ -16,7 +16,9 @@ bool has(const Call& call, std::size_t input) {
   return input < call.inputs().size() && call.inputs()[input].elements() > 0;
 }
 
-std::int64_t row_length(const Call& call) { return extent(call.inputs().front().shape, chosen_axis(call), kMaxRank); }
+std::int64_t row_length(const Call& call) {
+  return extent(call.inputs().front().shape, chosen_axis(call), kMaxRank);
+}
 
 TensorType infer(const Call& call) {
   const TensorType& x = call.inputs().front();
@@ -24,8 +26,8 @@ TensorType infer(const Call& call) {
   for (const std::size_t input : {kWeight, kBias}) {
     if (!has(call, input) || call.inputs()[input].shape == row) continue;
     refuse_pair(call, x, call.inputs()[input],
-                "with dim=" + std::to_string(call.integer("dim")) + " the " + call.declared_input(input).name +
-                    " must be " + TensorType{row, x.dtype}.text());
+                "with dim=" + std::to_string(call.integer("dim")) + " the " +
+                    call.declared_input(input).name + " must be " + TensorType{row, x.dtype}.text());
   }
   if (call.real("eps") < 0) throw InputError(call.op().name + ": eps cannot be negative");
   return x;
@@ -35,7 +37,10 @@ Plan plan(const Call& call, bool centres) {
   const TensorType& type = call.output();
   if (type.elements() == 0) return plan_zeros(call);
   const bool weighted = has(call, kWeight), biased = has(call, kBias);
-  kernels::NormArguments job{.length = row_length(call), .eps = static_cast<float>(call.real("eps")), .centres = centres, .dtype = type.dtype};
+  kernels::NormArguments job{.length = row_length(call),
+                             .eps = static_cast<float>(call.real("eps")),
+                             .centres = centres,
+                             .dtype = type.dtype};
   job.rows = type.elements() / job.length;
   const std::int64_t blocks = std::min(job.rows, available_cores(call, CoreKind::vector));
   job.tiling = tile_lanes({.lanes = ceil_div(job.rows, blocks),
@@ -80,7 +85,8 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output, bool cen
     for (std::int64_t i = 0; i < length; ++i) {
       const double expected = (x[i] - mean) * scale * weight[i] + bias[i];
       const double terms = (std::abs(x[i] - mean) + shift) * scale * std::abs(weight[i]) + std::abs(bias[i]);
-      if (!rounding.explains(actual[i], expected, slack * terms)) return mismatch_at(type, first + i, actual[i], expected);
+      if (!rounding.explains(actual[i], expected, slack * terms))
+        return mismatch_at(type, first + i, actual[i], expected);
     }
   }
   return std::nullopt;
@@ -102,17 +108,21 @@ Operator norm_operator(const char* name, const char* summary, double eps, bool c
           .dtypes = float_types(),
           .infer = infer,
           .plan = [centres](const Call& call) { return plan(call, centres); },
-          .verify = [centres](const Call& call, HostInputs inputs, const void* output) { return verify(call, inputs, output, centres); }};
+          .verify = [centres](const Call& call, HostInputs inputs,
+                              const void* output) { return verify(call, inputs, output, centres); }};
 }
 
 }  // namespace
 
 Operator rms_norm_operator() {
-  return norm_operator("rms_norm", "Each row over the root of its mean square, times weight, plus bias", 1e-6, false);
+  return norm_operator("rms_norm", "Each row over the root of its mean square, times weight, plus bias", 1e-6,
+                       false);
 }
 
 Operator layer_norm_operator() {
-  return norm_operator("layer_norm", "Each row less its mean, over the root of its variance, times weight, plus bias", 1e-5, true);
+  return norm_operator("layer_norm",
+                       "Each row less its mean, over the root of its variance, times weight, plus bias", 1e-5,
+                       true);
 }
 
 }  // namespace ascsim

@@ -37,9 +37,10 @@ void check_input_count(const Operator& op, std::size_t given) {
   const std::size_t least = most - std::ranges::count(op.inputs, true, &OperatorInput::optional);
   if (given >= least && (given <= most || op.variadic)) return;
   const std::string fewer = op.variadic ? "at least " : (least < most ? std::to_string(least) + " to " : "");
-  throw InputError(op.name + " takes " + fewer + std::to_string(most) + (most == 1 ? " input (" : " inputs (") +
-                   joined(op.inputs, ", ", [](const OperatorInput& input) { return input.name; }) + "), not " +
-                   std::to_string(given));
+  throw InputError(op.name + " takes " + fewer + std::to_string(most) +
+                   (most == 1 ? " input (" : " inputs (") +
+                   joined(op.inputs, ", ", [](const OperatorInput& input) { return input.name; }) +
+                   "), not " + std::to_string(given));
 }
 
 void check_inputs(const Call& call) {
@@ -71,7 +72,8 @@ void settle_attribute(const Operator& op, const std::string& name, AttributeValu
   if (std::holds_alternative<std::int64_t>(value)) {
     const std::int64_t number = std::get<std::int64_t>(value);
     if (number < attribute->min || number > attribute->max) {
-      throw InputError(op.name + ": " + name + "=" + std::to_string(number) + " is out of range; it must be " +
+      throw InputError(op.name + ": " + name + "=" + std::to_string(number) +
+                       " is out of range; it must be " +
                        (number < attribute->min ? "at least " + std::to_string(attribute->min)
                                                 : "at most " + std::to_string(attribute->max)));
     }
@@ -84,7 +86,8 @@ void settle_attribute(const Operator& op, const std::string& name, AttributeValu
   }
   const auto* word = std::get_if<std::string>(&value);
   if (word != nullptr && std::ranges::count(attribute->choices, *word) == 0) {
-    throw InputError(op.name + ": " + name + " must be " + either_of(attribute->choices) + ", not " + quote(*word));
+    throw InputError(op.name + ": " + name + " must be " + either_of(attribute->choices) + ", not " +
+                     quote(*word));
   }
   const auto* real = std::get_if<double>(&value);
   if (real != nullptr && !(std::abs(*real) <= std::numeric_limits<float>::max()))

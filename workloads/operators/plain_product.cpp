@@ -33,7 +33,8 @@ ASCSIM_WIDEST_VECTORS void multiply_patch(const float* a, const float* b, std::i
 
 }  // namespace
 
-Vectors::Vectors(Side side, DType type, const void* data, std::int64_t count, std::int64_t steps, bool stored_by_depth)
+Vectors::Vectors(Side side, DType type, const void* data, std::int64_t count, std::int64_t steps,
+                 bool stored_by_depth)
     : depth(steps), norms(count) {
   const std::int64_t group = side == Side::left ? kPatchRows : kPatchColumns;
   values.resize(round_up(count, group) * depth);
@@ -48,24 +49,28 @@ Vectors::Vectors(Side side, DType type, const void* data, std::int64_t count, st
     if (stored_by_depth) {
       for (std::int64_t first = 0; first < count; first += group)
         std::copy_n(&line[first], std::min(group, count - first), &values[first * depth + row * group]);
-      for (std::int64_t vector = 0; vector < count; ++vector) norms[vector] += static_cast<double>(line[vector]) * line[vector];
+      for (std::int64_t vector = 0; vector < count; ++vector)
+        norms[vector] += static_cast<double>(line[vector]) * line[vector];
     } else {
       float* vector = &values[round_down(row, group) * depth + row % group];
       for (std::int64_t step = 0; step < depth; ++step) vector[step * group] = line[step];
-      norms[row] = std::transform_reduce(line.begin(), line.end(), 0.0, std::plus(), [](double value) { return value * value; });
+      norms[row] = std::transform_reduce(line.begin(), line.end(), 0.0, std::plus(),
+                                         [](double value) { return value * value; });
     }
   }
   for (double& norm : norms) norm = std::sqrt(norm);
 }
 
-void Band::multiply(const Vectors& left, std::int64_t top, const Vectors& right, std::int64_t columns, std::int64_t begin, std::int64_t end) {
+void Band::multiply(const Vectors& left, std::int64_t top, const Vectors& right, std::int64_t columns,
+                    std::int64_t begin, std::int64_t end) {
   const std::int64_t rows = std::min(kRows, std::ssize(left.norms) - top);
   pitch_ = round_up(columns, kPatchColumns);
   values_.resize(round_up(rows, kPatchRows) * pitch_);
   for (std::int64_t j = 0; j < columns; j += kPatchColumns) {
     for (std::int64_t i = 0; i < rows; i += kPatchRows) {
       multiply_patch(left.values.data() + (top + i) * left.depth + begin * kPatchRows,
-                     right.values.data() + j * right.depth + begin * kPatchColumns, end - begin, &values_[i * pitch_ + j], pitch_);
+                     right.values.data() + j * right.depth + begin * kPatchColumns, end - begin,
+                     &values_[i * pitch_ + j], pitch_);
     }
   }
 }

@@ -10,7 +10,8 @@ struct Vectors {
   enum class Side : std::uint8_t { left, right };
 
   // `data` holds `count` vectors of `depth` floats or int8, one after the other unless `stored_by_depth`.
-  Vectors(Side side, DType type, const void* data, std::int64_t count, std::int64_t depth, bool stored_by_depth);
+  Vectors(Side side, DType type, const void* data, std::int64_t count, std::int64_t depth,
+          bool stored_by_depth);
 
   std::int64_t depth;
   std::vector<float> values;
@@ -22,8 +23,10 @@ class Band {
  public:
   static constexpr std::int64_t kRows = 60;
 
-  // Rows from `top`, a multiple of kRows, and the first `columns` columns, over the steps from `begin` to `end`.
-  void multiply(const Vectors& left, std::int64_t top, const Vectors& right, std::int64_t columns, std::int64_t begin, std::int64_t end);
+  // Rows from `top`, a multiple of kRows, and the first `columns` columns, over the steps from `begin` to
+  // `end`.
+  void multiply(const Vectors& left, std::int64_t top, const Vectors& right, std::int64_t columns,
+                std::int64_t begin, std::int64_t end);
   const float* row(std::int64_t row) const { return values_.data() + row * pitch_; }
 
  private:

@@ -44,7 +44,9 @@ SumStage plan_stage(LoopList loops, DType type, DType output_type, std::int64_t 
   // A strip this wide is read at the full rate.
   constexpr std::int64_t kAmpleStrip = 512;
   const bool rows = loops.empty() || is_summed(loops.back());
-  SumStage stage{.lanes = take_innermost(loops, std::not_fn(is_summed)), .span = take_innermost(loops, is_summed), .input_type = type};
+  SumStage stage{.lanes = take_innermost(loops, std::not_fn(is_summed)),
+                 .span = take_innermost(loops, is_summed),
+                 .input_type = type};
   const auto summed = std::ranges::stable_partition(loops, std::not_fn(is_summed));
   stage.kept = nest({loops.begin(), summed.begin()});
   stage.summed = nest({summed.begin(), summed.end()});
@@ -55,16 +57,19 @@ SumStage plan_stage(LoopList loops, DType type, DType output_type, std::int64_t 
   const std::int64_t wide = std::min(kAmpleStrip, stage.lanes.extent);
   if (!rows && may_split && lanes < wide && terms * stage.lanes.extent > sharers * kLeastSplit) lanes = wide;
   const std::int64_t tasks = stage.kept.steps * ceil_div(stage.lanes.extent, lanes);
-  const std::int64_t splits = may_split ? std::max<std::int64_t>(std::min({cores / tasks, terms * lanes / kLeastSplit, terms}), 1) : 1;
+  const std::int64_t splits =
+      may_split ? std::max<std::int64_t>(std::min({cores / tasks, terms * lanes / kLeastSplit, terms}), 1)
+                : 1;
   stage.output_type = splits > 1 ? DType::fp32 : output_type;
   const std::int64_t part = ceil_div(stage.span.extent, ceil_div(splits, stage.summed.steps));
-  stage.tiling = tile_lanes({.lanes_are_rows = rows,
-                             .lanes = lanes,
-                             .length = rows && splits > 1 ? std::min(round_up(part, kAmpleStrip), stage.span.extent) : part,
-                             .input_type = type,
-                             .output_type = DType::fp32,
-                             .outputs_tiles = false,
-                             .statistics = 1});
+  stage.tiling = tile_lanes(
+      {.lanes_are_rows = rows,
+       .lanes = lanes,
+       .length = rows && splits > 1 ? std::min(round_up(part, kAmpleStrip), stage.span.extent) : part,
+       .input_type = type,
+       .output_type = DType::fp32,
+       .outputs_tiles = false,
+       .statistics = 1});
   stage.splits = std::min(splits, stage.summed.steps * ceil_div(stage.span.extent, stage.tiling.span));
   if (stage.splits == 1) stage.output_type = output_type;
   return stage;
@@ -76,12 +81,14 @@ Plan plan(const Call& call) {
   const std::int64_t cores = available_cores(call, CoreKind::vector);
   const std::int64_t outputs = call.output().elements();
   kernels::SumArguments job{};
-  const SumStage& first = job.stages[0] =
-      plan_stage(loops_over(shape, {output_strides(call), strides_of(shape, shape.size())}), type, type, cores, true);
+  const SumStage& first = job.stages[0] = plan_stage(
+      loops_over(shape, {output_strides(call), strides_of(shape, shape.size())}), type, type, cores, true);
   const std::int64_t splits = first.splits;
-  const std::int64_t blocks = std::min(splits * first.kept.steps * ceil_div(first.lanes.extent, first.tiling.lanes), cores);
+  const std::int64_t blocks =
+      std::min(splits * first.kept.steps * ceil_div(first.lanes.extent, first.tiling.lanes), cores);
   if (splits > 1)
-    job.stages[1] = plan_stage(loops_over({splits, outputs}, {{0, 1}, {outputs, 1}}), DType::fp32, type, blocks, false);
+    job.stages[1] =
+        plan_stage(loops_over({splits, outputs}, {{0, 1}, {outputs, 1}}), DType::fp32, type, blocks, false);
   Kernel kernel = kernels::kReduceSum;
   kernel.wait_for_all_cores = splits > 1;
   Plan plan{.tiling = lane_figures(first.tiling, 1, blocks),
@@ -120,7 +127,8 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   const Rounding rounding(type.dtype);
   const double slack = summing_error(input.elements() / count);
   for (std::int64_t i = 0; i < count; ++i) {
-    if (!rounding.explains(actual[i], sums[i], slack * magnitudes[i])) return mismatch_at(type, i, actual[i], sums[i]);
+    if (!rounding.explains(actual[i], sums[i], slack * magnitudes[i]))
+      return mismatch_at(type, i, actual[i], sums[i]);
   }
   return std::nullopt;
 }
@@ -134,7 +142,10 @@ Operator reduce_sum_operator() {
           .attributes = {{"dim", Axes{-1}, "The axes; an empty list means all"},
                          {"keepdim", false, "Leave those axes in the result, with one element each"}},
           .dtypes = float_types(),
-          .infer = [](const Call& call) { return TensorType{output_shape(call, call.flag("keepdim")), call.inputs().front().dtype}; },
+          .infer =
+              [](const Call& call) {
+                return TensorType{output_shape(call, call.flag("keepdim")), call.inputs().front().dtype};
+              },
           .plan = plan,
           .verify = verify};
 }

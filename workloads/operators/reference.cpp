@@ -53,7 +53,10 @@ void Gathered::read(std::int64_t first, std::int64_t count, std::byte* to) const
   const int size = size_of(dtype);
   const std::int64_t width = shape.empty() ? 1 : shape.back();
   const Bytes stride = shape.empty() ? size : strides.back() * size;
-  const auto copy = size == 1 ? copy_strided<1> : size == 2 ? copy_strided<2> : size == 4 ? copy_strided<4> : copy_strided<8>;
+  const auto copy = size == 1   ? copy_strided<1>
+                    : size == 2 ? copy_strided<2>
+                    : size == 4 ? copy_strided<4>
+                                : copy_strided<8>;
   for (std::int64_t element = first; element < first + count;) {
     const std::int64_t offset = offset_of(element, shape, strides);
     const std::int64_t length = std::min(width - element % width, first + count - element);
@@ -84,14 +87,16 @@ Verdict verify_runs(const TensorType& type, const void* output, const std::vecto
     compute(operands.data(), expected);
     if constexpr (std::is_same_v<T, float>) {
       numerics::from_float(type.dtype, expected.data(), bytes.data(), count);
-      if (std::memcmp(bytes.data(), element_at(output, type.dtype, first), count * size_of(type.dtype)) == 0) continue;
+      if (std::memcmp(bytes.data(), element_at(output, type.dtype, first), count * size_of(type.dtype)) == 0)
+        continue;
       if (exact) decode(type.dtype, bytes.data(), 0, count, expected);
     }
     decode(type.dtype, output, first, count, actual);
     for (std::int64_t i = 0; i < count; ++i) {
       // Zeros and NaNs may differ in their bits.
       if (actual[i] == expected[i] || (std::isnan(actual[i]) && std::isnan(expected[i]))) continue;
-      const double allowed = slack.of_result * std::abs(expected[i]) + slack.of_input * std::abs(operands[0][i]);
+      const double allowed =
+          slack.of_result * std::abs(expected[i]) + slack.of_input * std::abs(operands[0][i]);
       if (exact || !rounding.explains(static_cast<float>(actual[i]), expected[i], allowed))
         return mismatch_at(type, first + i, actual[i], expected[i]);
     }
@@ -100,16 +105,19 @@ Verdict verify_runs(const TensorType& type, const void* output, const std::vecto
 }
 template Verdict verify_runs<float>(const TensorType&, const void*, const std::vector<Gathered>&,
                                     const std::function<void(const Run<float>*, Run<float>&)>&, Slack);
-template Verdict verify_runs<std::int32_t>(const TensorType&, const void*, const std::vector<Gathered>&,
-                                    const std::function<void(const Run<std::int32_t>*, Run<std::int32_t>&)>&, Slack);
+template Verdict verify_runs<std::int32_t>(
+    const TensorType&, const void*, const std::vector<Gathered>&,
+    const std::function<void(const Run<std::int32_t>*, Run<std::int32_t>&)>&, Slack);
 
 Verdict compare_bytes(const TensorType& type, const void* output, std::int64_t first, std::int64_t count,
                       const std::byte* expected) {
   const std::byte* actual = element_at(output, type.dtype, first);
   const Bytes bytes = count * size_of(type.dtype);
   if (std::equal(expected, expected + bytes, actual)) return std::nullopt;
-  const std::int64_t element = first + (std::mismatch(expected, expected + bytes, actual).first - expected) / size_of(type.dtype);
-  return Mismatch{element, element_name(type.shape, element) + " differs from the input element it should copy"};
+  const std::int64_t element =
+      first + (std::mismatch(expected, expected + bytes, actual).first - expected) / size_of(type.dtype);
+  return Mismatch{element,
+                  element_name(type.shape, element) + " differs from the input element it should copy"};
 }
 
 std::string element_name(const Shape& shape, std::int64_t element) {

@@ -35,7 +35,9 @@ struct Rounding {
 };
 
 // The most that fp32 sums of so many terms are taken to be off by, relative to the sum of their magnitudes.
-inline double summing_error(std::int64_t terms) { return 0x1p-24 * (32 + std::sqrt(static_cast<double>(terms))); }
+inline double summing_error(std::int64_t terms) {
+  return 0x1p-24 * (32 + std::sqrt(static_cast<double>(terms)));
+}
 
 // Where an element of `shape`, counted row by row, lies under other strides.
 std::int64_t offset_of(std::int64_t element, const Shape& shape, const Shape& strides);

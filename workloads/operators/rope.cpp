@@ -8,9 +8,11 @@ namespace {
 TensorType infer(const Call& call) {
   const TensorType& x = call.inputs().front();
   for (const TensorType& table : std::span(call.inputs()).subspan(1)) {
-    if (x.shape.empty() || table.shape.empty() || x.shape.back() % 2 != 0 || table.shape.back() != x.shape.back())
+    if (x.shape.empty() || table.shape.empty() || x.shape.back() % 2 != 0 ||
+        table.shape.back() != x.shape.back())
       refuse_pair(call, x, table, "x, cos and sin must have the same, even last extent");
-    if (broadcast(x.shape, table.shape) != x.shape) refuse_pair(call, x, table, "cos and sin must broadcast to x");
+    if (broadcast(x.shape, table.shape) != x.shape)
+      refuse_pair(call, x, table, "cos and sin must broadcast to x");
   }
   return x;
 }
@@ -37,9 +39,10 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   constexpr std::array kSigns{-1.0F, 1.0F};
   operands.push_back({type.dtype, element_at(inputs[0], type.dtype, half), halves, {2 * half, -half, 1}});
   operands.push_back({DType::fp32, kSigns.data(), halves, {0, 1, 0}});
-  return verify_formula<float, 5>(type, output, operands, [](float x, float cos, float sin, float partner, float sign) {
-    return product(x, cos) + product(sign * partner, sin);
-  });
+  return verify_formula<float, 5>(type, output, operands,
+                                  [](float x, float cos, float sin, float partner, float sign) {
+                                    return product(x, cos) + product(sign * partner, sin);
+                                  });
 }
 
 Shape last_two_axes(std::span<const TensorType> earlier) {
@@ -50,13 +53,16 @@ Shape last_two_axes(std::span<const TensorType> earlier) {
 }  // namespace
 
 Operator rope_operator() {
-  return {.name = "rope",
-          .summary = "Rotary position embedding: x cos + (-b, a) sin, where a and b are the halves of a row of x",
-          .inputs = {{"x"}, {.name = "cos", .usual_shape = last_two_axes}, {.name = "sin", .usual_shape = previous_shape}},
-          .dtypes = float_types(),
-          .infer = infer,
-          .plan = plan,
-          .verify = verify};
+  return {
+      .name = "rope",
+      .summary = "Rotary position embedding: x cos + (-b, a) sin, where a and b are the halves of a row of x",
+      .inputs = {{"x"},
+                 {.name = "cos", .usual_shape = last_two_axes},
+                 {.name = "sin", .usual_shape = previous_shape}},
+      .dtypes = float_types(),
+      .infer = infer,
+      .plan = plan,
+      .verify = verify};
 }
 
 }  // namespace ascsim

@@ -24,12 +24,13 @@ Plan plan(const Call& call) {
   const std::int64_t cores = available_cores(call, CoreKind::vector);
   SoftmaxArguments job = problem_of(call);
   const bool rows = job.inner == 1;
-  job.tiling = tile_lanes({.lanes_are_rows = rows,
-                           .lanes = rows ? ceil_div(job.outer, cores) : strip_for(job.inner, ceil_div(cores, job.outer)),
-                           .length = job.length,
-                           .input_type = job.dtype,
-                           .output_type = job.dtype,
-                           .statistics = kernels::kSoftmaxStatistics});
+  job.tiling = tile_lanes(
+      {.lanes_are_rows = rows,
+       .lanes = rows ? ceil_div(job.outer, cores) : strip_for(job.inner, ceil_div(cores, job.outer)),
+       .length = job.length,
+       .input_type = job.dtype,
+       .output_type = job.dtype,
+       .statistics = kernels::kSoftmaxStatistics});
   const std::int64_t blocks = std::min(job.outer * ceil_div(job.inner, job.tiling.lanes), cores);
   return {.tiling = lane_figures(job.tiling, job.tiling.span == job.length ? 1 : 2, blocks),
           .launch = [job, blocks](const Operands& operands, void* stream) {

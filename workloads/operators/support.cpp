@@ -45,8 +45,8 @@ std::vector<std::size_t> chosen_axes(const Call& call, const std::string& attrib
   for (const std::int64_t dim : call.axes(attribute)) {
     const std::size_t axis = axis_named(call, attribute, dim);
     if (std::ranges::count(axes, axis) > 0) {
-      throw InputError(call.op().name + ": " + attribute + "=" + to_text(call.axes(attribute)) + " names axis " +
-                       std::to_string(axis) + " twice");
+      throw InputError(call.op().name + ": " + attribute + "=" + to_text(call.axes(attribute)) +
+                       " names axis " + std::to_string(axis) + " twice");
     }
     axes.push_back(axis);
   }

@@ -9,7 +9,7 @@
 // What the operators' host code shares.
 namespace ascsim {
 
-inline constexpr Bytes kBlockBytes = 32;  // UB is addressed in blocks
+inline constexpr Bytes kBlockBytes = 32;    // UB is addressed in blocks
 inline constexpr Bytes kRepeatBytes = 256;  // what the vector unit takes at once
 
 // The declarations that operators() lists.

@@ -43,7 +43,11 @@ Plan plan(const Call& call) {
   }
   LoopList loops = loops_over(shape, strides);
   const bool keeps_runs = loops.empty() || loops.back().strides[1] == 1;
-  return plan_elementwise(call, {keeps_runs ? kernels::Formula::copy : kernels::Formula::transpose, std::move(loops), {{0}}, type, type});
+  return plan_elementwise(call, {keeps_runs ? kernels::Formula::copy : kernels::Formula::transpose,
+                                 std::move(loops),
+                                 {{0}},
+                                 type,
+                                 type});
 }
 
 Verdict verify(const Call& call, HostInputs inputs, const void* output) {
@@ -61,18 +65,19 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
 }  // namespace
 
 Operator transpose_operator() {
-  return {.name = "transpose",
-          .summary = "x with its axes in another order",
-          .inputs = {{"x"}},
-          .attributes = {{"perm", Axes{}, "For each axis of the result, that of x; an empty list reverses them"}},
-          .dtypes = storage_types(),
-          .infer =
-              [](const Call& call) {
-                const TensorType& input = call.inputs().front();
-                return TensorType{permuted(call, input.shape), input.dtype};
-              },
-          .plan = plan,
-          .verify = verify};
+  return {
+      .name = "transpose",
+      .summary = "x with its axes in another order",
+      .inputs = {{"x"}},
+      .attributes = {{"perm", Axes{}, "For each axis of the result, that of x; an empty list reverses them"}},
+      .dtypes = storage_types(),
+      .infer =
+          [](const Call& call) {
+            const TensorType& input = call.inputs().front();
+            return TensorType{permuted(call, input.shape), input.dtype};
+          },
+      .plan = plan,
+      .verify = verify};
 }
 
 }  // namespace ascsim

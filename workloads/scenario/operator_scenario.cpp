@@ -33,7 +33,8 @@ Scenario operator_scenario(const std::string& op, const std::vector<std::string>
   if (declared != nullptr) tensor.type.dtype = declared->default_dtype;
   if (!dtype.empty()) tensor.type.dtype = parse_dtype(parameters.word({"dtype", dtype}), {"--dtype"});
   std::vector<TensorType> types;
-  for (const std::string& shape : shapes) types.push_back({parameters.dimensions({"shape", shape}), tensor.type.dtype});
+  for (const std::string& shape : shapes)
+    types.push_back({parameters.dimensions({"shape", shape}), tensor.type.dtype});
   if (declared != nullptr) complete_inputs(*declared, types);
   for (const TensorType& type : types) {
     tensor.name = task.inputs.emplace_back(fmt::format("input {}", task.inputs.size() + 1));
