@@ -91,6 +91,43 @@ TEST(ListWalks, LongerCacheLinesHelpTheArrayOnly) {
   EXPECT_NEAR(walk("linked_sum", {}, "64B") / walk("linked_sum", {}, "128B"), 1, 0.05);
 }
 
+// The share of the chip file's HBM bandwidth that moves the inputs and the output in the time taken.
+double share_of_hbm(const Trial& trial) {
+  const Call call = trial.call();
+  Bytes bytes = call.output().bytes();
+  for (const TensorType& input : call.inputs()) bytes += input.bytes();
+  return static_cast<double>(bytes) / to_seconds(timed(trial).run().duration()) /
+         load_chip(trial.chip, {}).hbm.bandwidth;
+}
+
+TEST(OperatorEfficiency, SimpleElementwiseOperatorsReachFourFifthsOfHbm) {
+  const Shape shape{16384, 16384};
+  EXPECT_GT(share_of_hbm({"add", {shape, shape}}), 0.8);
+  EXPECT_GT(share_of_hbm({"abs", {shape}, DType::bf16}), 0.8);
+}
+
+TEST(OperatorEfficiency, MatmulOf4096CubedReaches72PercentOfThePeak) {
+  const Chip chip = load_chip("910b", {});
+  const double peak = static_cast<double>(chip.cores.cube * chip.cube.macs_fp16) * chip.cores.clock;
+  const Shape shape{4096, 4096};
+  EXPECT_GT(0x1p36 / to_seconds(timed({"matmul", {shape, shape}}).run().duration()) / peak, 0.72);
+}
+
+TEST(OperatorEfficiency, DecodingStreamsWeightsAndCacheAtTheSpeedOfHbm) {
+  EXPECT_GT(share_of_hbm({"matmul", {{1, 4096}, {4096, 11008}}, DType::bf16, {{"trans_b", true}}}), 0.85);
+  EXPECT_GT(share_of_hbm({"matmul", {{1, 8192}, {8192, 4096}}}), 0.85);
+  const Shape cache{1, 8, 8192, 128};
+  EXPECT_GT(share_of_hbm({"attention", {{1, 64, 1, 128}, cache, cache}}), 0.7);
+}
+
+TEST(OperatorEfficiency, CausalAttentionSkipsTheHiddenHalf) {
+  const Shape shape{1, 6, 2048, 128};
+  const auto attend = [&](bool causal) {
+    return timed({"attention", {shape, shape, shape}, DType::fp16, {{"causal", causal}}}).microseconds();
+  };
+  EXPECT_LT(attend(true) / attend(false), 0.7);
+}
+
 // Task durations published with the vendor's add and matmul tuning examples, on a 24-core A2 at 1850 MHz.
 TEST(AgainstSilicon, AddOf8192Squared) {
   struct Row {

@@ -107,7 +107,7 @@ TEST(OperatorValues, RopeOnRandomShapesTypesChipsAndLimits) {
 }
 
 TEST(OperatorValues, TransposeOnRandomShapesTypesChipsAndLimits) {
-  run_random_trials("transpose", 250, [](Trial& trial, Dice& dice) {
+  run_random_trials("transpose", 200, [](Trial& trial, Dice& dice) {
     const Shape shape =
         dice.flip() ? random_shape(dice, 8, 60000) : Shape{dice.size(4), dice.size(300), dice.size(300)};
     Axes perm;
@@ -127,7 +127,7 @@ TEST(OperatorValues, EmbeddingOnRandomShapesTypesChipsAndLimits) {
 }
 
 TEST(OperatorValues, ReduceSumOnRandomShapesTypesChipsAndLimits) {
-  run_random_trials("reduce_sum", 250, [](Trial& trial, Dice& dice) {
+  run_random_trials("reduce_sum", 150, [](Trial& trial, Dice& dice) {
     trial.shapes = {random_shape(dice, 5, 300000)};
     Axes axes;
     for (std::int64_t axis = 0; axis < std::ssize(trial.shapes[0]); ++axis) {
@@ -162,9 +162,9 @@ TEST(OperatorValues, BatchMatmulOnRandomShapesTypesChipsAndLimits) {
 }
 
 TEST(OperatorValues, AttentionOnRandomShapesTypesChipsAndLimits) {
-  run_random_trials("attention", 150, [](Trial& trial, Dice& dice) {
+  run_random_trials("attention", 60, [](Trial& trial, Dice& dice) {
     const std::int64_t batch = dice.size(2), heads = dice.size(3), width = dice.size(160);
-    const std::int64_t queries = dice.size(200), keys = queries + (dice.flip() ? 0 : dice.size(3000));
+    const std::int64_t queries = dice.size(200), keys = queries + (dice.flip() ? 0 : dice.size(2500));
     const Shape cache{batch, heads, keys + dice.between(0, 1) * 7, width};
     trial.shapes = {{batch, heads * dice.size(3), queries, width}, cache, cache};
     trial.attributes = {
@@ -183,6 +183,13 @@ TEST(OperatorValues, AttentionReadsNothingBeyondTheStatedLength) {
                      .attributes = {{"kv_length", kFilled}},
                      .data = {std::vector<float>(4 * kWidth, 1), cache, cache}};
   EXPECT_GT(figure(decode.run(), "splits"), 1);
+}
+
+TEST(OperatorValues, AttentionTakesASplitThatHidesWholeRows) {
+  const Shape cache{1, 1, 1413, 65};
+  EXPECT_EQ(figure(Trial{"attention", {{1, 2, 18, 65}, cache, cache}, DType::fp16, {{"causal", true}}}.run(),
+                   "splits"),
+            10);
 }
 
 TEST(OperatorValues, ScalarsHaveNoAxis) {

@@ -63,6 +63,35 @@ TEST(ScenarioRun, TheExampleRunsInOrder) {
   EXPECT_EQ(task("memcpy").engine, Engine::link_out);
 }
 
+TEST(ScenarioRun, OperatorsNeedOnlyTheirMainShapes) {
+  EXPECT_EQ(verified_run(operator_scenario("embedding", {"50x8", "3x7"}, "bf16")).tasks.size(), 1U);
+  for (const auto& [op, last] :
+       {std::pair{"layer_norm", Shape{8}}, {"rope", {5, 8}}, {"attention", {1, 2, 5, 8}}}) {
+    const Scenario scenario = operator_scenario(op, {"1x2x5x8"}, "");
+    EXPECT_EQ(scenario.tensors[scenario.tasks.at(0).inputs.at(2)].type.shape, last);
+    verified_run(scenario);
+  }
+}
+
+TEST(ScenarioRun, AxesComeAsAListOrAsText) {
+  const std::string text =
+      "tensors: {x: {shape: 2x3x4}}\ntasks: [{op: transpose, inputs: [x], attrs: {perm: [1, 0, -1]}}]";
+  const auto output = [](const Scenario& scenario) {
+    return scenario.tensors[scenario.tasks.at(0).output].type.shape;
+  };
+  EXPECT_THAT(output(scenario_of(text)), ElementsAre(3, 2, 4));
+  EXPECT_THAT(output(scenario_of(text, {"perm=2,0,1"})), ElementsAre(4, 2, 3));
+}
+
+TEST(ScenarioRun, AnIndexOutsideItsTableStopsTheTask) {
+  const RunRecord record =
+      run_scenario(scenario_of("tensors: {t: {shape: 10x8}, i: {shape: 1, dtype: int32, init: 10}}\n"
+                               "tasks: [{op: embedding, inputs: [t, i]}]"),
+                   {});
+  EXPECT_THAT(record.findings.at(0).message,
+              HasSubstr("index 10, at place 0, is outside the table's 10 rows"));
+}
+
 TEST(ScenarioRun, StreamLimitOutranksDeviceLimitOutranksHardware) {
   const auto cores = [](const std::string& limits) {
     const std::string work =

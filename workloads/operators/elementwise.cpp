@@ -23,6 +23,7 @@ TensorType infer_broadcast(const Call& call) {
 
 std::vector<Gathered> broadcast_inputs(const Call& call, HostInputs inputs) {
   std::vector<Gathered> gathered;
+  gathered.reserve(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i)
     gathered.push_back(Gathered::broadcast(call.inputs()[i], inputs[i], call.output().shape));
   return gathered;
@@ -45,7 +46,7 @@ Operator declare(const char* name, const char* summary, Formula formula, std::si
                  std::optional<RandomRange> last = {}) {
   Operator op{.name = name,
               .summary = summary,
-              .inputs = {{.name = "x"}, {.name = "y", .usual_shape = previous_shape}},
+              .inputs = {{"x"}, {"y"}},
               .attributes = pipelining_attributes(),
               .dtypes = float_types(),
               .infer = infer_broadcast,

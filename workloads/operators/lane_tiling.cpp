@@ -57,7 +57,7 @@ LaneTiling tile_lanes(const LaneProblem& problem) {
   const bool rows = problem.lanes_are_rows;
   const std::int64_t share = rows ? std::min(problem.lanes, kMostRows) : problem.lanes;
   // Narrower strips of columns would waste both requests to L2 and the lanes of a repeat.
-  const std::int64_t lane_step = rows ? 1 : std::min(ub > 64 * kKiB ? 2 * kRepeat : kRepeat, share);
+  const std::int64_t lane_step = rows ? 1 : std::min(kRepeat, share);
   const std::int64_t steps = largest_passing(ceil_div(share, lane_step), [&](std::int64_t count) {
     return fits(count * lane_step, problem.length);
   });
@@ -65,13 +65,14 @@ LaneTiling tile_lanes(const LaneProblem& problem) {
     return with_tile(problem,
                      std::min(even_part(problem.lanes, std::min(steps * lane_step, share), lane_step), share),
                      problem.length);
-  const std::int64_t span_step = rows ? kRepeat : 1;
-  const std::int64_t spans = largest_passing((problem.length - 1) / span_step, [&](std::int64_t count) {
-    return fits(lane_step, count * span_step);
-  });
-  // Whole lines of L2, where there is room for that.
-  const std::int64_t unit = rows && spans >= 16 ? 8 * span_step : span_step;
-  return with_tile(problem, lane_step, even_part(problem.length, round_down(spans * span_step, unit), unit));
+  // Where there is room, a tile's rows are whole lines of L2.
+  constexpr Bytes kLine = 512, kRoomy = 64 * kKiB;
+  const std::int64_t width = ub > kRoomy ? kLine / size_of(problem.input_type) : kRepeat;
+  const std::int64_t lanes = rows ? 1 : std::min(width, share);
+  const std::int64_t step = rows ? width : 1;
+  const std::int64_t spans = largest_passing((problem.length - 1) / step,
+                                             [&](std::int64_t count) { return fits(lanes, count * step); });
+  return with_tile(problem, lanes, even_part(problem.length, spans * step, step));
 }
 
 std::vector<std::pair<std::string, std::int64_t>> lane_figures(const LaneTiling& tiling, std::int64_t passes,

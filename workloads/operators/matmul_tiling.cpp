@@ -73,12 +73,13 @@ class Ranking {
     const double mte2 =
         (problem_.trans_a ? load(depth, rows, m, sharers) : load(rows, depth, k, sharers)) +
         (problem_.trans_b ? load(columns, depth, k, sharers) : load(depth, columns, n, sharers));
-    const double fix =
-        static_cast<double>(rows * columns * size_of(problem_.output_type)) / chip_.paths.l0c_to_gm;
+    const double fix = store(rows, columns);
     // Pipes never overlap perfectly, so among equally slow tilings the one that moves least wins.
     const double tile = (std::max({cube, mte1, mte2}) + (mte1 + mte2) / 8) * k / depth;
     const double rounds = ceil_div(tiles, cores_);
-    return mte2 + tile + fix + (rounds - 1) * (tiling.accumulators == 2 ? std::max(tile, fix) : tile + fix);
+    const double dispatch = sharers * to_seconds(chip_.launch.per_block) * chip_.cores.clock;
+    return dispatch + mte2 + tile + fix +
+           (rounds - 1) * (tiling.accumulators == 2 ? std::max(tile, fix) : tile + fix);
   }
 
  private:
@@ -94,6 +95,18 @@ class Ranking {
                   round_up(request, chip_.l2.sector) * sharers * clock / chip_.l2.bandwidth});
     // A run that starts off a request's boundary reaches into one more, on average.
     return static_cast<double>(rows * (bytes + request - alignment)) / request * interval;
+  }
+
+  // Cycles to write one tile of C.
+  double store(std::int64_t rows, std::int64_t columns) const {
+    const Bytes size = size_of(problem_.output_type);
+    const Bytes bytes = columns * size;
+    const Bytes alignment = std::gcd(std::gcd(bytes, problem_.n * size), chip_.l2.line);
+    const Bytes request = std::max(alignment, chip_.dma.min_request);
+    const double interval =
+        std::max(chip_.dma.request_interval, static_cast<double>(request) / chip_.paths.l0c_to_gm);
+    const double slowdown = alignment < request && bytes > request ? chip_.dma.misaligned_store : 1;
+    return static_cast<double>(rows * (bytes + request - alignment)) / request * interval * slowdown;
   }
 
   const MatmulProblem& problem_;

@@ -32,6 +32,7 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   const TensorType& type = call.output();
   if (type.elements() == 0) return std::nullopt;
   std::vector<Gathered> operands;
+  operands.reserve(inputs.size() + 2);
   for (std::size_t i = 0; i < inputs.size(); ++i)
     operands.push_back(Gathered::broadcast(call.inputs()[i], inputs[i], type.shape));
   const std::int64_t half = type.shape.back() / 2;

@@ -33,6 +33,7 @@ Scenario operator_scenario(const std::string& op, const std::vector<std::string>
   if (declared != nullptr) tensor.type.dtype = declared->default_dtype;
   if (!dtype.empty()) tensor.type.dtype = parse_dtype(parameters.word({"dtype", dtype}), {"--dtype"});
   std::vector<TensorType> types;
+  types.reserve(shapes.size());
   for (const std::string& shape : shapes)
     types.push_back({parameters.dimensions({"shape", shape}), tensor.type.dtype});
   if (declared != nullptr) complete_inputs(*declared, types);
