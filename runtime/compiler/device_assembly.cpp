@@ -58,6 +58,10 @@ std::string finish_device_assembly(std::string_view assembly, const std::vector<
       if (line.find(".debug_") != npos) current = nullptr;
     }
     if (in_constructors && (line.starts_with("\t.quad") || line.starts_with("\t.xword"))) continue;
+    // A __BLOCK_LOCAL__ variable escapes -fwhole-program, but each pass must still have its own.
+    if (line.starts_with("\t.globl") && at < assembly.size() &&
+        assembly.substr(at).starts_with("\t.section\tascsim_block_local"))
+      continue;
     result.append(line).push_back('\n');
     if (line.ends_with(':') && in_symbol(line[0]) && line[0] != '.') {
       const std::string_view label = line.substr(0, line.size() - 1);

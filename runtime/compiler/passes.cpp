@@ -81,7 +81,8 @@ class SourcePass {
     if (rewritten.has_device_code) {
       write_file(stem_ + ".ii", rewritten.text);
       // With no root but the kernels, the host code is dropped unoptimised and every symbol stays local.
-      assembly = run(flags() + Words{"-fwhole-program", "-S", stem_ + ".ii", "-o", "-"});
+      // main, which may end without a return, has another name here. The host pass warns for the rest.
+      assembly = run(flags() + Words{"-fwhole-program", "-Wno-return-type", "-S", stem_ + ".ii", "-o", "-"});
     }
     if (failed) return;
     write_file(stem_ + ".s", finish_device_assembly(assembly, list_names));

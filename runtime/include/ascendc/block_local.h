@@ -6,14 +6,10 @@
 
 // They are gathered in one section, whose bytes the library swaps as cores take turns. g++ refuses to put
 // inline and plain variables in one section, so each gets a name of its own; the assembler sees the
-// difference as a comment.
-#ifdef __aarch64__
-#define ASCSIM_SECTION_NUMBERED(number) "ascsim_block_local,\"aw\",@progbits //" #number
-#else
-#define ASCSIM_SECTION_NUMBERED(number) "ascsim_block_local,\"aw\",@progbits #" #number
-#endif
+// difference as a comment. Without `used`, -fwhole-program would move inline ones out again.
+#define ASCSIM_SECTION_NUMBERED(number) "ascsim_block_local /*" #number "*/"
 #define ASCSIM_SECTION(number) ASCSIM_SECTION_NUMBERED(number)
-#define __BLOCK_LOCAL__ __attribute__((section(ASCSIM_SECTION(__COUNTER__))))
+#define __BLOCK_LOCAL__ __attribute__((used, section(ASCSIM_SECTION(__COUNTER__))))
 
 namespace ascsim::abi {
 
