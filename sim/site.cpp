@@ -10,7 +10,8 @@ namespace ascsim {
 namespace {
 
 bool is_our_header(std::string_view file) {
-  return file.find("include/ascendc/") != std::string_view::npos ||
+  return file.find("include/lib/matmul") != std::string_view::npos ||
+         file.find("include/ascendc/") != std::string_view::npos ||
          file.find("include/ascsim/") != std::string_view::npos;
 }
 

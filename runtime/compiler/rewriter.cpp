@@ -74,7 +74,9 @@ class Rewriter {
   }
 
   void visit_word(Index at) {
-    const std::string_view word = tokens_[at];
+    std::string_view word = tokens_[at];
+    // The host pass sees the branch that a source keeps for other chips; only a device pass may refuse it.
+    if (on_host() && (word == "__simd_vf__" || word == "__simd_callee__")) word = "__aicore__";
     if (const auto style = kUnsupported.find(word); style != kUnsupported.end()) {
       throw InputError(tokens_.location(at),
                        fmt::format("{} belongs to {}, which is not supported", word, style->second));
@@ -193,7 +195,11 @@ class Rewriter {
   std::string workspace_setup(const std::vector<Declaration::Parameter>& parameters,
                               const std::vector<std::string>& names) const {
     const auto setup = [](const std::string& name) {
-      return fmt::format(" ::AscendC::SetSysWorkspace((uint8_t*){});", name);
+      // The kernel gets what follows the system's part.
+      return fmt::format(
+          " ::AscendC::SetSysWorkspace((uint8_t*){0}); {0} = "
+          "(decltype({0}))::AscendC::GetUserWorkspace((uint8_t*){0});",
+          name);
     };
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       if (Declaration{.begin = parameters[i].begin, .name = parameters[i].end}.has(tokens_,
@@ -201,9 +207,7 @@ class Rewriter {
         return setup(names[i]);
     }
     if (!options_.workspace_from_end || *options_.workspace_from_end >= std::ssize(names)) return "";
-    const std::string& name = names.rbegin()[*options_.workspace_from_end];
-    return setup(name) +
-           fmt::format(" {0} = (decltype({0}))::AscendC::GetUserWorkspace((uint8_t*){0});", name);
+    return setup(names.rbegin()[*options_.workspace_from_end]);
   }
 
   void rewrite_kernel(const Declaration& kernel) {

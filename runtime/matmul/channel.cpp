@@ -16,6 +16,7 @@ Channel::Channel(const ascendc::Call& call, const void* workspace, int sub_block
         "this Matmul needs a mixed kernel; for cube cores alone, define ASCENDC_CUBE_ONLY before including "
         "lib/matmul_intf.h");
   }
+  if (call.state.system_workspace != nullptr) workspace = call.state.system_workspace;
   const Bytes bytes = platform_ascendc::PlatformAscendC(nullptr).GetLibApiWorkSpaceSize();
   const Address address = call.address_of(Space::gm, reinterpret_cast<std::int64_t>(workspace));
   if (workspace == nullptr || !call.unit.memory().holds(Space::gm, address, address + bytes)) {

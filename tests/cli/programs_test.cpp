@@ -57,6 +57,12 @@ TEST_F(Programs, AscLanguageExampleRunsAMixedKernel) {
   EXPECT_EQ(run.status, 0);
 }
 
+TEST_F(Programs, AMixedMatmulWritesTheUsersWorkspaceAndFaultsAtTheCallersLine) {
+  const std::string command = "ascsim exec " ASCSIM_SOURCE_DIR "/tests/cli/programs/matmul.asc";
+  EXPECT_EQ(shell(command).output, "128 128\n");
+  EXPECT_THAT(shell(command + " -- astray").errors, HasSubstr("matmul.asc:27: error: Fixpipe touches"));
+}
+
 TEST_F(Programs, KernelLibraryExampleRunsOnTheChipItWasBuiltFor) {
   const Outcome run = cmake_example("kernel_library", "strides");
   EXPECT_THAT(run.output, HasSubstr("on Ascend910B3")) << run.errors;

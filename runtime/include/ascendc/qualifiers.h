@@ -27,6 +27,13 @@
 #define __cc__
 #define __fbuf__
 
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
 #define GM_ADDR __gm__ uint8_t*
 
 // Marks of library calls in their symbol names. The driver infers the type of a kernel from those it reaches.

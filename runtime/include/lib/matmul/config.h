@@ -137,6 +137,16 @@ struct MatmulType {
   static constexpr bool isTrans = kTransposed, ibShare = kShared;
 };
 
+namespace Impl {
+inline constexpr int32_t QUEUE_DEPTH = 2;  // kernels that keep L0C themselves size their queue with it
+}
+
+// What products of T are summed in.
+template <typename T>
+struct GetMmDstType {
+  using Type = std::conditional_t<ascsim::is_float(ascsim::abi::kDType<T>), float, int32_t>;
+};
+
 // Compile time knows no chip, so this plans for the L1 that the vendor's chips have.
 template <class A, class B, class C, class Bias>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
