@@ -184,6 +184,29 @@ bool counts_halves(const ascendc::Call& call, LaneOp op, DType type, const Lanes
          lanes.mask.form == Mask::Form::count && !call.chip().features.more_vector_types;
 }
 
+// Unlike the other operations, Copy in counter mode keeps its repeats and moves the count in each.
+void copy_counted(const ascendc::Call& call, const Tensor& destination, const Tensor& source,
+                  const Lanes& lanes) {
+  const Bytes bytes = ascendc::counter_after(call, lanes.mask) * size_of(source.type);
+  const auto blocks_of = [&](const Tensor& tensor, Access access, Strides strides) {
+    return call.operand(tensor, access, kBlockBytes,
+                        {{{ceil_div(bytes, kBlockBytes), strides.block * kBlockBytes},
+                          {lanes.repeats, strides.repeat * kBlockBytes}}});
+  };
+  Instruction instruction = call.instruction("Copy", Pipe::vector, Flow::copy,
+                                             {blocks_of(destination, Access::write, lanes.strides[0]),
+                                              blocks_of(source, Access::read, lanes.strides[1])});
+  instruction.repeats = ceil_div(bytes, kRepeatBytes) * lanes.repeats;
+  call.unit.issue(instruction, [bytes](const OperandData& data) {
+    Bytes left = 0;
+    ascendc::for_each_run_pair(data, [&](std::byte* to, const std::byte* from) {
+      if (left <= 0) left = bytes;
+      std::memmove(to, from, std::min(left, kBlockBytes));
+      left -= kBlockBytes;
+    });
+  });
+}
+
 }  // namespace
 
 void map_lanes(LaneOp op, const Tensor& destination, const Tensor* left, const Tensor* right,
@@ -195,6 +218,9 @@ void map_lanes(LaneOp op, const Tensor& destination, const Tensor* left, const T
   require_type(call, operation.name, type, operation.types);
   if (source_type != type && (source_type != DType::fp16 || type != DType::fp32))
     refuse_pair(call, operation.name, source_type, type);
+
+  if (op == LaneOp::Copy && call.state.mask_is_count && lanes.mask.form != Mask::Form::count)
+    return copy_counted(call, destination, *left, lanes);
 
   ascendc::LaneOperands operands{{&destination, operation.destination, bits_of(type), lanes.strides[0]}};
   for (const Tensor* source : {left, right}) {

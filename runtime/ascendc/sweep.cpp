@@ -108,6 +108,12 @@ int Sweep::reach() const {
   return mask[1] != 0 ? 128 - std::countl_zero(mask[1]) : 64 - std::countl_zero(mask[0]);
 }
 
+std::int64_t counter_after(const Call& call, const abi::Mask& mask) {
+  if (mask.form == abi::Mask::Form::bits) call.state.mask = {mask.bits[0]};
+  if (mask.form == abi::Mask::Form::leading) call.state.mask = {mask.value};
+  return static_cast<std::uint32_t>(call.state.mask[0]);
+}
+
 Sweeps sweeps_of(const Call& call, const abi::Lanes& lanes, int widest_bits, bool strided) {
   using Form = abi::Mask::Form;
   const int per_repeat = static_cast<int>(kRepeatBytes) * 8 / std::max(widest_bits, 16);
@@ -118,11 +124,12 @@ Sweeps sweeps_of(const Call& call, const abi::Lanes& lanes, int widest_bits, boo
   if (mask.form == Form::count) {
     count = mask.value;
     state.reset_mask();
-  } else {
-    if (mask.form == Form::bits) state.mask = {mask.bits[0], per_repeat > 64 ? mask.bits[1] : 0};
-    if (mask.form == Form::leading)
-      state.mask = state.mask_is_count ? MaskBits{mask.value} : leading_lanes(mask.value);
-    if (state.mask_is_count) count = static_cast<std::uint32_t>(state.mask[0]);
+  } else if (state.mask_is_count) {
+    count = counter_after(call, mask);
+  } else if (mask.form == Form::bits) {
+    state.mask = {mask.bits[0], per_repeat > 64 ? mask.bits[1] : 0};
+  } else if (mask.form == Form::leading) {
+    state.mask = leading_lanes(mask.value);
   }
   if (!count) return {masked_sweep(per_repeat, lanes.repeats, state.mask)};
   if (*count > 0 && !strided)

@@ -28,6 +28,9 @@ using Sweeps = boost::container::static_vector<Sweep, 2>;
 // Also leaves the core's mask as the call does. `strided` says that a count cannot be one contiguous run.
 Sweeps sweeps_of(const Call& call, const abi::Lanes& lanes, int widest_bits, bool strided);
 
+// In counter mode: the count in the core's mask, once the call has set it.
+std::int64_t counter_after(const Call& call, const abi::Mask& mask);
+
 // An operand with `bits` per lane.
 struct LaneOperand {
   const abi::Tensor* tensor;

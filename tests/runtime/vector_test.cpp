@@ -19,9 +19,12 @@ class Vector : public VectorTest {
   // A destination's blocks never overlap; a source's may.
   Walk walk(const RandomLanes& lanes, int size, bool destination) {
     const int blocks = lanes.per_repeat * size / 32;
-    if (lanes.form == RandomLanes::count || between(0, 3) == 0) return {1, static_cast<std::uint8_t>(blocks), 32 / size};
+    if (lanes.form == RandomLanes::count || between(0, 3) == 0)
+      return {1, static_cast<std::uint8_t>(blocks), 32 / size};
     const int block = between(destination ? 1 : 0, 2);
-    return {static_cast<std::uint8_t>(block), static_cast<std::uint8_t>(destination ? block * blocks + between(0, 3) : between(0, 16)), 32 / size};
+    return {static_cast<std::uint8_t>(block),
+            static_cast<std::uint8_t>(destination ? block * blocks + between(0, 3) : between(0, 16)),
+            32 / size};
   }
 
   template <typename T>
@@ -29,15 +32,21 @@ class Vector : public VectorTest {
     scramble<T>();
     for (int trial = 0; trial < kTrials; ++trial) {
       const RandomLanes lanes(random, 256 / sizeof(T));
-      const Walk d = walk(lanes, sizeof(T), true), a = walk(lanes, sizeof(T), false), b = walk(lanes, sizeof(T), false);
-      ASSERT_TRUE(agree([&] {
-            if (lanes.form == RandomLanes::count) return Sub(tensor<T>(kDst), tensor<T>(kLeft), tensor<T>(kRight), lanes.length);
+      const Walk d = walk(lanes, sizeof(T), true), a = walk(lanes, sizeof(T), false),
+                 b = walk(lanes, sizeof(T), false);
+      ASSERT_TRUE(agree(
+          [&] {
+            if (lanes.form == RandomLanes::count)
+              return Sub(tensor<T>(kDst), tensor<T>(kLeft), tensor<T>(kRight), lanes.length);
             lanes.call([&](auto sets, auto mask) {
               Sub<T, sets>(tensor<T>(kDst), tensor<T>(kLeft), tensor<T>(kRight), mask, lanes.repeats,
                            {d.block, a.block, b.block, d.repeat, a.repeat, b.repeat});
             });
           },
-          [&] { lanes.for_each([&](int r, int l) { at<T>(kDst, d(r, l)) = at<T>(kLeft, a(r, l)) - at<T>(kRight, b(r, l)); }); }))
+          [&] {
+            lanes.for_each(
+                [&](int r, int l) { at<T>(kDst, d(r, l)) = at<T>(kLeft, a(r, l)) - at<T>(kRight, b(r, l)); });
+          }))
           << "form " << lanes.form;
     }
   }
@@ -48,14 +57,20 @@ class Vector : public VectorTest {
     constexpr int kCount = 301;
     for (int i = 0; i < kCount; ++i) {
       at<T>(kDst, i) = between(1, 20) * (i % 2 == 0 ? 1 : -1);
-      for (const int source : {kLeft, kRight}) at<U>(source, i) = between(1, 20) * (between(0, 1) == 0 ? 1 : -1);
+      for (const int source : {kLeft, kRight})
+        at<U>(source, i) = between(1, 20) * (between(0, 1) == 0 ? 1 : -1);
     }
-    return agree([&] { call(tensor<T>(kDst, kCount), tensor<U>(kLeft, kCount), tensor<U>(kRight, kCount), kCount); },
-                 [&] { for (int i = 0; i < kCount; ++i) at<T>(kDst, i) = formula(+at<T>(kDst, i), +at<U>(kLeft, i), +at<U>(kRight, i)); });
+    return agree(
+        [&] { call(tensor<T>(kDst, kCount), tensor<U>(kLeft, kCount), tensor<U>(kRight, kCount), kCount); },
+        [&] {
+          for (int i = 0; i < kCount; ++i)
+            at<T>(kDst, i) = formula(+at<T>(kDst, i), +at<U>(kLeft, i), +at<U>(kRight, i));
+        });
   }
 
   template <typename To, typename From>
-  std::vector<To> cast(const std::vector<From>& values, RoundMode mode, const std::function<void()>& setup = [] {}) {
+  std::vector<To> cast(
+      const std::vector<From>& values, RoundMode mode, const std::function<void()>& setup = [] {}) {
     std::ranges::copy(values, &at<From>(kLeft));
     const auto result = after([&] {
       setup();
@@ -78,9 +93,11 @@ TEST_F(Vector, MasksAndStridesPickTheManualsLanes) {
   check_masks_and_strides<std::int32_t>();
 }
 
-#define EXPECT_COMPUTES(T, U, call, formula) \
-  EXPECT_TRUE((computes<T, U>([](auto d, [[maybe_unused]] auto a, [[maybe_unused]] auto b, [[maybe_unused]] int n) { call; }, \
-      []([[maybe_unused]] auto d, [[maybe_unused]] auto a, [[maybe_unused]] auto b) { return formula; }))) << #call
+#define EXPECT_COMPUTES(T, U, call, formula)                                                               \
+  EXPECT_TRUE((computes<T, U>(                                                                             \
+      [](auto d, [[maybe_unused]] auto a, [[maybe_unused]] auto b, [[maybe_unused]] int n) { call; },      \
+      []([[maybe_unused]] auto d, [[maybe_unused]] auto a, [[maybe_unused]] auto b) { return formula; }))) \
+      << #call
 
 TEST_F(Vector, EachOperationComputesItsFormula) {
   EXPECT_COMPUTES(half, half, d = a + b, a + b);
@@ -89,7 +106,7 @@ TEST_F(Vector, EachOperationComputesItsFormula) {
   EXPECT_COMPUTES(int16_t, int16_t, Max(d, a, b, n), std::max(a, b));
   EXPECT_COMPUTES(float, float, Min(d, a, b, n), std::min(a, b));
   EXPECT_COMPUTES(int32_t, int32_t, d = a | b, a | b);
-  EXPECT_COMPUTES(int32_t, int32_t, And(d, a, b, 2 * n), a & b);
+  EXPECT_COMPUTES(int32_t, int32_t, And(d, a, b, 2 * n), a& b);
   EXPECT_COMPUTES(uint16_t, uint16_t, Not(d, a, n), ~a);
   EXPECT_COMPUTES(float, float, Abs(d, a, n), std::fabs(a));
   EXPECT_COMPUTES(int32_t, int32_t, Relu(d, a, n), std::max(a, 0));
@@ -103,7 +120,8 @@ TEST_F(Vector, EachOperationComputesItsFormula) {
   EXPECT_COMPUTES(int32_t, int32_t, ShiftRight(d, a, 2, n), std::floor(a / 4.0));
   EXPECT_COMPUTES(uint32_t, uint32_t, ShiftRight(d, a, 2, n), a / 4);
   EXPECT_COMPUTES(int32_t, int32_t, ShiftRight(d, a, 32, n), a < 0 ? -1 : 0);
-  EXPECT_COMPUTES(int16_t, int16_t, (SetMaskCount(), ShiftRight(d, a, 2, n, 1, {}, true)), std::floor(a / 4.0 + 0.5));
+  EXPECT_COMPUTES(int16_t, int16_t, (SetMaskCount(), ShiftRight(d, a, 2, n, 1, {}, true)),
+                  std::floor(a / 4.0 + 0.5));
   EXPECT_COMPUTES(half, half, AddRelu(d, a, b, n), std::max(a + b, 0.0F));
   EXPECT_COMPUTES(int16_t, int16_t, SubRelu(d, a, b, n), std::max(a - b, 0));
   EXPECT_COMPUTES(float, half, Axpy(d, a, 3, n), d + 3 * a);
@@ -115,15 +133,16 @@ TEST_F(Vector, EachOperationComputesItsFormula) {
   EXPECT_COMPUTES(half, float, AddReluCast(d, a, b, n), std::max(a + b, 0.0F));
   EXPECT_COMPUTES(int8_t, half, SubReluCast(d, a, b, n), std::max(a - b, 0.0F));
   EXPECT_COMPUTES(half, int32_t, (SetDeqScale(half(0.5)), AddDeqRelu(d, a, b, n)), std::max(a + b, 0) / 2.0);
-  EXPECT_COMPUTES(half, int32_t, (SetDeqScale(half(4096)), CastDequant(d, a, n)), std::clamp(a * 4096, -65504, 65504));
+  EXPECT_COMPUTES(half, int32_t, (SetDeqScale(half(4096)), CastDequant(d, a, n)),
+                  std::clamp(a * 4096, -65504, 65504));
 }
 
 TEST_F(Vector, NewerChipsTakeMoreTypes) {
   for (const char* chip : {"950pr", "ascend960"}) {
     start({.chip = load_chip(chip)});
     EXPECT_COMPUTES(bfloat16_t, bfloat16_t, Add(d, a, b, n), a + b);
-    EXPECT_COMPUTES(int64_t, int64_t, Mul(d, a, b, n), a * b);
-    EXPECT_COMPUTES(int32_t, int32_t, And(d, a, b, n), a & b);
+    EXPECT_COMPUTES(int64_t, int64_t, Mul(d, a, b, n), a* b);
+    EXPECT_COMPUTES(int32_t, int32_t, And(d, a, b, n), a& b);
     EXPECT_COMPUTES(int32_t, int8_t, Cast(d, a, RoundMode::CAST_NONE, n), a);
   }
 }
@@ -132,10 +151,14 @@ TEST_F(Vector, WhatTheChipLacksFailsByName) {
   const auto b = tensor<bfloat16_t>(0);
   const auto f = tensor<float>(0);
   const auto i = tensor<std::int32_t>(0);
-  EXPECT_THAT(refusal([&] { Add(b, b, b, 8); }), HasSubstr("unsupported: Add on bf16 is not supported on 910b"));
-  EXPECT_THAT(refusal([&] { Cast(f, tensor<std::int8_t>(0), RoundMode::CAST_NONE, 8); }), HasSubstr("Cast from int8 to fp32"));
-  EXPECT_THAT(refusal([&] { Cast(i, f, RoundMode::CAST_NONE, 8); }), HasSubstr("Cast from fp32 to int32 with CAST_NONE"));
-  EXPECT_THAT(refusal([&] { Compare(tensor<std::uint8_t>(0), i, i, CMPMODE::LT, 64); }), HasSubstr("Compare on int32"));
+  EXPECT_THAT(refusal([&] { Add(b, b, b, 8); }),
+              HasSubstr("unsupported: Add on bf16 is not supported on 910b"));
+  EXPECT_THAT(refusal([&] { Cast(f, tensor<std::int8_t>(0), RoundMode::CAST_NONE, 8); }),
+              HasSubstr("Cast from int8 to fp32"));
+  EXPECT_THAT(refusal([&] { Cast(i, f, RoundMode::CAST_NONE, 8); }),
+              HasSubstr("Cast from fp32 to int32 with CAST_NONE"));
+  EXPECT_THAT(refusal([&] { Compare(tensor<std::uint8_t>(0), i, i, CMPMODE::LT, 64); }),
+              HasSubstr("Compare on int32"));
   EXPECT_THAT(refusal([&] { ReduceSum(i, i, i, 8); }), HasSubstr("ReduceSum on int32"));
 }
 
@@ -143,15 +166,20 @@ TEST_F(Vector, RepeatsRunInOrderAndReadBeforeTheyWrite) {
   scramble<float>();
   const auto sums = tensor<float>(kDst);
   EXPECT_TRUE(agree([&] { Add(sums, tensor<float>(kLeft), sums, 64, 20, {1, 1, 1, 0, 8, 0}); },
-                    [&] { for (int i = 0; i < 20 * 64; ++i) at<float>(kDst, i % 64) += at<float>(kLeft, i); }));
+                    [&] {
+                      for (int i = 0; i < 20 * 64; ++i) at<float>(kDst, i % 64) += at<float>(kLeft, i);
+                    }));
   // Widening one repeat in place.
   scramble<half>();
   EXPECT_TRUE(agree([&] { Cast(tensor<float>(kDst), tensor<half>(kDst), RoundMode::CAST_NONE, 64); },
-                    [&] { for (int i = 63; i >= 0; --i) at<float>(kDst, i) = at<half>(kDst, i); }));
+                    [&] {
+                      for (int i = 63; i >= 0; --i) at<float>(kDst, i) = at<half>(kDst, i);
+                    }));
 }
 
 TEST_F(Vector, CountFormsObeyOrResetTheCoresMask) {
-  EXPECT_TRUE(agree([&] {
+  EXPECT_TRUE(agree(
+      [&] {
         SetMaskCount();
         SetVectorMask<float, MaskMode::COUNTER>(100);
         Adds<float, false>(tensor<float>(kDst), tensor<float>(kLeft), 2, 1);
@@ -165,20 +193,39 @@ TEST_F(Vector, CountFormsObeyOrResetTheCoresMask) {
       }));
 }
 
+TEST_F(Vector, CopyInCounterModeMovesTheCountInEachRepeat) {
+  scramble<int>();
+  EXPECT_TRUE(agree(
+      [&] {
+        SetMaskCount();
+        Copy(tensor<int>(kDst), tensor<int>(kLeft), 75, 3, {1, 2, 12, 30});
+      },
+      [&] {
+        for (int repeat = 0; repeat < 3; ++repeat) {
+          for (int i = 0; i < 75; ++i)
+            at<int>(kDst, repeat * 96 + i) = at<int>(kLeft, repeat * 240 + i / 8 * 16 + i % 8);
+        }
+      }));
+}
+
 TEST_F(Vector, CastMasksByTheWiderType) {
   scramble<half>(-8, 7);
   for (int trial = 0; trial < kTrials; ++trial) {
     const RandomLanes lanes(random, 64);
     const Walk d = walk(lanes, 4, true), s = walk(lanes, 2, false);
-    ASSERT_TRUE(agree([&] {
-          if (lanes.form == RandomLanes::count) return Cast(tensor<int>(kDst), tensor<half>(kLeft), RoundMode::CAST_RINT, lanes.length);
+    ASSERT_TRUE(agree(
+        [&] {
+          if (lanes.form == RandomLanes::count)
+            return Cast(tensor<int>(kDst), tensor<half>(kLeft), RoundMode::CAST_RINT, lanes.length);
           lanes.call([&](auto sets, auto mask) {
-            Cast<int, half, sets>(tensor<int>(kDst), tensor<half>(kLeft), RoundMode::CAST_RINT, mask, lanes.repeats, {d.block, s.block, d.repeat, s.repeat});
+            Cast<int, half, sets>(tensor<int>(kDst), tensor<half>(kLeft), RoundMode::CAST_RINT, mask,
+                                  lanes.repeats, {d.block, s.block, d.repeat, s.repeat});
           });
         },
         [&] { lanes.for_each([&](int r, int l) { at<int>(kDst, d(r, l)) = at<half>(kLeft, s(r, l)); }); }));
   }
-  EXPECT_TRUE(agree([&] { Cast(tensor<int4b_t>(kDst), tensor<half>(kLeft), RoundMode::CAST_RINT, 70, 2, {1, 1, 2, 8}); },
+  EXPECT_TRUE(agree(
+      [&] { Cast(tensor<int4b_t>(kDst), tensor<half>(kLeft), RoundMode::CAST_RINT, 70, 2, {1, 1, 2, 8}); },
       [&] {
         for (int i = 0; i < 256; i += 2) {
           const int low = at<half>(kLeft, i), high = at<half>(kLeft, i + 1);
@@ -188,7 +235,8 @@ TEST_F(Vector, CastMasksByTheWiderType) {
 }
 
 // Picks one of the two neighbours of `value`.
-long double pick(long double value, long double below, long double above, bool below_is_even, RoundMode mode) {
+long double pick(long double value, long double below, long double above, bool below_is_even,
+                 RoundMode mode) {
   if (value == below) return below;
   const long double inward = value > 0 ? below : above;
   switch (mode) {
@@ -205,7 +253,8 @@ long double pick(long double value, long double below, long double above, bool b
 
 long double rounded(long double value, int last_place, RoundMode mode) {
   const long double steps = std::floor(std::ldexp(value, -last_place));
-  return pick(value, std::ldexp(steps, last_place), std::ldexp(steps + 1, last_place), std::fmod(steps, 2) == 0, mode);
+  return pick(value, std::ldexp(steps, last_place), std::ldexp(steps + 1, last_place),
+              std::fmod(steps, 2) == 0, mode);
 }
 
 TEST_F(Vector, CastRoundsInEveryMode) {
@@ -215,9 +264,11 @@ TEST_F(Vector, CastRoundsInEveryMode) {
     // Few bits make ties likely.
     const int bits = between(1, 24);
     floats.push_back(std::ldexp(between(-(1 << bits), 1 << bits), between(-28, 15) - bits));
-    integers.push_back(static_cast<std::int64_t>(random() << between(0, 40)) >> between(0, 38) | between(0, 1));
+    integers.push_back(static_cast<std::int64_t>(random() << between(0, 40)) >> between(0, 38) |
+                       between(0, 1));
   }
-  for (const RoundMode mode : {RoundMode::CAST_RINT, RoundMode::CAST_FLOOR, RoundMode::CAST_CEIL, RoundMode::CAST_ROUND, RoundMode::CAST_TRUNC, RoundMode::CAST_ODD}) {
+  for (const RoundMode mode : {RoundMode::CAST_RINT, RoundMode::CAST_FLOOR, RoundMode::CAST_CEIL,
+                               RoundMode::CAST_ROUND, RoundMode::CAST_TRUNC, RoundMode::CAST_ODD}) {
     SCOPED_TRACE(static_cast<int>(mode));
     const auto check = [&](const auto& results, const auto& inputs, int digits, int least_place) {
       for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -242,20 +293,29 @@ TEST_F(Vector, CastOverflowFollowsTheSaturationFlags) {
   EXPECT_THAT(cast<std::int64_t>(large, RoundMode::CAST_RINT), ElementsAre(1000000, -1000000, 0, INT64_MAX));
   EXPECT_EQ(+cast<half>(large, RoundMode::CAST_ROUND)[0], INFINITY);
   EXPECT_EQ(+cast<half>(large, RoundMode::CAST_CEIL)[1], -65504);
-  const auto saturated = cast<half>(large, RoundMode::CAST_RINT, [] { SetSaturationFlag<SaturationMode::FLOAT>(true); });
+  const auto saturated =
+      cast<half>(large, RoundMode::CAST_RINT, [] { SetSaturationFlag<SaturationMode::FLOAT>(true); });
   EXPECT_THAT(std::vector<float>(saturated.begin(), saturated.end()), ElementsAre(65504, -65504, 0, 65504));
   const std::vector<half> halves{257, -3};
   EXPECT_THAT(cast<std::uint8_t>(halves, RoundMode::CAST_RINT), ElementsAre(255, 0));
-  EXPECT_THAT(cast<std::uint8_t>(halves, RoundMode::CAST_RINT, [] { SetSaturationFlag<SaturationMode::CAST>(false); }), ElementsAre(1, 253));
+  EXPECT_THAT(cast<std::uint8_t>(halves, RoundMode::CAST_RINT,
+                                 [] { SetSaturationFlag<SaturationMode::CAST>(false); }),
+              ElementsAre(1, 253));
 }
 
 TEST_F(Vector, CastDequantFillsHalfOfEachBlock) {
   scramble<std::int16_t>(-100, 100);
-  EXPECT_TRUE(agree([&] {
+  EXPECT_TRUE(agree(
+      [&] {
         SetDeqScale(2.0F, -5, true);
-        CastDequant<std::int8_t, std::int16_t, false, true>(tensor<std::int8_t>(kDst), tensor<std::int16_t>(kLeft), 200);
+        CastDequant<std::int8_t, std::int16_t, false, true>(tensor<std::int8_t>(kDst),
+                                                            tensor<std::int16_t>(kLeft), 200);
       },
-      [&] { for (int i = 0; i < 200; ++i) at<std::int8_t>(kDst, i / 16 * 32 + 16 + i % 16) = std::clamp(2 * at<std::int16_t>(kLeft, i) - 5, -128, 127); }));
+      [&] {
+        for (int i = 0; i < 200; ++i)
+          at<std::int8_t>(kDst, i / 16 * 32 + 16 + i % 16) =
+              std::clamp(2 * at<std::int16_t>(kLeft, i) - 5, -128, 127);
+      }));
 }
 
 TEST_F(Vector, CompareWritesABitPerLaneOfWholeRepeats) {
@@ -266,14 +326,17 @@ TEST_F(Vector, CompareWritesABitPerLaneOfWholeRepeats) {
       std::fill_n(&at<std::uint8_t>(address), count / 8, 0);
       for (int i = 0; i < count; ++i) {
         const float a = at<half>(kLeft, i), b = right(i);
-        at<std::uint8_t>(address, i / 8) |= std::array{(a < b), (a > b), a == b, a <= b, a >= b, a != b}[mode] << i % 8;
+        at<std::uint8_t>(address, i / 8) |= std::array{(a < b), (a > b), a == b, a <= b, a >= b, a != b}[mode]
+                                            << i % 8;
       }
     };
     const auto how = static_cast<CMPMODE>(mode);
-    EXPECT_TRUE(agree([&] {
+    EXPECT_TRUE(agree(
+        [&] {
           Compare(tensor<std::uint8_t>(0), tensor<half>(kLeft), tensor<half>(kRight), how, 300);
           CompareScalar(tensor<std::uint8_t>(256), tensor<half>(kLeft), 1, how, /*mask=*/5, 3, {});
-          Compare(tensor<std::uint8_t>(512), tensor<half>(kLeft), tensor<half>(kRight), how, 128, 3, {1, 1, 0, 8, 8, 1});
+          Compare(tensor<std::uint8_t>(512), tensor<half>(kLeft), tensor<half>(kRight), how, 128, 3,
+                  {1, 1, 0, 8, 8, 1});
           Compare(tensor<half>(kLeft), tensor<half>(kRight), how, 128, {});
           GetCmpMask(tensor<std::uint8_t>(768));
         },
@@ -282,7 +345,8 @@ TEST_F(Vector, CompareWritesABitPerLaneOfWholeRepeats) {
           set_bits(256, 384, [](int) { return 1; });
           set_bits(512, 384, [&](int i) { return at<half>(kRight, i / 128 * 16 + i % 16); });
           set_bits(768, 128, [&](int i) { return at<half>(kRight, i); });
-        })) << mode;
+        }))
+        << mode;
   }
 }
 
@@ -299,23 +363,29 @@ TEST_F(Vector, SelectConsumesItsBitsAsTheModeSays) {
     const auto by_register = [&] {
       SetCmpMask(mode == SELMODE::VSEL_CMPMASK_SPR ? bits : tensor<std::uint8_t>(kRegister));
       if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) return Select(d, bits, a, lanes.repeats, strides);
-      if (mode == SELMODE::VSEL_CMPMASK_SPR) return Select<float, SELMODE::VSEL_CMPMASK_SPR>(d, a, b, lanes.repeats, strides);
+      if (mode == SELMODE::VSEL_CMPMASK_SPR)
+        return Select<float, SELMODE::VSEL_CMPMASK_SPR>(d, a, b, lanes.repeats, strides);
       Select<float, SELMODE::VSEL_TENSOR_TENSOR_MODE>(d, a, b, lanes.repeats, strides);
     };
     const auto select = [&](auto other) {
       if (lanes.form == RandomLanes::count) return Select(d, bits, a, other, mode, lanes.length);
-      lanes.call([&](auto sets, auto mask) { sets ? Select(d, bits, a, other, mode, mask, lanes.repeats, strides) : by_register(); });
+      lanes.call([&](auto sets, auto mask) {
+        sets ? Select(d, bits, a, other, mode, mask, lanes.repeats, strides) : by_register();
+      });
     };
     const bool scalar = mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
     at<std::uint64_t>(kRegister) = scalar ? std::bit_cast<std::uint32_t>(1.5F) : kBits;
     ASSERT_TRUE(agree([&] { scalar ? select(1.5F) : select(b); },
-        [&] {
-          lanes.for_each([&](int r, int l) {
-            const int bit = mode == SELMODE::VSEL_CMPMASK_SPR ? l : r * 64 + l;
-            const int other = scalar ? at<int>(kRegister) : at<int>(kRight, right(r, l));
-            at<int>(kDst, to(r, l)) = (at<std::uint8_t>(kBits, bit / 8) >> bit % 8 & 1) != 0 ? at<int>(kLeft, left(r, l)) : other;
-          });
-        })) << "form " << lanes.form << ", mode " << trial % 3;
+                      [&] {
+                        lanes.for_each([&](int r, int l) {
+                          const int bit = mode == SELMODE::VSEL_CMPMASK_SPR ? l : r * 64 + l;
+                          const int other = scalar ? at<int>(kRegister) : at<int>(kRight, right(r, l));
+                          at<int>(kDst, to(r, l)) = (at<std::uint8_t>(kBits, bit / 8) >> bit % 8 & 1) != 0
+                                                        ? at<int>(kLeft, left(r, l))
+                                                        : other;
+                        });
+                      }))
+        << "form " << lanes.form << ", mode " << trial % 3;
   }
 }
 
@@ -326,11 +396,16 @@ TEST_F(Vector, PartialReductionsGiveOneResultPerGroup) {
     const Walk from = walk(lanes, 2, false);
     const int stride = between(1, 2), group = std::array{128, 16, 2}[trial % 3];
     const auto d = tensor<half>(kDst), s = tensor<half>(kLeft);
-    ASSERT_TRUE(agree([&] {
+    ASSERT_TRUE(agree(
+        [&] {
           lanes.call([&](auto sets, auto mask) {
-            if (group == 128) ReduceRepeat<ReduceType::MIN, half, half, sets>(d, s, mask, lanes.repeats, stride, from.block, from.repeat);
-            if (group == 16) BlockReduceMax<half, sets>(d, s, lanes.repeats, mask, stride, from.block, from.repeat);
-            if (group == 2) PairReduceSum<half, sets>(d, s, lanes.repeats, mask, stride, from.block, from.repeat);
+            if (group == 128)
+              ReduceRepeat<ReduceType::MIN, half, half, sets>(d, s, mask, lanes.repeats, stride, from.block,
+                                                              from.repeat);
+            if (group == 16)
+              BlockReduceMax<half, sets>(d, s, lanes.repeats, mask, stride, from.block, from.repeat);
+            if (group == 2)
+              PairReduceSum<half, sets>(d, s, lanes.repeats, mask, stride, from.block, from.repeat);
           });
         },
         [&] {
@@ -341,9 +416,13 @@ TEST_F(Vector, PartialReductionsGiveOneResultPerGroup) {
             const half value = at<half>(kLeft, from(r, l));
             half& result = at<half>(kDst, slot);
             if (group == 128 && (is_first || value < result)) at<std::uint16_t>(kDst, slot + 1) = l;
-            result = is_first ? value : group == 2 ? result + value : group == 16 ? std::max(result, value) : std::min(result, value);
+            result = is_first      ? value
+                     : group == 2  ? result + value
+                     : group == 16 ? std::max(result, value)
+                                   : std::min(result, value);
           });
-        })) << "form " << lanes.form << ", group " << group;
+        }))
+        << "form " << lanes.form << ", group " << group;
   }
 }
 
@@ -376,7 +455,8 @@ TEST_F(Vector, WholeReductionsFindTheSumAndTheFirstExtreme) {
 TEST_F(Vector, SumsAreRoundedAsATree) {
   // In order, each 1 would be lost against 2048.
   std::ranges::copy(std::array<half, 4>{2048, 1, 1, 1}, &at<half>(kLeft));
-  EXPECT_TRUE(agree([&] { WholeReduceSum(tensor<half>(kDst), tensor<half>(kLeft), 4, 1, 1, 1, 8); }, [&] { at<half>(kDst) = 2050; }));
+  EXPECT_TRUE(agree([&] { WholeReduceSum(tensor<half>(kDst), tensor<half>(kLeft), 4, 1, 1, 1, 8); },
+                    [&] { at<half>(kDst) = 2050; }));
 }
 
 TEST_F(Vector, GathersFollowByteOffsets) {
@@ -384,18 +464,24 @@ TEST_F(Vector, GathersFollowByteOffsets) {
   for (int i = 0; i < 256; ++i) at<std::uint32_t>(kRight, i) = i % 128 < 100 ? 32 * between(0, 200) : ~0U;
   const auto d = tensor<std::int16_t>(kDst), s = tensor<std::int16_t>(kLeft);
   const auto offsets = tensor<std::uint32_t>(kRight);
-  EXPECT_TRUE(agree([&] {
+  EXPECT_TRUE(agree(
+      [&] {
         Gather(d, s, offsets, 6, 100);
         Gather(d[1024], s, offsets, 0, 100, 2, 9);
         Gatherb(d[2048], s, offsets, 2, {2, 16});
         Brcb(d[4096], s, 2, {1, 9});
       },
       [&] {
-        const auto source = [&](int number, int more) { return at<std::int16_t>(kLeft + at<int>(kRight, number), more); };
+        const auto source = [&](int number, int more) {
+          return at<std::int16_t>(kLeft + at<int>(kRight, number), more);
+        };
         for (int i = 0; i < 100; ++i) at<std::int16_t>(kDst, i) = source(i, 3);
-        for (int i = 0; i < 200; ++i) at<std::int16_t>(kDst, 1024 + i / 100 * 144 + i % 100) = source(i / 100 * 128 + i % 100, 0);
-        for (int i = 0; i < 256; ++i) at<std::int16_t>(kDst, 2048 + i / 16 * 32 + i % 16) = source(i / 16, i % 16);
-        for (int i = 0; i < 256; ++i) at<std::int16_t>(kDst, 4096 + i / 128 * 144 + i % 128) = at<std::int16_t>(kLeft, i / 16);
+        for (int i = 0; i < 200; ++i)
+          at<std::int16_t>(kDst, 1024 + i / 100 * 144 + i % 100) = source(i / 100 * 128 + i % 100, 0);
+        for (int i = 0; i < 256; ++i)
+          at<std::int16_t>(kDst, 2048 + i / 16 * 32 + i % 16) = source(i / 16, i % 16);
+        for (int i = 0; i < 256; ++i)
+          at<std::int16_t>(kDst, 4096 + i / 128 * 144 + i % 128) = at<std::int16_t>(kLeft, i / 16);
       }));
 }
 
@@ -404,15 +490,21 @@ TEST_F(Vector, GatherMaskPacksAndCounts) {
   for (int pattern = 0; pattern <= 7; ++pattern) {
     for (const int lanes : {64, 5, 70}) {
       std::uint64_t kept = 0, expected = 0;
-      EXPECT_TRUE(agree([&] {
-            if (pattern > 0) return GatherMask(tensor<int>(kDst), tensor<int>(kLeft), pattern, lanes != 64, lanes, {1, 3, 10, 0}, kept);
-            GatherMask(tensor<int>(kDst), tensor<int>(kLeft), tensor<std::uint32_t>(kRight), lanes != 64, lanes, {1, 3, 10, 1}, kept);
+      EXPECT_TRUE(agree(
+          [&] {
+            if (pattern > 0)
+              return GatherMask(tensor<int>(kDst), tensor<int>(kLeft), pattern, lanes != 64, lanes,
+                                {1, 3, 10, 0}, kept);
+            GatherMask(tensor<int>(kDst), tensor<int>(kLeft), tensor<std::uint32_t>(kRight), lanes != 64,
+                       lanes, {1, 3, 10, 1}, kept);
           },
           [&] {
             for (int i = 0; i < 3 * lanes; ++i) {
               const int r = i / lanes, l = i % lanes;
-              const bool built_in = pattern == 7 || (pattern <= 2 ? l % 2 == pattern - 1 : l % 4 == pattern - 3);
-              if (pattern > 0 ? built_in : (at<std::uint8_t>(kRight, r * 32 + l / 8) >> l % 8 & 1) != 0) at<int>(kDst, expected++) = at<int>(kLeft, r * 80 + l);
+              const bool built_in =
+                  pattern == 7 || (pattern <= 2 ? l % 2 == pattern - 1 : l % 4 == pattern - 3);
+              if (pattern > 0 ? built_in : (at<std::uint8_t>(kRight, r * 32 + l / 8) >> l % 8 & 1) != 0)
+                at<int>(kDst, expected++) = at<int>(kLeft, r * 80 + l);
             }
           }));
       EXPECT_EQ(kept, expected);
@@ -425,7 +517,8 @@ TEST_F(Vector, TransposesMoveColumnsToRows) {
   std::array<int, 16> order;
   std::iota(order.begin(), order.end(), 0);
   std::ranges::shuffle(order, random);
-  EXPECT_TRUE(agree([&] {
+  EXPECT_TRUE(agree(
+      [&] {
         std::uint64_t to[16], from[16];
         LocalTensor<float> wide_to[16], wide_from[16];
         for (int i = 0; i < 16; ++i) {
@@ -438,14 +531,19 @@ TEST_F(Vector, TransposesMoveColumnsToRows) {
         TransDataTo5HD<std::int8_t>(to, from, {true, false, 1, 32, 0});
         TransDataTo5HD(wide_to, wide_from, {});
         Transpose(tensor<half>(4096), tensor<half>(kLeft));
-        Transpose(tensor<int>(8192), tensor<int>(kLeft), tensor<std::uint8_t>(kRight), {2, 3, 2, 4, TransposeType::TRANSPOSE_NCHW2NHWC});
+        Transpose(tensor<int>(8192), tensor<int>(kLeft), tensor<std::uint8_t>(kRight),
+                  {2, 3, 2, 4, TransposeType::TRANSPOSE_NCHW2NHWC});
       },
       [&] {
         for (int row = 0; row < 16; ++row) {
-          for (int column = 0; column < 32; ++column) at<short>(0, column * 16 + row) = at<short>(kLeft, order[row] * 32 + column);
-          for (int column = 0; column < 16; ++column) at<char>(1024, column * 32 + 16 + row) = at<char>(kLeft, order[row] * 64 + column);
-          for (int column = 0; column < 8; ++column) at<int>(2048, column * 32 + row) = at<int>(kLeft, row * 8 + column);
-          for (int column = 0; column < 16; ++column) at<short>(4096, column * 16 + row) = at<short>(kLeft, row * 16 + column);
+          for (int column = 0; column < 32; ++column)
+            at<short>(0, column * 16 + row) = at<short>(kLeft, order[row] * 32 + column);
+          for (int column = 0; column < 16; ++column)
+            at<char>(1024, column * 32 + 16 + row) = at<char>(kLeft, order[row] * 64 + column);
+          for (int column = 0; column < 8; ++column)
+            at<int>(2048, column * 32 + row) = at<int>(kLeft, row * 8 + column);
+          for (int column = 0; column < 16; ++column)
+            at<short>(4096, column * 16 + row) = at<short>(kLeft, row * 16 + column);
         }
         for (int i = 0; i < 48; ++i) at<int>(8192, i / 24 * 24 + i % 8 * 3 + i / 8 % 3) = at<int>(kLeft, i);
       }));
@@ -458,7 +556,8 @@ TEST_F(Vector, SortingIsStableAndDescending) {
     bool operator==(const Record&) const = default;
   };
   std::vector<Record> expected;
-  for (int i = 0; i < 256; ++i) expected.push_back({at<float>(kLeft, i) = between(-30, 30), at<int>(kRight, i) = i});
+  for (int i = 0; i < 256; ++i)
+    expected.push_back({at<float>(kLeft, i) = between(-30, 30), at<int>(kRight, i) = i});
   std::ranges::stable_sort(expected, std::greater{}, &Record::score);
   const auto sorted = tensor<float>(kDst), runs = tensor<float>(4096), halves = tensor<float>(8192);
   std::array<std::uint16_t, 4> taken{};
@@ -472,7 +571,8 @@ TEST_F(Vector, SortingIsStableAndDescending) {
   });
   EXPECT_TRUE(std::equal(expected.begin(), expected.end(), reinterpret_cast<const Record*>(result.data())));
   std::array<std::uint16_t, 4> until_exhausted{};
-  for (std::size_t i = 0; until_exhausted[0] < 128 && until_exhausted[1] < 128; ++i) ++until_exhausted[expected[i].index / 128];
+  for (std::size_t i = 0; until_exhausted[0] < 128 && until_exhausted[1] < 128; ++i)
+    ++until_exhausted[expected[i].index / 128];
   EXPECT_EQ(taken, until_exhausted);
 }
 
