@@ -95,7 +95,7 @@ hbm:
   write_cost: [1.2, assumed]
   min_burst: [128 B, assumed, one sector]
 launch:
-  start: [0.7 us, fitted, an empty kernel takes 1.2 us]
+  start: [0.53 us, fitted, an empty SIMT kernel takes 1.2 us]
   per_block: [15 ns, measured, empty SIMT kernels]
 sdma.bandwidth: [3.2 TB/s, assumed, 32 channels of 100 GB/s]
 link_in.bandwidth: [52 GB/s, assumed, PCIe 5 x16]

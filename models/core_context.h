@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/busy_lines.h"
 #include "models/core_memory.h"
 #include "models/cross_core_flags.h"
 #include "models/memory_port.h"
@@ -17,6 +18,7 @@ struct Launch {
   const KernelWork& work;
   CrossCoreFlags flags;
   StoreLedger stores;
+  BusyLines atomics;  // the lines of L2 that threads' atomics hold
 };
 
 // What the parts of one core share.
@@ -37,6 +39,10 @@ struct CoreContext {
   Launch* launch = nullptr;
   BlockPlace place;
   CoreUse use;
+
+  Time duration_of(double cycles) const {
+    return Time{std::llround(cycles * static_cast<double>(period.count()))};
+  }
 
   // How often a read looks again at a store that it waits for.
   Time poll_interval() const { return 64 * period; }

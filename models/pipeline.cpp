@@ -131,6 +131,13 @@ void Pipeline::push_cross_wait(Pipe pipe, int id, Time now, Site site) {
   advance(pipe);
 }
 
+void Pipeline::occupy(Pipe pipe, const char* name, Time start, Time end) {
+  queues_[pipe].free_at = queues_[pipe].drained = end;
+  core_.use.busy[pipe] += end - start;
+  ++core_.use.instructions;
+  core_.trace(pipe, name, start, end);
+}
+
 void Pipeline::set_from_scalar(Flag flag, Time now) {
   flags_.note_set(flag);
   flags_.raise(flag, now + core_.chip.sync.flag * core_.period);

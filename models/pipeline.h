@@ -40,6 +40,9 @@ class Pipeline {
   void push_cross_set(Pipe pipe, CrossCoreMode mode, int id, Time now, Site site);
   void push_cross_wait(Pipe pipe, int id, Time now, Site site);
 
+  // Accounts for work that was timed elsewhere, on a pipe that had drained by `start`.
+  void occupy(Pipe pipe, const char* name, Time start, Time end);
+
   // The scalar unit's own end of a flag.
   void set_from_scalar(Flag flag, Time now);
   PipeFlags& flags() { return flags_; }

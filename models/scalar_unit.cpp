@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/device.h"
+#include "models/simt_unit.h"
 #include "sim/simulation.h"
 
 namespace ascsim {
@@ -26,6 +27,7 @@ void ScalarUnit::start(Time time) {
   time_ = working_since_ = wake_at_ = time;
   horizon_ = time + kQuantum * core_.period;
   failure.reset();
+  threads_ = nullptr;
   coroutine_.start([this] { run(); });
 }
 
@@ -219,6 +221,31 @@ int ScalarUnit::await_any_vector(std::span<const int> sub_blocks, int id, Site s
   });
   await_cores(Pipe::scalar, id + first * CrossCoreFlags::kIds, site);
   return first;
+}
+
+void ScalarUnit::run_threads(WarpSource& threads, Site site) {
+  spend(chip().scalar.call, site);
+  stall_until(wait_for({Wait::Kind::pipe, {.to = Pipe::vector}, site},
+                       [&] { return pipeline_.drained_at(Pipe::vector); }));
+  end_stretch();
+  const Time start = time_;
+  if (!simt_) simt_ = std::make_shared<SimtUnit>(core_);
+  threads_ = &threads;
+  horizon_ = kNever;
+  const Time end = simt_->run(threads, start, [this, start](Time time) {
+    time_ = working_since_ = time;
+    if ((time - start) / core_.period > core_.spin_limit) {
+      fail(finding("endless-loop", Severity::error,
+                   fmt::format("threads are still running here after {} cycles", core_.spin_limit),
+                   threads_->latest_site()),
+           Outcome::timeout);
+    }
+    catch_up_clock();
+  });
+  threads_ = nullptr;
+  time_ = working_since_;
+  horizon_ = time_ + kQuantum * core_.period;
+  pipeline_.occupy(Pipe::vector, "threads", start, end);
 }
 
 const std::byte* ScalarUnit::load(const ScalarAccess& access) {

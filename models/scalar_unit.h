@@ -9,6 +9,9 @@
 
 namespace ascsim {
 
+class SimtUnit;
+class WarpSource;
+
 struct ScalarAccess {
   Space space{};  // GM or UB
   Address address = 0;
@@ -32,7 +35,7 @@ class ScalarUnit {
   // The unit whose kernel the calling thread is running, or null in host code.
   static ScalarUnit* current() { return current_; }
   // For the kernel API's own state.
-  std::shared_ptr<void> api_state;
+  std::shared_ptr<void> api_state, simt_state;
   // Runs whenever the kernel goes on after other cores have had a turn.
   void (*on_resume)(ScalarUnit&) = nullptr;
 
@@ -79,6 +82,12 @@ class ScalarUnit {
   // On a cube core: awaits the one_vector flag of whichever of these sub-blocks sets it first, and says
   // which.
   int await_any_vector(std::span<const int> sub_blocks, int id, Site site);
+
+  // Runs a block of threads on pipe V. The unit waits for that pipe to drain, and then only for as long as
+  // the threads use GM.
+  void run_threads(WarpSource& threads, Site site);
+  // While they run, the code on this coroutine is theirs.
+  WarpSource* threads() const { return threads_; }
 
   // Charge for the access and say where its bytes are.
   const std::byte* load(const ScalarAccess& access);
@@ -143,12 +152,14 @@ class ScalarUnit {
 
   Time time_{}, horizon_{}, basic_block_time_;
   Site last_site_ = nullptr;
+  WarpSource* threads_ = nullptr;
   CoreContext& core_;
   Pipeline& pipeline_;
   ScalarCache cache_;
   Coroutine coroutine_;
   Time working_since_{}, wake_at_ = kNever;
   Wait waiting_;
+  std::shared_ptr<SimtUnit> simt_;  // made on first use
 };
 
 }  // namespace ascsim

@@ -156,6 +156,47 @@ struct VectorConfig {
   }
 };
 
+struct SimtConfig {
+  std::int64_t schedulers{}, max_threads{}, cache_ways{}, window{}, atomic_slots{};
+  Cycles start{}, warp_start{}, basic_block{}, access{}, exchange{}, math{}, barrier{}, hit{},
+      bank_conflict{};
+  Bytes widest_access{}, line{}, cache_min{}, cache_max{}, sub_bank{};
+  double load_interval{}, store_interval{}, shared_atomic{};
+  Time atomic{}, posted_atomic{}, atomic_turnaround{};
+  void describe(auto& field) {
+    field("schedulers", schedulers, domain::count(1, 64), "Warp schedulers of a vector core");
+    field("max_threads", max_threads, domain::count(32, 8192), "Most threads in a block");
+    field("start", start, domain::kCycles, "From starting a block's threads to its first warp");
+    field("warp_start", warp_start, domain::kCycles, "From one warp's start to the next one's");
+    field("basic_block", basic_block, domain::kSomeCycles, "Time a warp's basic block holds its scheduler");
+    field("access", access, domain::kSomeCycles, "The same for a load, store or atomic");
+    field("exchange", exchange, domain::kSomeCycles, "The same for a shuffle, vote or warp reduction");
+    field("math", math, domain::kSomeCycles, "The same for a function such as expf");
+    field("barrier", barrier, domain::kCycles, "From the last warp's arrival at a barrier to the release");
+    field("widest_access", widest_access, domain::size_power_of_two(4, 16),
+          "Most bytes a thread moves in one instruction");
+    field("line", line, domain::size_power_of_two(32, 4096), "Data cache line, and request to L2");
+    field("cache_min", cache_min, domain::size(4 * kKiB, 16 * kMiB), "Part of UB kept for the data cache");
+    field("cache_max", cache_max, domain::size(4 * kKiB, 16 * kMiB), "Most of UB that the data cache takes");
+    field("cache_ways", cache_ways, domain::count(1, 64), "Associativity of the data cache");
+    field("hit", hit, domain::kSomeCycles, "Latency of a load from the data cache or shared memory");
+    field("load_interval", load_interval, domain::kMeanCycles, "Time a line loaded holds the data cache");
+    field("store_interval", store_interval, domain::kMeanCycles, "Time a line stored holds the data cache");
+    field("window", window, domain::count(1, 4096), "Outstanding requests of the data cache");
+    field("sub_bank", sub_bank, domain::size_power_of_two(4, 32),
+          "Width of the parts of a UB bank group that serve threads independently");
+    field("bank_conflict", bank_conflict, domain::kCycles, "Cost of each further word in one sub-bank");
+    field("shared_atomic", shared_atomic, domain::kMeanCycles,
+          "Cost of each thread's atomic in one sub-bank");
+    field("atomic_slots", atomic_slots, domain::count(1, 64), "Warps with a GM atomic under way, per core");
+    field("atomic", atomic, domain::kDelay, "Time one thread's GM atomic holds its line in L2");
+    field("posted_atomic", posted_atomic, domain::kDelay,
+          "The same for 32 bits with the result unused; distinct words of a line go together");
+    field("atomic_turnaround", atomic_turnaround, domain::kDelay,
+          "From the end of an atomic until its core sends the next to that line");
+  }
+};
+
 struct CubeConfig {
   std::int64_t macs_fp16{}, macs_int8{}, macs_fp32{};
   Cycles issue{}, startup{};
@@ -317,6 +358,7 @@ struct Chip {
   UbConfig ub;
   BufferConfig l1, l0a, l0b, l0c, bias_table, fixpipe_buffer;
   VectorConfig vector;
+  SimtConfig simt;
   CubeConfig cube;
   PathsConfig paths;
   DmaConfig dma;
@@ -343,6 +385,7 @@ struct Chip {
     field.section("bias_table", bias_table, "Bias table");
     field.section("fixpipe_buffer", fixpipe_buffer, "FixPipe parameter buffer");
     field.section("vector", vector, "Pipe V");
+    field.section("simt", simt, "Threads on pipe V, where features.simt is set");
     field.section("cube", cube, "Pipe M");
     field.section("paths", paths, "Widths of a core's data paths");
     field.section("dma", dma, "How a core's copy pipes reach L2");
@@ -359,6 +402,8 @@ struct Chip {
   }
 
   Bytes usable_ub() const { return ub.size - ub.reserved; }
+  // Static and dynamic together, for one block of threads.
+  Bytes max_shared_memory() const { return usable_ub() - simt.cache_min; }
 };
 
 }  // namespace ascsim

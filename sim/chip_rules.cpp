@@ -17,6 +17,9 @@ std::optional<ChipConflict> find_conflict(const Chip& chip) {
   if (chip.dma.min_request > l2.line) {
     return ChipConflict{"the smallest request must fit an L2 line", {"dma.min_request", "l2.line"}};
   }
+  if (chip.features.simt && chip.simt.line > l2.line) {
+    return ChipConflict{"a SIMT cache line must fit an L2 line", {"simt.line", "l2.line"}};
+  }
   if (l2.size < l2.line * l2.ways) {
     return ChipConflict{"L2 must hold at least one set", {"l2.size", "l2.line", "l2.ways"}};
   }

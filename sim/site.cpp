@@ -12,7 +12,8 @@ namespace {
 bool is_our_header(std::string_view file) {
   return file.find("include/lib/matmul") != std::string_view::npos ||
          file.find("include/ascendc/") != std::string_view::npos ||
-         file.find("include/ascsim/") != std::string_view::npos;
+         file.find("include/ascsim/") != std::string_view::npos ||
+         file.find("include/simt_api/") != std::string_view::npos;
 }
 
 std::optional<Location> caller_of(Dwarf_Die& inlined, Dwarf_Die& unit) {
