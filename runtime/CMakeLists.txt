@@ -26,7 +26,7 @@ add_subdirectory(toolkit)
 ascsim_sources(sources *.cpp)
 list(REMOVE_ITEM sources ${compiler_sources})
 add_library(runtime OBJECT ${sources})
-target_link_libraries(runtime PRIVATE runtime_headers hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(runtime PRIVATE runtime_headers Boost::context hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
 
 add_library(libascsim SHARED)
 set_target_properties(libascsim PROPERTIES OUTPUT_NAME ascsim)

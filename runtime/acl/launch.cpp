@@ -1,4 +1,4 @@
-#include "ascsim/launch.h"
+#include "runtime/acl/launch.h"
 
 #include <algorithm>
 
@@ -31,8 +31,10 @@ KernelWork cores_for(const Chip& chip, const Kernel& kernel, std::uint32_t block
   return work;
 }
 
-Command kernel_command(const Runtime& runtime, const Kernel& kernel, std::uint32_t blocks,
-                       const void* arguments, std::size_t size) {
+}  // namespace
+
+Command acl::kernel_command(const Runtime& runtime, const Kernel& kernel, std::uint32_t blocks,
+                            const void* arguments, std::size_t size) {
   const auto* bytes = static_cast<const std::byte*>(arguments);
   auto call = std::make_shared<KernelCall>(kernel, kernel.name, std::vector(bytes, bytes + size));
   call->kernel.name = call->name.c_str();
@@ -45,13 +47,11 @@ Command kernel_command(const Runtime& runtime, const Kernel& kernel, std::uint32
           .kernel = std::move(call)};
 }
 
-}  // namespace
-
-int launch(const Kernel& kernel, std::uint32_t blocks, void* stream, const void* arguments,
-           std::size_t size) {
+aclError acl::queue_kernel(const Kernel& kernel, aclrtStream stream,
+                           const std::function<Command(Runtime&)>& make) {
   return api_call("launch", Cost::submit, [&](Runtime& runtime) {
     try {
-      runtime.submit(*runtime.own_stream(stream), kernel_command(runtime, kernel, blocks, arguments, size));
+      runtime.submit(*runtime.own_stream(stream), make(runtime));
     } catch (const Refusal& refusal) {
       const auto context = runtime.contexts.find(this_thread().context);
       // What stopped the context has been reported.
@@ -61,6 +61,14 @@ int launch(const Kernel& kernel, std::uint32_t blocks, void* stream, const void*
                                                           " was not launched: " + refusal.message});
     }
   });
+}
+
+int launch(const Kernel& kernel, std::uint32_t blocks, void* stream, const void* arguments,
+           std::size_t size) {
+  const auto make = [&](Runtime& runtime) {
+    return kernel_command(runtime, kernel, blocks, arguments, size);
+  };
+  return queue_kernel(kernel, stream, std::cref(make));
 }
 
 }  // namespace ascsim

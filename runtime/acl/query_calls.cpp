@@ -19,9 +19,6 @@ constexpr int kCannMinor = 2;
 constexpr aclCannAttr kCannAttributes[] = {ACL_CANN_ATTR_INF_NAN, ACL_CANN_ATTR_BF16,
                                            ACL_CANN_ATTR_JIT_COMPILE};
 
-// SIMT kernels give up this much of UB to their data cache.
-constexpr Bytes kSimtCache = 32 * kKiB;
-
 std::int64_t attribute(const Chip& chip, const DeviceState& device, aclrtDevAttr which) {
   const auto with_simt = [&](std::int64_t value) { return chip.features.simt ? value : 0; };
   switch (which) {
@@ -32,8 +29,7 @@ std::int64_t attribute(const Chip& chip, const DeviceState& device, aclrtDevAttr
     case ACL_DEV_ATTR_CUBE_CORE_NUM: return core_limit(chip, device, ACL_RT_DEV_RES_CUBE_CORE);
     case ACL_DEV_ATTR_VECTOR_CORE_NUM: return chip.cores.vector;
     case ACL_DEV_ATTR_WARP_SIZE: return with_simt(32);
-    case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE:
-      return with_simt(std::max<Bytes>(chip.usable_ub() - kSimtCache, 0));
+    case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE: return with_simt(std::max<Bytes>(chip.max_shared_memory(), 0));
     case ACL_DEV_ATTR_MAX_GRID_DIM_X:
     case ACL_DEV_ATTR_MAX_GRID_DIM_Y:
     case ACL_DEV_ATTR_MAX_GRID_DIM_Z:
@@ -42,7 +38,7 @@ std::int64_t attribute(const Chip& chip, const DeviceState& device, aclrtDevAttr
     case ACL_DEV_ATTR_MAX_THREADS_PER_BLOCK:
     case ACL_DEV_ATTR_MAX_BLOCK_DIM_X:
     case ACL_DEV_ATTR_MAX_BLOCK_DIM_Y:
-    case ACL_DEV_ATTR_MAX_BLOCK_DIM_Z: return with_simt(2048);
+    case ACL_DEV_ATTR_MAX_BLOCK_DIM_Z: return with_simt(chip.simt.max_threads);
     case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE: return chip.hbm.size;
     case ACL_DEV_ATTR_L2_CACHE_SIZE: return chip.l2.size;
     case ACL_DEV_ATTR_PHY_CHIP_ID: return device.index;

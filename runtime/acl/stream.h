@@ -49,6 +49,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void* handle = nullptr;
   std::uint32_t flags = 0, priority = 0;
   bool has_failure_mode = false;
+  bool follows_default_stream = false;  // as an ordinary CUDA stream does
   CoreLimits limits;
   // The first failure that no synchronise call has reported yet.
   Refusal failure;

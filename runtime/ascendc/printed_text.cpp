@@ -30,6 +30,7 @@ int index_among_kind(const Call& call) {
 }  // namespace
 
 std::string core_label(const Call& call) {
+  if (call.unit.threads() != nullptr) return "";
   return fmt::format("[{} Block {}/{}] ", call.on_cube() ? "AIC" : "AIV", index_among_kind(call),
                      call.unit.work().blocks * cores_per_block(call));
 }

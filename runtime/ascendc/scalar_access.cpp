@@ -1,8 +1,11 @@
 // Scalar work: element access through tensors, and the hooks that the compiler puts into device code.
+#include "runtime/ascendc/scalar_access.h"
+
 #include <cstring>
 
 #include "ascendc/system.h"
 #include "runtime/ascendc/call.h"
+#include "runtime/simt/thread_block.h"
 
 namespace ascsim {
 namespace {
@@ -47,6 +50,8 @@ ScalarAccess uncached_access(const Call& call, const void* pointer, Bytes bytes)
           .bypass_cache = true};
 }
 
+}  // namespace
+
 void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
   ScalarUnit* unit = ScalarUnit::current();
   // The kernel's own variables cost nothing beyond the basic block they are used in.
@@ -67,8 +72,6 @@ void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
     unit->load(access);
   }
 }
-
-}  // namespace
 
 void abi::load_element(const Tensor& tensor, std::int64_t offset, void* value, int bytes) {
   const Call call = ASCSIM_CALL();
@@ -125,8 +128,10 @@ void abi::flush_scalar_cache(const Tensor* tensor) {
 extern "C" {
 
 void __sanitizer_cov_trace_pc() {
-  if (ascsim::ScalarUnit* unit = ascsim::ScalarUnit::current())
-    unit->count_basic_block(__builtin_return_address(0));
+  ascsim::ScalarUnit* unit = ascsim::ScalarUnit::current();
+  if (unit == nullptr) return;
+  if (unit->threads() == nullptr) return unit->count_basic_block(__builtin_return_address(0));
+  static_cast<ascsim::simt::ThreadBlock*>(unit->threads())->enter_basic_block(ASCSIM_CALLER());
 }
 
 #define ASCSIM_ACCESS_HOOKS(size)                                     \

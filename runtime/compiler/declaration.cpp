@@ -84,6 +84,10 @@ std::vector<Declaration::Parameter> parameters_in(const Tokens& tokens, Index be
       const std::string_view token = tokens[at];
       if (token == "=") {
         parameter.end = at;
+      } else if (token == "(" && tokens[at + 1] == "*") {
+        // As in `float (*rows)[8]`.
+        at = tokens.partner(at);
+        if (tokens.is_identifier(at - 1) && !kQualifiers.contains(tokens[at - 1])) parameter.name = at - 1;
       } else if (token == "<" || token == "(" || token == "[") {
         at = token == "<" ? tokens.angle_partner(at) : tokens.partner(at);
       } else if (token == "...") {

@@ -70,7 +70,8 @@ class Parser {
 
  private:
   void force_language(const std::string& name) {
-    options.simt |= name == "cu" || name == "cuda";
+    options.cuda |= name == "cu" || name == "cuda";
+    options.simt |= options.cuda;
     if (name == "none") {
       forced_.reset();
     } else if (name == "asc" || name == "cce" || name == "cu" || name == "cuda") {

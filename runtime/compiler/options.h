@@ -32,6 +32,7 @@ struct Options {
 
   std::optional<std::string> soc, arch;
   bool simt = false;
+  bool cuda = false;  // -x cu
   bool auto_sync = true;
   bool export_functions = false;
   std::optional<std::string> launcher_folder;

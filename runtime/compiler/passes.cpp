@@ -8,6 +8,7 @@
 
 #include "runtime/compiler/device_assembly.h"
 #include "runtime/compiler/rewriter.h"
+#include "runtime/compiler/thread_variables.h"
 #include "runtime/compiler/toolkit.h"
 #include "runtime/program/environment.h"
 #include "sim/chip_loader.h"
@@ -23,6 +24,25 @@ constexpr const char* kCubeList = "ascsim_cube_kernels";
 // What the vendor's compiler accepts and g++ would not.
 const Words kLenience{"-std=gnu++17",         "-fpermissive",    "-Wno-narrowing",
                       "-Wno-unknown-pragmas", "-Wno-attributes", "-fPIC"};
+
+// For code with threads. These hooks see every access; and with no block copied or moved, the threads of a
+// warp meet again where the source says.
+const Words kThreadOptions{"-fno-sanitize=kernel-address",
+                           "-fsanitize=thread",
+                           "--param=tsan-distinguish-volatile=1",
+                           "--param=tsan-instrument-func-entry-exit=0",
+                           "-fno-thread-jumps",
+                           "-fno-tree-tail-merge",
+                           "-fno-crossjumping",
+                           "-fno-reorder-blocks",
+                           "-fno-reorder-blocks-and-partition"};
+
+// Told by what the headers have declared.
+Threads threads_in(const std::string& text, bool all_kernels) {
+  if (text.find("ascsim_thread_index") == std::string::npos) return Threads::none;
+  if (text.find("enum cudaMemcpyKind") != std::string::npos) return Threads::cuda_kernels;
+  return all_kernels ? Threads::kernels : Threads::functions;
+}
 
 void write_file(const std::filesystem::path& path, std::string_view text) {
   if (!(std::ofstream(path) << text << std::flush)) throw InputError("cannot write " + path.string());
@@ -51,13 +71,19 @@ class SourcePass {
   void preprocess(const std::string& source, const Words& extra) {
     Words command = flags() + include_options() + macros() + extra +
                     Words{"-include", "ascsim/prelude.h", "-E", "-x", "c++", source};
-    std::string text = run(command);
+    const bool is_cuda = options_.cuda || source.ends_with(".cu");
+    const Words thread_header{"-include", is_cuda ? "cuda_runtime.h" : "simt_api/asc_simt.h"};
+    std::string text = run(options_.simt ? command + thread_header : command);
+    // The vendor's compiler knows this word without the header that defines it.
+    if (!failed && text.find("__simt_vf__") != std::string::npos) text = run(command + thread_header);
     if (failed) return;
+    threads_ = threads_in(text, options_.simt);
     tested_core_macro_ = strip_macro_notes(text);
     RewriteOptions rewriting{pass_, options_.auto_sync, options_.export_functions,
                              options_.launcher_folder.has_value()};
     if (options_.defines("HAVE_WORKSPACE"))
       rewriting.workspace_from_end = options_.defines("HAVE_TILING") ? 1 : 0;
+    rewriting.threads = threads_;
     rewritten = rewrite(text, rewriting);
   }
 
@@ -82,7 +108,8 @@ class SourcePass {
       write_file(stem_ + ".ii", rewritten.text);
       // With no root but the kernels, the host code is dropped unoptimised and every symbol stays local.
       // main, which may end without a return, has another name here. The host pass warns for the rest.
-      assembly = run(flags() + Words{"-fwhole-program", "-Wno-return-type", "-S", stem_ + ".ii", "-o", "-"});
+      assembly = run(flags() + (threads_ == Threads::none ? Words{} : kThreadOptions) +
+                     Words{"-fwhole-program", "-Wno-return-type", "-S", stem_ + ".ii", "-o", "-"});
     }
     if (failed) return;
     write_file(stem_ + ".s", finish_device_assembly(assembly, list_names));
@@ -141,6 +168,7 @@ class SourcePass {
   Pass pass_;
   std::string stem_;
   bool tested_core_macro_ = false;
+  Threads threads_ = Threads::none;
 };
 
 }  // namespace
@@ -204,7 +232,8 @@ void compile_device_source(const Options& options, const Target& target, const s
   const std::string joined = scratch + ".joined.o";
   run_tool(Words{"ld", "-r", "-o", joined, host.object(), vector.object()} +
            (split ? Words{cube.object()} : Words{}));
-  run_tool({"objcopy", "-L", kVectorList, "-L", kCubeList, "-L", "ascsim_unit", joined, object});
+  run_tool({"objcopy", "-L", kVectorList, "-L", kCubeList, "-L", "ascsim_unit", "-w", "-L",
+            fmt::format("{}*", kSharedSymbol), joined, object});
 }
 
 Words dependency_options(const Options& options, const std::string& object) {

@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "runtime/compiler/thread_variables.h"
+
 namespace ascsim::compiler {
 namespace {
 
@@ -16,8 +18,9 @@ const std::map<std::string_view, std::string_view> kTaskTypes{
     {"KERNEL_TYPE_MIX_AIV_1_0", "0, 1"}, {"KERNEL_TYPE_MIX_AIC_1_0", "1, 0"},
     {"KERNEL_TYPE_MIX_AIC_1_1", "1, 1"}, {"KERNEL_TYPE_MIX_AIC_1_2", "1, 2"}};
 
-const std::set<std::string_view> kBareMarks{"__global__", "__aicore__", "__host__",         "__host_aicore__",
-                                            "__vector__", "__cube__",   "__kfc_workspace__"};
+const std::set<std::string_view> kBareMarks{"__global__",        "__aicore__",  "__host__",
+                                            "__host_aicore__",   "__vector__",  "__cube__",
+                                            "__kfc_workspace__", "__constant__"};
 const std::set<std::string_view> kMarksWithArguments{"__mix__", "__schedmode__", "KERNEL_TASK_TYPE_DEFAULT"};
 
 // What starts code in a style that the simulator lacks.
@@ -54,6 +57,7 @@ class Rewriter {
 
  private:
   bool on_host() const { return options_.pass == Pass::host; }
+  bool at_namespace_scope() const { return scopes_.empty() || scopes_.back(); }
 
   Index visit_punctuation(Index at) {
     const char mark = tokens_[at][0];
@@ -62,7 +66,7 @@ class Rewriter {
       while (tokens_[first] == "::" || (tokens_.is_identifier(first) && tokens_[first] != "namespace"))
         --first;
       const bool is_namespace = tokens_[first] == "namespace" || tokens_[at - 2] == "extern";
-      scopes_.push_back(is_namespace && (scopes_.empty() || scopes_.back()));
+      scopes_.push_back(is_namespace && at_namespace_scope());
     } else if (mark == '}' && !scopes_.empty()) {
       scopes_.pop_back();
     } else if (mark == '[' && tokens_[at + 1] == "aicore" && tokens_[at + 2] == "]") {
@@ -83,12 +87,19 @@ class Rewriter {
     }
     if (word == "__global__" || word == "__aicore__") {
       if (const std::optional<Declaration> function = declaration_at(tokens_, at)) {
+        if (word == "__global__" || !function->has(tokens_, "__global__"))
+          variables_.declare_shared_in(*function);
         if (word == "__global__") {
           rewrite_kernel(*function);
         } else if (!function->has(tokens_, "__global__") && !function->has(tokens_, "__host__")) {
           rewrite_device_function(*function, at);
         }
       }
+    }
+    if (options_.threads != Threads::none) {
+      if (word == "__shared__" || word == "__ubuf__") variables_.rewrite_shared(at, !at_namespace_scope());
+      if ((word == "__aicore__" || word == "__constant__") && at_namespace_scope())
+        variables_.rewrite_symbol(at);
     }
     if (kBareMarks.contains(word)) tokens_.replace(at, at + 1, "");
     if (kMarksWithArguments.contains(word) && tokens_[at + 1] == "(")
@@ -123,8 +134,12 @@ class Rewriter {
         throw InputError(tokens_.location(open), "this <<< is not followed by >>>(arguments)");
       if (token == "(" || token == "{") close = tokens_.partner(close);
     }
+    const std::string configure =
+        options_.threads < Threads::kernels
+            ? "configure_launch"
+            : fmt::format("configure_threads<{}>", options_.threads == Threads::cuda_kernels);
     tokens_.insert_before(start_of_callee(open),
-                          fmt::format("(::ascsim::configure_launch({}), ", tokens_.text(open + 3, close)));
+                          fmt::format("(::ascsim::{}({}), ", configure, tokens_.text(open + 3, close)));
     tokens_.replace(open, close + 3, "");
     const Index end = tokens_.partner(close + 3);
     tokens_.replace(end, end + 1, "))");
@@ -133,8 +148,8 @@ class Rewriter {
 
   void rewrite_device_function(const Declaration& function, Index qualifier) {
     const auto has = [&](std::string_view word) { return function.has(tokens_, word); };
-    const bool plain = (scopes_.empty() || scopes_.back()) && !has("inline") && !has("__inline__") &&
-                       !has("static") && !has("template") && !has("constexpr");
+    const bool plain = at_namespace_scope() && !has("inline") && !has("__inline__") && !has("static") &&
+                       !has("template") && !has("constexpr");
     if (on_host()) {
       // The host needs no device code, and its macros may not suit it. A deduced type or a constant may need
       // the body.
@@ -247,6 +262,7 @@ class Rewriter {
 
   Tokens tokens_;
   const RewriteOptions& options_;
+  ThreadVariables variables_{tokens_, on_host()};
   std::vector<bool> scopes_;  // for each open brace: are we still at namespace scope?
   Rewritten result_;
 };

@@ -9,6 +9,9 @@ namespace ascsim::compiler {
 // The values are those of g_coreType.
 enum class Pass { host = 0, cube = 1, vector = 2 };
 
+// What runs as SIMT threads: nothing, the functions given to asc_vf_call, or all kernels.
+enum class Threads { none, functions, kernels, cuda_kernels };
+
 struct RewriteOptions {
   Pass pass = Pass::host;
   bool auto_sync = true;
@@ -16,6 +19,7 @@ struct RewriteOptions {
   bool launchers = false;
   // ascendc.cmake's HAVE_WORKSPACE: how far from the last parameter the workspace is.
   std::optional<int> workspace_from_end;
+  Threads threads = Threads::none;
 };
 
 struct Rewritten {

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "ascsim/threads/abi.h"
 #include "models/scalar_unit.h"
 
 namespace ascsim {
@@ -26,6 +27,7 @@ struct PendingLaunch {
   bool configured = false;
   std::uint32_t blocks = 0;
   void* stream = nullptr;
+  std::optional<ThreadLaunch> threads;
   int result = 0;
   std::optional<CompiledKernel>* only_identify = nullptr;
 };
@@ -98,6 +100,8 @@ void set_launch(std::uint32_t blocks, void* stream) {
   pending = {.configured = true, .blocks = blocks, .stream = stream};
 }
 
+void set_thread_launch(const ThreadLaunch& shape) { pending = {.configured = true, .threads = shape}; }
+
 int last_launch_result() { return pending.result; }
 
 void launch_configured(const CompiledUnit& unit, const char* signature, const void* arguments) {
@@ -111,8 +115,9 @@ void launch_configured(const CompiledUnit& unit, const char* signature, const vo
   if (!found)
     stop_program(fmt::format(
         "kernel '{}' has no device code; is it, or its launch, hidden from the device by #if?", signature));
-  pending.result =
-      launch(found->kernel, pending.blocks, pending.stream, arguments, found->description->argument_bytes);
+  const std::size_t size = found->description->argument_bytes;
+  pending.result = pending.threads ? launch_threads(found->kernel, *pending.threads, arguments, size)
+                                   : launch(found->kernel, pending.blocks, pending.stream, arguments, size);
 }
 
 std::optional<CompiledKernel> kernel_of_stub(void* stub) {

@@ -96,7 +96,8 @@ template <auto kFunction, typename Indices, typename... Types>
 struct Entry;
 template <auto kFunction, size_t... kIndices, typename... Types>
 struct Entry<kFunction, std::index_sequence<kIndices...>, Types...> {
-  __attribute__((no_sanitize_address)) static void run([[maybe_unused]] const void* arguments) {
+  __attribute__((no_sanitize_address, no_sanitize_thread)) static void run(
+      [[maybe_unused]] const void* arguments) {
     kFunction(*reinterpret_cast<Types*>(const_cast<char*>(static_cast<const char*>(arguments)) +
                                         kArgumentLayout<Types...>.parameters[kIndices].offset)...);
   }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/acl/runtime.h"
+
+namespace ascsim::acl {
+
+Command kernel_command(const Runtime& runtime, const Kernel& kernel, std::uint32_t blocks,
+                       const void* arguments, std::size_t size);
+// The whole call behind <<<...>>>: a refusal by `make` is reported as a finding too.
+aclError queue_kernel(const Kernel& kernel, aclrtStream stream, const std::function<Command(Runtime&)>& make);
+
+}  // namespace ascsim::acl

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include "runtime/acl/launch.h"
+#include "runtime/ascendc/block.h"
+#include "runtime/cuda/call.h"
+#include "runtime/simt/thread_block.h"
+
+namespace ascsim {
+namespace {
+
+// The chip takes 65535 blocks in one launch. CUDA programs count on more, which a real port would launch in
+// turn.
+constexpr double kMaxBlocks = 65535;
+constexpr double kMaxCudaBlocks = INT32_MAX;
+
+struct BlockCall {
+  const acl::KernelCall& kernel;
+  const ThreadLaunch& shape;
+};
+
+void run_threads(const void* erased) {
+  const auto& [kernel, shape] = *static_cast<const BlockCall*>(erased);
+  ScalarUnit& unit = *ScalarUnit::current();
+  const auto block = static_cast<std::uint32_t>(unit.place().block);
+  const dim3 grid = shape.grid;
+  simt::ThreadBlock::of(unit).run(
+      {.grid = grid,
+       .block = shape.block,
+       .block_index = {block % grid.x, block / grid.x % grid.y, block / grid.x / grid.y},
+       .dynamic_shared = static_cast<Bytes>(shape.dynamic_shared),
+       .entry = kernel.kernel.entry,
+       .arguments = kernel.arguments},
+      nullptr);
+}
+
+int checked_blocks(const Chip& chip, const ThreadLaunch& shape) {
+  std::string objection = simt::objection_to(chip, shape.block, static_cast<Bytes>(shape.dynamic_shared));
+  const double blocks = static_cast<double>(shape.grid.x) * shape.grid.y * shape.grid.z;
+  const double limit = shape.cuda ? kMaxCudaBlocks : kMaxBlocks;
+  if (objection.empty() && (blocks < 1 || blocks > limit))
+    objection = fmt::format("it has {:.0f} blocks; 1 to {:.0f} can be launched", blocks, limit);
+  if (!objection.empty())
+    acl::refuse(chip.features.simt ? ACL_ERROR_RT_PARAM_INVALID : ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                objection);
+  return static_cast<int>(blocks);
+}
+
+int queue_threads(Kernel kernel, const ThreadLaunch& shape, const void* arguments, std::size_t size) {
+  kernel.type = KernelType::vector;
+  return acl::queue_kernel(kernel, shape.stream, [&](acl::Runtime& runtime) {
+    const int blocks = checked_blocks(runtime.chip, shape);
+    if (shape.cuda) cuda::order_with_default_stream(runtime, shape.stream);
+    acl::Command command = acl::kernel_command(runtime, kernel, 1, arguments, size);
+    auto& work = std::get<KernelWork>(command.work);
+    work.blocks = blocks;
+    work.body = [call = command.kernel, shape](ScalarUnit& unit) {
+      const BlockCall block{*call, shape};
+      run_block(unit, {.entry = run_threads}, &block);
+    };
+    return command;
+  });
+}
+
+}  // namespace
+
+int launch_threads(const Kernel& kernel, const ThreadLaunch& shape, const void* arguments, std::size_t size) {
+  if (!shape.cuda) return queue_threads(kernel, shape, arguments, size);
+  return cuda::call([&] { return queue_threads(kernel, shape, arguments, size); },
+                    cudaErrorInvalidConfiguration);
+}
+
+}  // namespace ascsim

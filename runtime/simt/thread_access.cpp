@@ -1,0 +1,124 @@
+// A thread's loads, stores and atomics.
+#include <fmt/core.h>
+#include <link.h>
+
+#include <cstring>
+
+#include "runtime/acl/runtime.h"
+#include "runtime/simt/numbers.h"
+#include "runtime/simt/thread_block.h"
+
+namespace ascsim::simt {
+namespace {
+
+using enum ThreadAction;
+using HostRange = std::span<const std::byte>;
+
+bool holds(HostRange range, const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(range.data()) <
+         range.size();
+}
+
+// The segment of a program or library that holds the pointer. Device code's constants and variables lie
+// there.
+HostRange segment_at(const void* pointer) {
+  HostRange found{static_cast<const std::byte*>(pointer), 0};
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
+        HostRange& result = *static_cast<HostRange*>(data);
+        for (const auto& header : std::span{object->dlpi_phdr, object->dlpi_phnum}) {
+          const HostRange segment{reinterpret_cast<const std::byte*>(object->dlpi_addr + header.p_vaddr),
+                                  header.p_memsz};
+          if (header.p_type != PT_LOAD || !holds(segment, result.data())) continue;
+          result = segment;
+          return 1;
+        }
+        return 0;
+      },
+      &found);
+  return found;
+}
+
+ThreadAction in_shared_memory(ThreadAction action) {
+  if (action == atomic) return shared_atomic;
+  return action == store ? shared_store : shared_load;
+}
+
+const char* verb_of(ThreadAction action) {
+  if (action == atomic) return "updates";
+  return action == store ? "writes" : "reads";
+}
+
+}  // namespace
+
+// Variables and arguments are taken to be in registers.
+bool ThreadBlock::is_private(const void* pointer) const {
+  return stack_.depth_of(pointer) <= ThreadStack::kSize || holds(shape_.arguments, pointer) ||
+         unit_.on_stack(pointer);
+}
+
+void ThreadBlock::access(const void* pointer, Bytes bytes, ThreadAction action, Caller caller) {
+  if (is_private(pointer)) return;
+  CoreMemory& memory = unit_.memory();
+  Address address = memory.gm().address_of(pointer);
+  if (memory.holds(Space::gm, address, address + bytes)) {
+    if (!memory.gm().keeps_values()) check_reach(Space::gm, address, bytes, action, caller.site);
+  } else if (const std::optional<Address> in_ub = memory.ub_address_of(pointer)) {
+    address = *in_ub;
+    check_reach(Space::ub, address, bytes, action, caller.site);
+    action = in_shared_memory(action);
+  } else {
+    if (!holds(known_host_memory_, pointer)) known_host_memory_ = host_memory_at(pointer);
+    if (known_host_memory_.empty()) check_reach(Space::gm, address, bytes, action, caller.site);
+    return;
+  }
+  const Bytes piece = std::min(bytes & -bytes, unit_.chip().simt.widest_access);
+  for (Bytes done = 0; done < bytes; done += piece) note(action, caller, address + done, piece);
+}
+
+// Empty unless device code may use it.
+HostRange ThreadBlock::host_memory_at(const void* pointer) {
+  const acl::HostMemory::Range* pinned = acl::Runtime::live().host_memory.find(pointer);
+  return pinned != nullptr ? HostRange(pinned->begin, pinned->size) : segment_at(pointer);
+}
+
+void ThreadBlock::check_reach(Space space, Address address, Bytes bytes, ThreadAction action, Site site) {
+  CoreMemory& memory = unit_.memory();
+  if (!memory.holds(space, address, address + bytes)) {
+    const bool host = space == Space::gm && !DeviceMemory::device_of(memory.gm().pointer(address));
+    fault(host ? "host-pointer" : "out-of-bounds",
+          fmt::format("{} {}", verb_of(action), memory.describe_excess(space, address, address + bytes)),
+          site);
+  }
+  if (action != store && memory.for_scalar_load(space, address, bytes) == nullptr)
+    fault(kSkippedValue, "reads a value that --timing-only skipped; run without that option", site);
+  if (action == store) memory.for_scalar_store(space, address, bytes);
+}
+
+void ThreadBlock::fault(std::string_view kind, const std::string& what, Site site) {
+  const auto [x, y, z] = thread_->index;
+  unit_.fault(kind, fmt::format("thread ({}, {}, {}) {}", x, y, z, what), site);
+}
+
+void ThreadBlock::update_atomically(abi::Update kind, abi::Number type, void* pointer, std::uint64_t value,
+                                    std::uint64_t expected, Caller caller) {
+  const Bytes bytes = size_of(type);
+  if (reinterpret_cast<std::uintptr_t>(pointer) % bytes != 0)
+    fault("misaligned",
+          fmt::format("updates {} bytes at {}, which is not a multiple of that", bytes, pointer),
+          caller.site);
+  access(pointer, bytes, atomic, caller);
+  thread_->result = 0;
+  std::memcpy(&thread_->result, pointer, bytes);
+  const std::uint64_t next = updated(kind, type, thread_->result, value, expected);
+  std::memcpy(pointer, &next, bytes);
+}
+
+std::uint64_t ThreadBlock::atomic_result() {
+  const auto last = std::find_if(trace_->rbegin(), trace_->rend(),
+                                 [](const ThreadStep& step) { return step.action > ThreadAction::exchange; });
+  if (last != trace_->rend() && last->action == atomic) last->action = atomic_with_result;
+  return thread_->result;
+}
+
+}  // namespace ascsim::simt

@@ -1,0 +1,38 @@
+// Makes the mistake that its argument names, and prints the error that comes back.
+#include <string>
+
+__global__ void fill(int* out, size_t offset) {
+  if (blockIdx.x == 2 && threadIdx.x == 5) out[offset] = 1;
+}
+
+__global__ void hoard(int* out) {
+  __shared__ int all[64 * 1024];
+  all[threadIdx.x] = out[0];
+}
+
+__global__ void insist(int limit) {
+  printf("thread %u\n", threadIdx.x);
+  assert(threadIdx.x < limit);
+}
+
+__device__ int descend(int depth) { return depth < 0 ? 0 : descend(depth + 1) % 7 + descend(depth + 2); }
+__global__ void recurse(int* out, int depth) { *out = descend(depth); }
+
+int main(int, char** arguments) {
+  const std::string mistake = arguments[1];
+  int* device;
+  cudaMalloc(&device, sizeof(int));
+  if (mistake == "none") fill<<<3, 32>>>(device, 0);
+  if (mistake == "wild") fill<<<3, 32>>>(device, 1 << 30);
+  if (mistake == "host") fill<<<3, 32>>>(new int, 0);
+  if (mistake == "threads") fill<<<3, dim3(64, 64)>>>(device, 0);
+  if (mistake == "shared") hoard<<<1, 32>>>(device);
+  if (mistake == "assert") insist<<<1, 2>>>(1);
+  if (mistake == "stack") recurse<<<1, 1>>>(device, 0);
+  const cudaError_t launched = cudaGetLastError();
+  const cudaError_t ran = cudaDeviceSynchronize();
+  const cudaError_t later = cudaMemset(device, 0, 4);
+  cudaDeviceReset();
+  printf("%s %s %s %s\n", cudaGetErrorName(launched), cudaGetErrorName(ran), cudaGetErrorName(later),
+         cudaGetErrorName(cudaMalloc(&device, 4)));
+}

@@ -1,0 +1,82 @@
+// Programs with threads, built by the compiler driver as a user would.
+#include <sstream>
+
+#include "tests/cli/program.h"
+
+namespace ascsim {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class ThreadProgram : public Program {
+ protected:
+  void build(const std::string& source, const std::string& options = "") const {
+    const Outcome outcome = ascsim("cc '" ASCSIM_SOURCE_DIR "/" + source + "' -o program " + options);
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_EQ(outcome.errors, "");
+  }
+  void expect_pass() const {
+    const Outcome outcome = shell("./program");
+    EXPECT_EQ(outcome.output, "PASS\n") << outcome.errors;
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  }
+};
+
+TEST_F(ThreadProgram, FirstCudaProgramPrintsItsSums) {
+  build("workloads/examples/cuda/add.cu");
+  std::ostringstream sums;
+  for (int i = 0; i < 10; ++i) sums << i << " + " << i * i << " = " << i + i * i << '\n';
+  EXPECT_EQ(shell("./program").output, sums.str());
+
+  const Outcome refused = shell("ASCSIM_CHIP=910b ./program");
+  EXPECT_THAT(refused.errors, HasSubstr("kernel add was not launched: chip 910b has no SIMT"));
+  EXPECT_NE(refused.status, 0);
+}
+
+TEST_F(ThreadProgram, CoalescingAndBankConflictsShowInTheTime) {
+  build("workloads/examples/cuda/transpose.cu");
+  const Outcome outcome = shell("./program");
+  ASSERT_EQ(outcome.status, 0) << outcome.output << outcome.errors;
+  std::map<std::string, double> times;
+  std::istringstream table(outcome.output);
+  for (std::string name, rest; table >> name && table >> times[name] && std::getline(table, rest);) {
+  }
+  EXPECT_GT(times.at("strided"), 1.5 * times.at("coalesced"));
+  EXPECT_GT(times.at("strided"), times.at("tiled"));
+  EXPECT_GT(times.at("tiled"), times.at("padded"));
+}
+
+TEST_F(ThreadProgram, CourseKernelsMatchPlainLoops) {
+  build("tests/cli/threads/kernels.cu");
+  expect_pass();
+}
+
+TEST_F(ThreadProgram, OrdinaryKernelCallsAFunctionOfThreads) {
+  build("tests/cli/threads/hybrid.asc", "--npu-arch=dav-3510");
+  expect_pass();
+  EXPECT_THAT(shell("ASCSIM_CHIP=910b ./program").errors,
+              AllOf(HasSubstr("hybrid.asc:"), HasSubstr("has no SIMT")));
+}
+
+TEST_F(ThreadProgram, MistakesAreNamedAndComeBackAsErrors) {
+  build("tests/cli/threads/faults.cu");
+  const std::string faulted = "cudaSuccess cudaErrorIllegalAddress cudaErrorIllegalAddress cudaSuccess\n";
+  const auto expect = [&](const std::string& mistake, const std::string& output, const auto& errors) {
+    const Outcome outcome = shell("./program " + mistake);
+    EXPECT_THAT(outcome.output, HasSubstr(output)) << mistake;
+    EXPECT_THAT(outcome.errors, errors) << mistake;
+  };
+  const auto at_the_store =
+      AllOf(HasSubstr("faults.cu:5: error: thread (5, 0, 0) writes"), HasSubstr("kernel fill, block 2"));
+  expect("none", "cudaSuccess cudaSuccess cudaSuccess cudaSuccess\n", testing::Not(HasSubstr("error")));
+  expect("wild", faulted, AllOf(at_the_store, HasSubstr("[out-of-bounds]")));
+  expect("host", faulted, AllOf(at_the_store, HasSubstr("[host-pointer]")));
+  expect("threads", "cudaErrorInvalidConfiguration cudaSuccess", HasSubstr("a block has 4096 threads"));
+  expect("shared", faulted, HasSubstr("faults.cu:9: error: shared memory grows to 262144 bytes"));
+  expect("stack", faulted, HasSubstr("faults.cu:18: error: thread (0, 0, 0) overflows its stack"));
+  expect("assert", "thread 0\nthread 1\n", HasSubstr("faults.cu:15: error: Assertion `threadIdx.x < limit'"));
+}
+
+}  // namespace
+}  // namespace ascsim
