@@ -1,4 +1,5 @@
 // The SIMT unit, driven by threads given as lists of steps. A cycle is 1 ns, and the first warp starts at 1.
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <set>
