@@ -97,7 +97,7 @@ simt:
   store_interval: [3.3 cycles, fitted, the vendor's direct transpose]
   window: [176, fitted, the vendor's gather sample on few cores]
   sub_bank: [8 B, documented]
-  bank_conflict: [2 cycles, fitted, the vendor's transposes with and without padding]
+  bank_conflict: [1 cycle, fitted, the vendor's bank conflict and transpose samples]
   shared_atomic: [1.2 cycles, fitted, the vendor's atomic sample]
   atomic_slots: [4, fitted, the vendor's atomic sample on distinct counters]
   atomic: [174 ns, measured, the vendor's atomic sample on 48 cores]

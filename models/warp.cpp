@@ -25,7 +25,8 @@ bool is_regular(const Addresses& addresses) {
   return true;
 }
 
-// Threads that load or store one word are served together; atomics take a turn each.
+// Loads and stores serve one word of every sub-bank at once, for all threads that want it, and replay for
+// each word left over. Atomics take a turn for each thread, and the sub-banks work side by side.
 int sub_bank_turns(const Chip& chip, const Addresses& addresses, bool atomic) {
   constexpr Bytes kGroupWidth = 32;
   const int word_bits = std::countr_zero<std::uint64_t>(chip.simt.sub_bank);
@@ -41,8 +42,13 @@ int sub_bank_turns(const Chip& chip, const Addresses& addresses, bool atomic) {
   if (!atomic) words.erase(std::unique(words.begin(), words.end()), words.end());
   std::array<std::uint8_t, 512> turns{};
   int most = 0;
-  for (const Address word : words) most = std::max<int>(most, ++turns[word & last_sub_bank]);
-  return most;
+  int used = 0;
+  for (const Address word : words) {
+    const int turn = ++turns[word & last_sub_bank];
+    most = std::max(most, turn);
+    used += turn == 1 ? 1 : 0;
+  }
+  return atomic ? most : 1 + static_cast<int>(std::ssize(words)) - used;
 }
 
 void coalesce(const Chip& chip, Addresses& addresses, Bytes bytes, WarpOp& op,

@@ -47,7 +47,7 @@ struct WarpOp {
   ThreadAction action = ThreadAction::basic_block;
   bool needs_loads = true;  // cannot start before the warp's earlier loads are back
   bool posted = false;      // an atomic of the quick kind
-  // The lines of a GM access. In shared memory, the turns that its busiest sub-bank takes.
+  // The lines of a GM access. In shared memory, the turns that it takes.
   std::uint8_t count = 0;
 };
 

@@ -158,7 +158,7 @@ TEST_F(Threads, WordsInOneSubBankTakeTurns) {
   };
   // The 910B's 16 bank groups make a row of sub-banks 512 B long.
   EXPECT_EQ(column(0), 1 + 20);
-  EXPECT_EQ(column(128), 1 + 7 * 2 + 20);
+  EXPECT_EQ(column(128), 1 + (32 - 4) + 20);
   EXPECT_EQ(column(136), 1 + 20);
   EXPECT_EQ(column(0, shared_atomic), 1 + 31 + 20);
 }

@@ -6,6 +6,7 @@
 #include "ascendc/print.h"
 #include "ascsim/threads/math.h"
 #include "ascsim/threads/spellings.h"
+#include "simt_api/math_constants.h"
 
 #define __simt_vf__ __aicore__
 #define __simt_callee__ __aicore__
