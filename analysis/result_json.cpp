@@ -84,6 +84,22 @@ Json stream_json(const Timeline::Stream& stream) {
   return {{"name", stream.name}, {"device", stream.device}, {"end_us", to_microseconds(stream.end)}};
 }
 
+Json party_json(const Party& party) {
+  Json json;
+  json["action"] = party.action;
+  if (party.location) {
+    json["file"] = party.location->file;
+    json["line"] = party.location->line;
+  }
+  if (!party.task.empty()) json["kernel"] = party.task;
+  if (party.stream) json["stream"] = *party.stream;
+  if (party.block) json["block"] = *party.block;
+  if (party.core)
+    json["core"] = std::string(name_of(party.core->kind)) + ' ' + std::to_string(party.core->index);
+  if (party.pipe) json["pipe"] = api_name_of(*party.pipe);
+  return json;
+}
+
 Json finding_json(const Finding& finding) {
   Json json;
   json["kind"] = finding.kind;
@@ -93,6 +109,12 @@ Json finding_json(const Finding& finding) {
   for (const Location& location : finding.locations) {
     json["locations"].push_back({{"file", location.file}, {"line", location.line}});
   }
+  json["chip_code"] = finding.chip_code != 0 ? Json(finding.chip_code) : Json();
+  json["remedy"] = finding.remedy;
+  if (const auto& bytes = finding.bytes)
+    json["bytes"] = {{"buffer", bytes->buffer}, {"begin", bytes->begin}, {"end", bytes->end}};
+  json["accesses"] = Json::array();
+  for (const Party& party : finding.parties) json["accesses"].push_back(party_json(party));
   return json;
 }
 

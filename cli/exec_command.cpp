@@ -68,6 +68,9 @@ Environment environment_for(const RunArguments& arguments, const std::vector<Set
   environment.emplace_back(kSetVariable, list);
   if (arguments.timing_only) environment.emplace_back(kTimingOnlyVariable, "1");
   if (arguments.no_check) environment.emplace_back(kNoCheckVariable, "1");
+  if (arguments.loop_limit)
+    environment.emplace_back(kLoopLimitVariable,
+                             std::to_string(parse_loop_limit(*arguments.loop_limit, {"--loop-limit"})));
   const std::optional<L2State> l2 = arguments.overrides().l2;
   if (l2 == L2State::warm)
     throw InputError({"--l2"},

@@ -6,6 +6,7 @@
 #include "analysis/result_table.h"
 #include "analysis/timeline.h"
 #include "cli/result_files.h"
+#include "runtime/session.h"
 #include "workloads/scenario/runner.h"
 
 namespace ascsim {
@@ -20,6 +21,8 @@ void RunArguments::declare(CommandLine& line) {
   line.repeated("--trace", "VIEWS", traces, "Traces to write, separated by commas: " + view_names());
   line.flag("--timing-only", timing_only, "Skip values and verification; no cycle changes");
   line.flag("--no-check", no_check, "Skip the kernel checker; no cycle changes");
+  line.option("--loop-limit", "CYCLES", loop_limit,
+              "Work without a block ending after which a kernel counts as endless (default: 1e10)");
 }
 
 Overrides RunArguments::overrides() const {
@@ -32,7 +35,10 @@ Overrides RunArguments::overrides() const {
 ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
   const ResultFiles files(arguments.out, arguments.traces, scenario.files);
   const RunRecord record = run_scenario(
-      scenario, {.values = !arguments.timing_only, .trace = files.needs_trace(), .check = !arguments.no_check});
+      scenario, {.values = !arguments.timing_only,
+                 .trace = files.needs_trace(),
+                 .check = !arguments.no_check,
+                 .loop_limit = parse_loop_limit(arguments.loop_limit.value_or(""), {"--loop-limit"})});
   // Files come first, so that a reader who closes our output early still gets them.
   const Words written = files.write(record);
   if (arguments.json) {

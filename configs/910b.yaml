@@ -36,9 +36,11 @@ sync:
   group: [200 ns, assumed]
   chip: [500 ns, assumed]
   wait_on_pipe: [false, documented]
+  vector_in_order: [false, documented]
 ub:
   size: [192 KiB, documented]
   reserved: [0 B, documented]
+  scratch: [8 KiB, documented]
   bank_groups: [16, documented]
   banks_per_group: [3, documented]
   bank_stride: [64 KiB, documented]

@@ -21,9 +21,11 @@ sync:
   group: [50 ns, assumed]
   chip: [400 ns, assumed]
   wait_on_pipe: [true, documented]
+  vector_in_order: [true, documented]
 ub:
   size: [256 KiB, documented]
   reserved: [8 KiB, documented]
+  scratch: [0 B, assumed]
   bank_groups: [8, documented]
   banks_per_group: [2, documented]
   bank_stride: [256 B, documented]

@@ -1,7 +1,5 @@
 #include "models/block_dispatcher.h"
 
-#include <fmt/format.h>
-
 namespace ascsim {
 namespace {
 
@@ -15,7 +13,7 @@ BlockDispatcher::BlockDispatcher(const Chip& chip, Cores& cores, Agenda& agenda,
     : chip_(chip), cores_(cores), agenda_(agenda), observer_(observer), pool_(chip.cores) {}
 
 void BlockDispatcher::start(const Task& task, TaskRecord& record, std::function<void(Outcome)> finish) {
-  const KernelPtr kernel(new Kernel{{chip_, task}, record, std::move(finish)});
+  const KernelPtr kernel(new Kernel{{chip_, task, record.stream_id}, record, std::move(finish)});
   record.engine = Engine::cores;
   record.blocks = kernel->launch.work.blocks;
   kernels_.emplace(&task, kernel);
@@ -164,47 +162,13 @@ bool BlockDispatcher::break_deadlock() {
   // Ending the oldest may free the cores that the others lack.
   const KernelPtr oldest =
       std::ranges::min(stuck, {}, [](const KernelPtr& kernel) { return kernel->launch.task.id; });
-  observer_.on_finding(describe_deadlock(*oldest));
+  std::vector<StuckCore> cores;
+  for (const KernelPtr& kernel : stuck) {
+    for (const auto& [id, since] : kernel->running) cores.push_back(core_at(id).describe_waits());
+  }
+  observer_.on_finding(explain_deadlock(oldest->launch, oldest->next_block, cores));
   end_kernel(oldest, Outcome::timeout);
   return true;
-}
-
-Finding BlockDispatcher::describe_deadlock(const Kernel& kernel) const {
-  struct Waiters {
-    std::string what;
-    Site site;
-    CoreId first;
-    int count;
-  };
-  std::vector<Waiters> groups;
-  for (const auto& [id, since] : kernel.running) {
-    for (auto& [what, site] : core_at(id).describe_waits()) {
-      const auto same = std::ranges::find_if(groups, [&](const Waiters& group) {
-        return group.site == site && group.what == what && group.first.kind == id.kind;
-      });
-      if (same == groups.end()) {
-        groups.push_back({std::move(what), site, id, 1});
-      } else {
-        ++same->count;
-      }
-    }
-  }
-  Finding finding{"deadlock", Severity::error,
-                  fmt::format("kernel {} can never finish", kernel.launch.task.name)};
-  for (const Waiters& group : groups) {
-    finding.message +=
-        fmt::format("; on {} core {}{}, {}", name_of(group.first.kind), group.first.index,
-                    group.count > 1 ? fmt::format(" and {} more", group.count - 1) : "", group.what);
-    if (const std::optional<Location> location = locate(group.site)) {
-      finding.message += fmt::format(" (line {})", location->line);
-      finding.locations.push_back(*location);
-    }
-  }
-  if (const int unstarted = kernel.record.blocks - kernel.next_block; unstarted > 0) {
-    finding.message +=
-        fmt::format("; {} of its {} blocks have no core to start on", unstarted, kernel.record.blocks);
-  }
-  return finding;
 }
 
 }  // namespace ascsim

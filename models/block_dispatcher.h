@@ -52,7 +52,6 @@ class BlockDispatcher : public Executor {
   void release(Kernel& kernel, Core& core);
   void withdraw(Kernel& kernel);
   void end_kernel(const KernelPtr& kernel, Outcome outcome);
-  Finding describe_deadlock(const Kernel& kernel) const;
 
   const Chip& chip_;
   Cores& cores_;

@@ -1,7 +1,5 @@
 #include "models/core.h"
 
-#include <fmt/core.h>
-
 namespace ascsim {
 namespace {
 
@@ -70,7 +68,7 @@ void Core::step() {
 
   if (pipeline.data_fault && !scalar.failure) {
     const auto& [message, site] = *pipeline.data_fault;
-    scalar.failure.emplace(scalar.finding("out-of-bounds", Severity::error, message, site), Outcome::fault);
+    scalar.failure.emplace(scalar.fault_finding("out-of-bounds", message, site), Outcome::fault);
   }
   if (scalar.failure) {
     stop();
@@ -82,21 +80,20 @@ void Core::step() {
   }
 }
 
-std::vector<std::pair<std::string, Site>> Core::describe_waits() const {
-  std::vector<std::pair<std::string, Site>> waits;
-  if (!parts_->scalar.running()) return waits;
-  if (auto wait = parts_->scalar.describe_wait(); !wait.first.empty()) waits.push_back(std::move(wait));
+StuckCore Core::describe_waits() const {
+  StuckCore stuck{parts_->context.launch, id_, parts_->context.place, {parts_->scalar.describe_wait()}};
   for (const auto& [pipe, slot] : parts_->pipeline.stalls()) {
     if (slot->kind == Slot::Kind::wait) {
-      waits.emplace_back(fmt::format("{0} waits for flag {1}_{0} {2}", api_name_of(pipe),
-                                     api_name_of(slot->flag.from), slot->flag.id),
-                         slot->site);
+      stuck.waits.push_back({pipe, Blocked::On::flag, slot->flag, slot->site});
     } else if (slot->kind == Slot::Kind::cross_wait) {
-      waits.emplace_back(fmt::format("{} waits for cross-core flag {}", api_name_of(pipe), slot->flag.id),
-                         slot->site);
+      stuck.waits.push_back({pipe, Blocked::On::cores, {.id = slot->flag.id}, slot->site});
+    } else {
+      // Only an interlock holds anything else.
+      stuck.waits.push_back(
+          {pipe, Blocked::On::pipe, {pipe == Pipe::cube ? Pipe::fix : Pipe::cube}, slot->site});
     }
   }
-  return waits;
+  return stuck;
 }
 
 }  // namespace ascsim

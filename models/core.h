@@ -30,7 +30,7 @@ class Core : public sc_core::sc_module {
   // Of the latest block.
   const CoreUse& use() const { return parts_->context.use; }
   // What a block that cannot go on waits for, and where.
-  std::vector<std::pair<std::string, Site>> describe_waits() const;
+  StuckCore describe_waits() const;
 
  private:
   // Made for the first block, so that an unused core costs next to nothing.

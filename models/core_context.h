@@ -11,14 +11,19 @@ namespace ascsim {
 
 // What the cores running one kernel share.
 struct Launch {
-  Launch(const Chip& chip, const Task& kernel)
-      : task(kernel), work(std::get<KernelWork>(kernel.work)), flags(chip.sync, work) {}
+  Launch(const Chip& chip, const Task& kernel, StreamId its_stream)
+      : task(kernel), stream(its_stream), work(std::get<KernelWork>(kernel.work)), flags(chip.sync, work) {}
 
   const Task& task;
+  StreamId stream;
   const KernelWork& work;
   CrossCoreFlags flags;
   StoreLedger stores;
   BusyLines atomics;  // the lines of L2 that threads' atomics hold
+  // For the loop limit: the work of all cores since a block last ended, and the GM accesses that were no
+  // poll.
+  Cycles work_without_end = 0;
+  std::int64_t fresh_accesses = 0;
 };
 
 // What the parts of one core share.

@@ -5,6 +5,12 @@
 #include <algorithm>
 
 namespace ascsim {
+namespace {
+
+// A raw pointer this far outside UB is still known for what it is, and nothing else lies there.
+constexpr Bytes kUbGuard = 256 * kMiB;
+
+}  // namespace
 
 Bytes capacity_of(const Chip& chip, Space space) {
   return PerSpace<Bytes>{{chip.hbm.size, chip.ub.size, chip.l1.size, chip.l0a.size, chip.l0b.size,
@@ -32,7 +38,8 @@ std::string CoreMemory::describe_excess(Space space, Address begin, Address end)
 std::byte* CoreMemory::base_of(Space space) {
   if (space == Space::gm) return gm_.pointer(0);
   Buffer& buffer = buffers_[space];
-  if (!buffer.pages) buffer.pages = std::make_unique<ZeroPages>(buffer.capacity);
+  if (!buffer.pages)
+    buffer.pages = std::make_unique<ZeroPages>(buffer.capacity, space == Space::ub ? kUbGuard : 0);
   return buffer.pages->as<std::byte>();
 }
 
@@ -41,7 +48,9 @@ std::optional<Address> CoreMemory::ub_address_of(const void* pointer) const {
   if (!ub.pages) return std::nullopt;
   const auto offset =
       reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(ub.pages->as<void>());
-  return offset < static_cast<std::uintptr_t>(ub.capacity) ? std::optional<Address>(offset) : std::nullopt;
+  return offset + kUbGuard < static_cast<std::uintptr_t>(ub.capacity + 2 * kUbGuard)
+             ? std::optional<Address>(offset)
+             : std::nullopt;
 }
 
 std::byte* CoreMemory::pointer_to(Space space, Address begin, Address end) {

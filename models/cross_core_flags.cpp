@@ -3,26 +3,15 @@
 namespace ascsim {
 
 void CrossCoreFlags::signal(BlockPlace from, CrossCoreMode mode, int id, Time time) {
-  const CoreKind other = from.kind == CoreKind::cube ? CoreKind::vector : CoreKind::cube;
-  if (mode == CrossCoreMode::one_vector) {
-    if (from.kind == CoreKind::cube) {
-      raise({other, from.block, id / kIds}, id % kIds, time + config_.group);
-    } else {
-      raise({other, from.block}, id + from.sub_block * kIds, time + config_.group);
-    }
-    return;
-  }
   const bool chip_wide = mode == CrossCoreMode::all_of_kind;
   const std::optional<Time> met =
-      meet(from, mode, id, per_block(from.kind) * (chip_wide ? work_.blocks : 1), time);
+      mode == CrossCoreMode::one_vector
+          ? time
+          : meet(from, mode, id, per_block_[from.kind] * (chip_wide ? blocks_ : 1), time);
   if (!met) return;
-  if (chip_wide) {
-    for (int block = 0; block < work_.blocks; ++block)
-      raise_in_block(from.kind, block, id, *met + config_.chip);
-  } else {
-    raise_in_block(mode == CrossCoreMode::whole_group ? other : from.kind, from.block, id,
-                   *met + config_.group);
-  }
+  for_each_receiver(from, mode, id, blocks_, per_block_, [&](BlockPlace place, int counter) {
+    raise(place, counter, *met + (chip_wide ? config_.chip : config_.group));
+  });
 }
 
 std::optional<Time> CrossCoreFlags::meet(BlockPlace from, CrossCoreMode mode, int id, int parties,
@@ -37,10 +26,6 @@ std::optional<Time> CrossCoreFlags::meet(BlockPlace from, CrossCoreMode mode, in
   meeting.rounds.pop_front();
   ++meeting.completed;
   return latest;
-}
-
-void CrossCoreFlags::raise_in_block(CoreKind kind, int block, int id, Time time) {
-  for (int sub_block = 0; sub_block < per_block(kind); ++sub_block) raise({kind, block, sub_block}, id, time);
 }
 
 void CrossCoreFlags::raise(BlockPlace place, int id, Time time) {
@@ -62,6 +47,34 @@ std::optional<Time> CrossCoreFlags::take(BlockPlace place, int id, std::function
   const std::optional<Time> time = peek(place, id, std::move(wake));
   if (time) counters_[{place, id}].raised.pop_front();
   return time;
+}
+
+bool CrossCoreFlags::overflows(BlockPlace place, int id, Time time) {
+  const std::deque<Time>& raised = counters_[{place, id}].raised;
+  return std::ssize(raised) > kMostRaised && raised[kMostRaised] <= time;
+}
+
+std::vector<BlockPlace> CrossCoreFlags::awaited_by(BlockPlace place, int id) const {
+  std::vector<BlockPlace> awaited;
+  const auto add_absent = [&](CrossCoreMode mode, CoreKind kind) {
+    const bool chip_wide = mode == CrossCoreMode::all_of_kind;
+    const auto meeting = meetings_.find({mode, kind, chip_wide ? 0 : place.block, id});
+    if (meeting == meetings_.end() || meeting->second.rounds.empty()) return;
+    const auto& [signals, completed, rounds] = meeting->second;
+    const CrossCoreMode own_kind = chip_wide ? mode : CrossCoreMode::group_vectors;
+    for_each_receiver({kind, place.block}, own_kind, id, blocks_, per_block_, [&](BlockPlace party, int) {
+      if (!signals.contains(party) || signals.at(party) == completed) awaited.push_back(party);
+    });
+  };
+  add_absent(CrossCoreMode::all_of_kind, place.kind);
+  add_absent(CrossCoreMode::group_vectors, place.kind);
+  add_absent(CrossCoreMode::whole_group, other_than(place.kind));
+  // Nobody has signalled yet, so the mode is unknown; that within a group is the usual one.
+  if (awaited.empty()) {
+    for_each_receiver(place, CrossCoreMode::whole_group, id, blocks_, per_block_,
+                      [&](BlockPlace party, int) { awaited.push_back(party); });
+  }
+  return awaited;
 }
 
 }  // namespace ascsim

@@ -12,8 +12,7 @@ namespace ascsim {
 struct DeviceOptions {
   int index = 0;
   bool values = true;  // false skips values, and changes no cycle
-  // A block whose scalar unit has worked for this many cycles is taken to be in an endless loop.
-  Cycles spin_limit = 10'000'000'000;
+  Cycles spin_limit = kDefaultLoopLimit;
 };
 
 // One chip: its scheduler, cores, engines, L2 and HBM, wired together. Build it after the Simulation and

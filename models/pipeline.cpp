@@ -202,7 +202,8 @@ bool Pipeline::start_instruction(Pipe pipe, Slot& slot, Time start) {
     if (slot.leader >= other.oldest) start = std::max(start, other[slot.leader].left);
   }
   // The barrier that the compiler, or newer hardware, puts between dependent vector instructions.
-  if (pipe == Pipe::vector && core_.launch->work.auto_sync && depends_on_running(queue, slot, start)) {
+  if (pipe == Pipe::vector && (core_.launch->work.auto_sync || core_.chip.sync.vector_in_order) &&
+      depends_on_running(queue, slot, start)) {
     start = queue.drained;
   }
   if (slot.held) release_values(queue, slot);

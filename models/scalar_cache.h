@@ -35,6 +35,8 @@ class ScalarCache {
     return result;
   }
 
+  bool holds(Address address) { return tags_.find(tags_.place_of(address >> line_bits_)) != nullptr; }
+
   // Drop one line or all, and return those that must be written back.
   std::vector<Address> flush(Address address) {
     const TagArray::Place place = tags_.place_of(address >> line_bits_);

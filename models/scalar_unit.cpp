@@ -13,6 +13,10 @@ namespace {
 constexpr std::size_t kStackSize = 1 << 20;
 // Scalar code gives the other cores a turn at least this often.
 constexpr Cycles kQuantum = 4096;
+// What the loop limit counts for an instruction, and for a poll of GM while nothing else moves there. They
+// follow what each costs the host, so that any endless loop ends in about the same time.
+constexpr Cycles kInstructionWork = 200;
+constexpr Cycles kPollWork = 4000;
 
 }  // namespace
 
@@ -28,11 +32,14 @@ void ScalarUnit::start(Time time) {
   horizon_ = time + kQuantum * core_.period;
   failure.reset();
   threads_ = nullptr;
+  counted_work_ = {};
   coroutine_.start([this] { run(); });
 }
 
 void ScalarUnit::run() {
+  watcher = core_.observer.block_watcher();
   work().body(*this);
+  core_.launch->work_without_end = 0;
   // The compiler ends every kernel with these two.
   if (const std::vector<Address> dirty = cache_.flush_all(); !dirty.empty())
     write_back(dirty, chip().scalar_cache.line);
@@ -58,14 +65,30 @@ void ScalarUnit::resume_if_due(Time now) {
 }
 
 void ScalarUnit::checkpoint(Site site) {
-  if (core_.use.busy[Pipe::scalar] + (time_ - working_since_) >
-      std::min(core_.spin_limit, Simulation::kEnd / core_.period) * core_.period) {
-    fail(finding("endless-loop", Severity::error,
-                 fmt::format("still running here after {} cycles of scalar work", core_.spin_limit), site),
-         Outcome::timeout);
+  const Time worked = core_.use.busy[Pipe::scalar] + (time_ - working_since_) - core_.use.scalar_miss_time;
+  core_.launch->work_without_end += (worked - std::exchange(counted_work_, worked)) / core_.period;
+  if (core_.launch->work_without_end > core_.spin_limit || time_ > Simulation::kEnd) {
+    Finding endless = finding("endless-loop", Severity::error,
+                              fmt::format("kernel {} is still running here, and none of its blocks has ended "
+                                          "within the loop limit of {} cycles",
+                                          task().name, core_.spin_limit),
+                              site);
+    endless.remedy =
+        "check the loop's condition, and that what it polls is ever written; if the kernel is "
+        "only long, raise --loop-limit (ASCSIM_LOOP_LIMIT)";
+    fail(std::move(endless), Outcome::timeout);
   }
   catch_up_clock();
   horizon_ = time_ + kQuantum * core_.period;
+}
+
+void ScalarUnit::count_gm_access(Address address, bool write) {
+  Launch& launch = *core_.launch;
+  if (write || std::exchange(last_fetch_, address) != address) {
+    ++launch.fresh_accesses;
+  } else if (std::exchange(fresh_accesses_seen_, launch.fresh_accesses) == launch.fresh_accesses) {
+    launch.work_without_end += kPollWork;
+  }
 }
 
 // Afterwards nothing else can happen before this unit's time.
@@ -111,7 +134,9 @@ bool ScalarUnit::admit(const Instruction& instruction) {
   }
   for (const Operand& operand : instruction.operands) {
     if (operand.on_host) continue;
-    require_reach(instruction.name, operand.space, operand.address, operand.end(), instruction.site);
+    require_reach(instruction.name, operand.space, operand.address, operand.end(), instruction.site,
+                  instruction.pipe);
+    if (operand.space == Space::gm) count_gm_access(operand.address, operand.access != Access::read);
   }
   if (const auto peer = instruction.operands.front().peer; peer && *peer >= core_.memory.peers.size()) {
     fault("out-of-bounds",
@@ -119,16 +144,23 @@ bool ScalarUnit::admit(const Instruction& instruction) {
                       name_of(instruction.operands.front().space)),
           instruction.site);
   }
+  core_.launch->work_without_end += kInstructionWork;
   await_room(instruction.pipe, instruction.site);
   return true;
 }
 
-void ScalarUnit::require_reach(const char* what, Space space, Address begin, Address end, Site site) {
+void ScalarUnit::require_reach(const char* what, Space space, Address begin, Address end, Site site,
+                               Pipe pipe) {
   if (core_.memory.holds(space, begin, end)) [[likely]]
     return;
   const bool host = space == Space::gm && !DeviceMemory::device_of(core_.memory.gm().pointer(begin));
-  fault(host ? "host-pointer" : "out-of-bounds",
-        fmt::format("{} touches {}", what, core_.memory.describe_excess(space, begin, end)), site);
+  Finding excess = fault_finding(
+      host ? "host-pointer" : "out-of-bounds",
+      fmt::format("{} touches {}", what, core_.memory.describe_excess(space, begin, end)), site);
+  excess.parties.front().pipe = pipe;
+  if (!host) excess.bytes = {std::string(name_of(space)), begin, end};
+  excess.remedy = host ? kHostPointerRemedy : "check the offset, the count and the strides, and their units";
+  fail(std::move(excess), Outcome::fault);
 }
 
 void ScalarUnit::apply(const OperandData& data, const void* effect,
@@ -147,6 +179,7 @@ void ScalarUnit::apply(const OperandData& data, const void* effect,
 void ScalarUnit::set_flag(Flag flag, Site site) {
   if (!has_pipe(core_.id.kind, flag.from) || !has_pipe(core_.id.kind, flag.to)) return;
   spend(chip().scalar.sync_call, site);
+  tell({Sync::Kind::set, flag.from, flag, {}, site});
   if (flag.from == Pipe::scalar) return pipeline_.set_from_scalar(flag, time_);
   await_room(flag.from, site);
   pipeline_.push_set(flag, time_, site);
@@ -157,17 +190,19 @@ void ScalarUnit::wait_flag(Flag flag, Site site) {
   spend(chip().scalar.sync_call, site);
   if (flag.to == Pipe::scalar) {
     pipeline_.flags().note_wait(flag);
-    return stall_until(
-        wait_for({Wait::Kind::flag, flag, site}, [&] { return pipeline_.flags().take(flag); }));
+    stall_until(wait_for({Wait::Kind::flag, flag, site}, [&] { return pipeline_.flags().take(flag); }));
+  } else {
+    await_room(flag.to, site);
+    pipeline_.push_wait(flag, time_, site);
   }
-  await_room(flag.to, site);
-  pipeline_.push_wait(flag, time_, site);
+  tell({Sync::Kind::wait, flag.to, flag, {}, site});
 }
 
 void ScalarUnit::barrier(Pipe pipe, Site site) {
   if (pipe == Pipe::scalar || !has_pipe(core_.id.kind, pipe)) return;
   spend(chip().scalar.sync_call, site);
   await_room(pipe, site);
+  tell({Sync::Kind::barrier, pipe, {}, {}, site});
   pipeline_.push_barrier(pipe, time_, site);
 }
 
@@ -175,16 +210,20 @@ void ScalarUnit::await(Pipe pipe, Site site) {
   const Time drained =
       wait_for({Wait::Kind::pipe, {.to = pipe}, site}, [&] { return pipeline_.drained_at(pipe); });
   if (drained > time_) stall_until(drained + chip().sync.flag * core_.period);
+  if (pipe != Pipe::scalar && has_pipe(core_.id.kind, pipe))
+    tell({Sync::Kind::await_pipe, pipe, {}, {}, site});
 }
 
 void ScalarUnit::await_all(Site site) {
   spend(chip().scalar.sync_call, site);
   for (const Pipe pipe : kAllPipes) await(pipe, site);
+  tell({Sync::Kind::await_all, Pipe::scalar, {}, {}, site});
 }
 
 void ScalarUnit::signal_cores(CrossCoreMode mode, Pipe pipe, int id, Site site) {
   if (!has_pipe(core_.id.kind, pipe)) return;
   spend(chip().scalar.sync_call, site);
+  tell({Sync::Kind::signal_cores, pipe, {.id = static_cast<std::uint8_t>(id)}, mode, site});
   if (pipe == Pipe::scalar) return core_.launch->flags.signal(place(), mode, id, time_);
   await_room(pipe, site);
   pipeline_.push_cross_set(pipe, mode, id, time_, site);
@@ -192,11 +231,20 @@ void ScalarUnit::signal_cores(CrossCoreMode mode, Pipe pipe, int id, Site site) 
 
 void ScalarUnit::await_cores(Pipe pipe, int id, Site site) {
   spend(chip().scalar.sync_call, site);
+  const Flag flag{.id = static_cast<std::uint8_t>(id)};
   if (chip().sync.wait_on_pipe && pipe != Pipe::scalar && has_pipe(core_.id.kind, pipe)) {
     await_room(pipe, site);
+    tell({Sync::Kind::await_cores, pipe, flag, {}, site});
     return pipeline_.push_cross_wait(pipe, id, time_, site);
   }
-  const Time raised = wait_for({Wait::Kind::cores, {.id = static_cast<std::uint8_t>(id)}, site},
+  if (core_.launch->flags.overflows(place(), id, time_)) {
+    fault("unmatched-flag",
+          fmt::format("cross-core flag {} has been set more than 15 times ahead of this wait, and its "
+                      "counter overflows",
+                      id),
+          site, "make the core that sets it wait for a flag in the other direction");
+  }
+  const Time raised = wait_for({Wait::Kind::cores, flag, site},
                                [&] { return core_.launch->flags.take(place(), id, core_.wake); });
   // Only the time in which the core's own pipes have nothing left to do is lost to the wait.
   Time idle_from = time_;
@@ -204,6 +252,7 @@ void ScalarUnit::await_cores(Pipe pipe, int id, Site site) {
     idle_from = std::max(idle_from, pipeline_.drained_at(own).value_or(raised));
   core_.use.cross_core_wait += std::max(raised - idle_from, Time{});
   stall_until(raised);
+  tell({Sync::Kind::await_cores, Pipe::scalar, flag, {}, site});
 }
 
 int ScalarUnit::await_any_vector(std::span<const int> sub_blocks, int id, Site site) {
@@ -279,23 +328,28 @@ void ScalarUnit::order(const ScalarAccess& access, bool write) {
 void ScalarUnit::charge(const ScalarAccess& access, bool write) {
   order(access, write);
   const Address end = access.address + access.bytes;
-  if (access.space != Space::gm) return spend(chip().scalar.local_access, access.site);
-  spend(chip().scalar_cache.hit, access.site);
-  if (access.bypass_cache) {
-    if (write) return write_back({access.address}, access.bytes);
-    fetch(access.address, access.bytes);
-  } else {
+  const bool in_gm = access.space == Space::gm;
+  spend(in_gm ? chip().scalar_cache.hit : chip().scalar.local_access, access.site);
+  bool hit = !access.bypass_cache;
+  if (in_gm && !access.bypass_cache) {
     const Bytes line = chip().scalar_cache.line;
-    for (Address address = access.address & -line; address < end; address += line) use_line(address, write);
+    for (Address address = access.address & -line; address < end; address += line)
+      hit &= use_line(address, write);
+  } else if (in_gm && write) {
+    write_back({access.address}, access.bytes);
+  } else if (in_gm) {
+    fetch(access.address, access.bytes);
   }
-  if (!write && core_.launch->stores.may_overlap(access.address, end)) await_stores_of_others(access);
+  if (in_gm && !write && core_.launch->stores.may_overlap(access.address, end))
+    await_stores_of_others(access);
+  if (watcher != nullptr) watcher->on_scalar(access, write, hit);
 }
 
-void ScalarUnit::use_line(Address line, bool write) {
+bool ScalarUnit::use_line(Address line, bool write) {
   const ScalarCache::Result result = cache_.access(line, write);
   if (result.hit) {
     ++core_.use.scalar_hits;
-    return;
+    return true;
   }
   const Bytes bytes = chip().scalar_cache.line;
   if (result.write_back) {
@@ -303,9 +357,11 @@ void ScalarUnit::use_line(Address line, bool write) {
     core_.port.access(Access::write, /*bypass=*/false, *result.write_back, bytes, time_, time_);
   }
   fetch(line, bytes);
+  return false;
 }
 
 void ScalarUnit::fetch(Address address, Bytes bytes) {
+  count_gm_access(address, /*write=*/false);
   catch_up_clock();
   const Time arrived = core_.port.access(Access::read, /*bypass=*/false, address, bytes, time_, time_) +
                        chip().scalar_cache.miss + core_.distance;
@@ -327,6 +383,7 @@ void ScalarUnit::await_stores_of_others(const ScalarAccess& access) {
 
 void ScalarUnit::flush_cache(std::optional<Address> address, Site site) {
   spend(chip().scalar.call, site);
+  if (watcher != nullptr) watcher->on_flush(address, site);
   const std::vector<Address> dirty = address ? cache_.flush(*address) : cache_.flush_all();
   if (!dirty.empty()) write_back(dirty, chip().scalar_cache.line);
 }
@@ -350,35 +407,37 @@ void ScalarUnit::write_back(const std::vector<Address>& lines, Bytes bytes) {
 
 Finding ScalarUnit::finding(std::string_view kind, Severity severity, const std::string& message,
                             Site site) const {
-  Finding finding{std::string(kind), severity,
-                  fmt::format("{} (kernel {}, block {}, {} core {})", message, task().name, place().block,
-                              name_of(core_.id.kind), core_.id.index)};
-  if (const std::optional<Location> location = locate(site)) finding.locations.push_back(*location);
+  Finding finding{std::string(kind), severity, message};
+  finding.add(
+      {"called", locate(site), task().name, core_.launch->stream, place().block, core_.id, Pipe::scalar});
   return finding;
 }
 
-void ScalarUnit::fault(std::string_view kind, const std::string& message, Site site) {
-  fail(finding(kind, Severity::error, message, site), Outcome::fault);
+Finding ScalarUnit::fault_finding(std::string_view kind, const std::string& message, Site site) const {
+  Finding fault = finding(kind, Severity::error, message, site);
+  fault.chip_code = chip_code_of(work(), Outcome::fault);
+  return fault;
+}
+
+void ScalarUnit::fault(std::string_view kind, const std::string& message, Site site, const char* remedy) {
+  Finding fault = fault_finding(kind, message, site);
+  fault.remedy = remedy;
+  fail(std::move(fault), Outcome::fault);
 }
 
 void ScalarUnit::fail(Finding finding, Outcome outcome) {
+  finding.chip_code = chip_code_of(work(), outcome);
   failure.emplace(std::move(finding), outcome);
   end_stretch();
   // The core sees the failure and abandons this coroutine.
   while (true) coroutine_.suspend();
 }
 
-std::pair<std::string, Site> ScalarUnit::describe_wait() const {
-  const Flag flag = waiting_.flag;
-  switch (waiting_.kind) {
-    case Wait::Kind::flag:
-      return {fmt::format("S waits for flag {}_S {}", api_name_of(flag.from), flag.id), waiting_.site};
-    case Wait::Kind::cores: return {fmt::format("S waits for cross-core flag {}", flag.id), waiting_.site};
-    // These only follow from what a pipe waits for.
-    case Wait::Kind::room:
-    case Wait::Kind::pipe: break;
-  }
-  return {};
+Blocked ScalarUnit::describe_wait() const {
+  const auto& [kind, flag, site] = waiting_;
+  if (kind == Wait::Kind::flag) return {Pipe::scalar, Blocked::On::flag, flag, site};
+  if (kind == Wait::Kind::cores) return {Pipe::scalar, Blocked::On::cores, flag, site};
+  return {Pipe::scalar, Blocked::On::pipe, {flag.to}, site};
 }
 
 }  // namespace ascsim

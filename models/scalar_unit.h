@@ -4,22 +4,15 @@
 #include <string_view>
 
 #include "models/coroutine.h"
+#include "models/deadlock.h"
 #include "models/pipeline.h"
 #include "models/scalar_cache.h"
+#include "sim/block_watcher.h"
 
 namespace ascsim {
 
 class SimtUnit;
 class WarpSource;
-
-struct ScalarAccess {
-  Space space{};  // GM or UB
-  Address address = 0;
-  Bytes bytes = 0;
-  Site site = nullptr;
-  bool auto_synced = false;  // made through a tensor, which the compiler orders against the other pipes
-  bool bypass_cache = false;
-};
 
 struct Failure {
   Finding finding;
@@ -32,12 +25,17 @@ class ScalarUnit {
  public:
   ScalarUnit(CoreContext& core, Pipeline& pipeline);
 
+  static constexpr const char* kHostPointerRemedy =
+      "pass memory from aclrtMalloc, filled with aclrtMemcpy; pass a small struct by value";
+
   // The unit whose kernel the calling thread is running, or null in host code.
   static ScalarUnit* current() { return current_; }
   // For the kernel API's own state.
   std::shared_ptr<void> api_state, simt_state;
   // Runs whenever the kernel goes on after other cores have had a turn.
   void (*on_resume)(ScalarUnit&) = nullptr;
+  // Of the running block, if anything follows it.
+  BlockWatcher* watcher = nullptr;
 
   // --- Called by the kernel ---
 
@@ -50,6 +48,7 @@ class ScalarUnit {
   Time time() const { return time_; }
   // Where the kernel was last seen.
   Site last_site() const { return last_site_; }
+  bool caches(Address line) { return cache_.holds(line); }
   bool on_stack(const void* pointer) const { return coroutine_.owns(pointer); }
 
   void count_basic_block(Site site) { pass(basic_block_time_, site); }
@@ -61,12 +60,14 @@ class ScalarUnit {
   void issue(const Instruction& instruction, const Effect& effect) {
     if (!admit(instruction)) return;
     std::unique_ptr<HeldEffect> held;
-    if (pipeline_.holds_values(instruction.pipe)) {
-      held = std::make_unique<HeldEffect>(instruction, effect);
-    } else if (const auto data = core_.memory.prepare(instruction)) {
+    if (pipeline_.holds_values(instruction.pipe)) held = std::make_unique<HeldEffect>(instruction, effect);
+    const std::optional<OperandData> data = held ? std::nullopt : core_.memory.prepare(instruction);
+    if (watcher != nullptr) watcher->on_instruction(instruction, data ? &*data : nullptr);
+    if (data) {
       apply(*data, &effect, [](const void* erased, const OperandData& operands) {
         (*static_cast<const Effect*>(erased))(operands);
       });
+      if (watcher != nullptr) watcher->on_applied();
     }
     pipeline_.push(instruction, std::move(held), time_);
   }
@@ -99,11 +100,14 @@ class ScalarUnit {
   // Writes back and drops the cache line that holds `address`, or all lines.
   void flush_cache(std::optional<Address> address, Site site);
 
-  // A finding about this block; the message gains the kernel, block and core.
+  // A finding about this block.
   Finding finding(std::string_view kind, Severity severity, const std::string& message, Site site) const;
+  // The same for what raises an exception on the chip.
+  Finding fault_finding(std::string_view kind, const std::string& message, Site site) const;
   void report(const Finding& finding) const { core_.observer.on_finding(finding); }
   // Ends the kernel, as an exception on the chip does.
-  [[noreturn]] void fault(std::string_view kind, const std::string& message, Site site);
+  [[noreturn]] void fault(std::string_view kind, const std::string& message, Site site,
+                          const char* remedy = "");
 
   // --- Called by the core ---
 
@@ -116,8 +120,8 @@ class ScalarUnit {
   void resume_if_due(Time now);
   // What ended the kernel early, if anything did.
   std::optional<Failure> failure;
-  // For a deadlock report; empty if the unit only waits for its own pipes.
-  std::pair<std::string, Site> describe_wait() const;
+  // For a deadlock report.
+  Blocked describe_wait() const;
 
  private:
   struct Wait {
@@ -134,15 +138,20 @@ class ScalarUnit {
   }
   void run();
   void checkpoint(Site site);
+  void count_gm_access(Address address, bool write);
+  void tell(const Sync& sync) const {
+    if (watcher != nullptr) watcher->on_sync(sync);
+  }
   void catch_up_clock();
   Time wait_for(const Wait& wait, const auto& known_time);
   void end_stretch();
   void stall_until(Time time);
-  void require_reach(const char* what, Space space, Address begin, Address end, Site site);
+  void require_reach(const char* what, Space space, Address begin, Address end, Site site,
+                     Pipe pipe = Pipe::scalar);
   void await_room(Pipe pipe, Site site);
   bool admit(const Instruction& instruction);
   void apply(const OperandData& data, const void* effect, void (*call)(const void*, const OperandData&));
-  void use_line(Address line, bool write);
+  bool use_line(Address line, bool write);
   void fetch(Address address, Bytes bytes);
   void await_stores_of_others(const ScalarAccess& access);
   void write_back(const std::vector<Address>& lines, Bytes bytes);
@@ -160,6 +169,10 @@ class ScalarUnit {
   Time working_since_{}, wake_at_ = kNever;
   Wait waiting_;
   std::shared_ptr<SimtUnit> simt_;  // made on first use
+  // For the loop limit.
+  Time counted_work_{};
+  Address last_fetch_ = 0;
+  std::int64_t fresh_accesses_seen_ = 0;
 };
 
 }  // namespace ascsim

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -23,6 +24,7 @@ struct KernelWork {
   bool auto_sync = true;            // supply the ordering that the vendor's compiler inserts
   // Runs on the coroutine of each core of each block.
   std::function<void(ScalarUnit&)> body;
+  std::span<const std::byte> arguments;  // as the program passed them
 };
 
 // `rows` runs of `bytes` each in device memory, `pitch` apart.
@@ -62,6 +64,12 @@ struct WaitWork {
 struct MarkerWork {};
 
 enum class Outcome { done, fault, timeout, cancelled };
+
+// What the chip's runtime returns for a kernel that faults or hangs.
+constexpr int chip_code_of(const KernelWork& work, Outcome outcome) {
+  if (work.cubes_per_block == 0) return outcome == Outcome::timeout ? 507034 : 507035;
+  return outcome == Outcome::timeout ? 507014 : 507015;
+}
 
 struct Task {
   TaskId id = 0;

@@ -12,14 +12,18 @@ namespace ascsim {
 // Zeroed host memory that costs nothing until it is touched.
 class ZeroPages {
  public:
-  explicit ZeroPages(Bytes size) : size_(size < kHugePage / 2 ? size : round_up(size, kHugePage)) {
-    data_ = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (data_ == MAP_FAILED) throw std::bad_alloc();
+  // `guard` bytes on either side are kept free of anything else.
+  explicit ZeroPages(Bytes size, Bytes guard = 0)
+      : size_(size < kHugePage / 2 ? size : round_up(size, kHugePage)), guard_(guard) {
+    void* all =
+        mmap(nullptr, size_ + 2 * guard_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    data_ = static_cast<std::byte*>(all) + guard_;
+    if (all == MAP_FAILED || mprotect(data_, size_, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
     if (size_ >= kHugePage) madvise(data_, size_, MADV_HUGEPAGE);
   }
   ZeroPages(const ZeroPages&) = delete;
   ZeroPages& operator=(const ZeroPages&) = delete;
-  ~ZeroPages() { munmap(data_, size_); }
+  ~ZeroPages() { munmap(static_cast<std::byte*>(data_) - guard_, size_ + 2 * guard_); }
 
   template <typename T>
   T* as() const {
@@ -29,7 +33,7 @@ class ZeroPages {
  private:
   static constexpr Bytes kHugePage = 2 * kMiB;
 
-  Bytes size_;
+  Bytes size_, guard_;
   void* data_;
 };
 

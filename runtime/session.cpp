@@ -3,8 +3,18 @@
 #include <stdexcept>
 
 #include "runtime/acl/runtime.h"
+#include "runtime/checker/checker.h"
+#include "sim/quantity.h"
+#include "sim/text.h"
 
 namespace ascsim {
+
+Cycles parse_loop_limit(const std::string& text, const Location& where) {
+  if (text.empty()) return kDefaultLoopLimit;
+  const double cycles = parse_number(trim(text)).value_or(0);
+  if (cycles >= 1 && cycles <= 1e18) return static_cast<Cycles>(cycles);
+  throw InputError(where, quote(text) + " is not a number of cycles from 1 to 1e18");
+}
 
 struct Session::State : acl::Runtime {
   using Runtime::Runtime;
@@ -28,6 +38,7 @@ void* Session::supply(void* device_pointer, Bytes bytes) {
   if (!memory.supply(memory.address_of(device_pointer), bytes)) {
     throw std::runtime_error("the host cannot hold the values of a device buffer");
   }
+  if (runtime.checker) runtime.checker->define(device_pointer, bytes);
   return device_pointer;
 }
 

@@ -14,9 +14,13 @@ struct SessionOptions {
   bool values = true;
   bool dirty_l2 = false;
   bool check = true;  // false for --no-check
+  Cycles loop_limit = kDefaultLoopLimit;
   // Each device's core limits until the program sets its own.
   std::optional<int> cube_limit, vector_limit;
 };
+
+// As a user types it; empty for the default. Throws InputError.
+Cycles parse_loop_limit(const std::string& text, const Location& where);
 
 // The simulated machine that ACL calls act on while this object lives. One exists at a time.
 class Session {

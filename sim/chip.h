@@ -75,22 +75,25 @@ struct QueuesConfig {
 struct SyncConfig {
   Cycles flag{};
   Time group{}, chip{};
-  bool wait_on_pipe{};
+  bool wait_on_pipe{}, vector_in_order{};
   void describe(auto& field) {
     field("flag", flag, domain::kCycles, "From setting a flag to the waiting pipe's wake-up");
     field("group", group, domain::kDelay, "Cross-core flag within one group");
     field("chip", chip, domain::kDelay, "Cross-core flag across the chip");
     field("wait_on_pipe", wait_on_pipe, domain::kFlag,
           "A cross-core wait holds only the pipe it names, not the scalar unit");
+    field("vector_in_order", vector_in_order, domain::kFlag,
+          "The hardware orders dependent vector instructions without a barrier");
   }
 };
 
 struct UbConfig {
-  Bytes size{}, reserved{}, bank_stride{};
+  Bytes size{}, reserved{}, scratch{}, bank_stride{};
   std::int64_t bank_groups{}, banks_per_group{}, group_reads{};
   void describe(auto& field) {
     field("size", size, domain::size(16 * kKiB, 16 * kMiB), "Unified buffer of a vector core");
     field("reserved", reserved, domain::size(0, kMiB), "Part of UB that tiling is told not to use");
+    field("scratch", scratch, domain::size(0, 8 * kKiB), "Top of UB that Select overwrites");
     field("bank_groups", bank_groups, domain::count_power_of_two(8, 64),
           "Bank groups; consecutive 32 B blocks lie in consecutive groups");
     field("banks_per_group", banks_per_group, domain::count(1, 8), "Banks in one group");

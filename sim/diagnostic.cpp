@@ -5,14 +5,38 @@
 #include "sim/text.h"
 
 namespace ascsim {
+namespace {
+
+std::string prefix_of(const std::optional<Location>& location) {
+  return location ? printable(location->text()) + ": " : "";
+}
+
+// "Add reads (add, stream 1, block 0, vector core 0, pipe V)".
+std::string text_of(const Party& party) {
+  std::string where = party.task;
+  if (party.stream) where += fmt::format(", stream {}", *party.stream);
+  if (party.block) where += fmt::format(", block {}", *party.block);
+  if (party.core) where += fmt::format(", {} core {}", name_of(party.core->kind), party.core->index);
+  if (party.pipe) where += fmt::format(", pipe {}", api_name_of(*party.pipe));
+  return printable(where.empty() ? party.action : fmt::format("{} ({})", party.action, where));
+}
+
+}  // namespace
 
 std::string diagnostic(const Finding& finding) {
-  const auto place = [](const Location& location) { return printable(location.text()) + ": "; };
-  std::string text = finding.locations.empty() ? "" : place(finding.locations.front());
-  text += fmt::format("{}: {} [{}]\n", name_of(finding.severity), printable(finding.message), finding.kind);
-  for (std::size_t index = 1; index < finding.locations.size(); ++index) {
-    text += place(finding.locations[index]) + "note: also involved\n";
+  const std::string headline = finding.locations.empty() ? "" : prefix_of(finding.locations.front());
+  std::string text = fmt::format("{}{}: {} [{}]\n", headline, name_of(finding.severity),
+                                 printable(finding.message), finding.kind);
+  for (const Party& party : finding.parties)
+    text += fmt::format("{}note: {}\n", prefix_of(party.location), text_of(party));
+  for (std::size_t index = 1; finding.parties.empty() && index < finding.locations.size(); ++index)
+    text += prefix_of(finding.locations[index]) + "note: also involved\n";
+  if (finding.chip_code != 0) {
+    text += fmt::format("  on the chip: error {}\n", finding.chip_code);
+  } else if (!finding.parties.empty()) {
+    text += "  on the chip: silent\n";
   }
+  if (!finding.remedy.empty()) text += fmt::format("  fix: {}\n", printable(finding.remedy));
   return text;
 }
 

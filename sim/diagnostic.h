@@ -6,7 +6,7 @@
 
 namespace ascsim {
 
-// As a compiler would say it, with a line for each further location.
+// As a compiler would say it, with a note for each access, then the chip's response and the remedy.
 std::string diagnostic(const Finding& finding);
 
 // What every result on a chip without published timings says.

@@ -14,6 +14,13 @@ namespace ascsim {
 
 enum class Access : std::uint8_t { read, write, update };
 
+// Where the elements of a vector operand lie, for those that go lane by lane.
+struct LaneLayout {
+  std::uint8_t bytes = 0;       // per lane; 0 if the operand is not made of lanes of whole bytes
+  std::uint8_t per_repeat = 0;  // 0 if the lanes are one run, all active
+  std::array<std::uint64_t, 2> mask{};
+};
+
 struct Operand : Region {
   Access access{};
   bool indexed = false;  // data decide which of its bytes are touched, as in a gather
@@ -22,6 +29,7 @@ struct Operand : Region {
   // Set if the memory is that of the block's other kind of core: which of them, by sub-block.
   std::optional<std::uint8_t> peer;
   bool on_host = false;  // host memory mapped into GM, which is reached over the host link and not through L2
+  LaneLayout lanes;
 };
 
 // How the bytes written depend on the bytes read.
@@ -47,8 +55,7 @@ struct Instruction {
   VectorClass vector_class{};
   bool wide_elements = false;  // 32 bits or more
   std::int64_t repeats = 0;
-  // The lanes of each repeat that take part; the others' bytes in the operands are left alone.
-  std::array<std::uint64_t, 2> lane_mask{~std::uint64_t{0}, ~std::uint64_t{0}};
+  bool selects = false;  // data decide which source each lane comes from
   // Pipe M.
   CubeRate cube_rate{};
   std::int64_t macs = 0;
@@ -83,6 +90,7 @@ struct DataFault : std::runtime_error {
 struct Flag {
   Pipe from{}, to{};
   std::uint8_t id = 0;  // 0 to 7
+  bool operator==(const Flag&) const = default;
 };
 
 // Who takes part in a cross-core flag; the values are the vendor's mode numbers.

@@ -4,6 +4,8 @@
 
 namespace ascsim {
 
+class BlockWatcher;
+
 // Watches the models without changing them. Calls come from inside the simulation and must not throw.
 class Observer {
  public:
@@ -16,6 +18,8 @@ class Observer {
   virtual void on_task_start(TaskId /*id*/) {}
   // Its results are in memory, and no later task of its stream has started.
   virtual void on_task_end(const TaskRecord& /*task*/) {}
+  // Asked as a core begins its part of a block. The checker takes its place in a session that has one.
+  virtual BlockWatcher* block_watcher() { return nullptr; }
   virtual void on_finding(const Finding& /*finding*/) {}
   virtual void on_span(const Span& /*span*/) {}
   virtual void on_traffic(const TrafficSample& /*sample*/) {}

@@ -32,8 +32,20 @@ void transfer(Archive& archive, T& value) {
     each(id, name, op, device, stream_id, stream, engine, start, end, overhead, waiting, blocks, cube, vector,
          payload, traffic, tiling, verified, failed);
   } else if constexpr (std::is_same_v<Type, Finding>) {
-    auto& [kind, severity, message, locations] = value;
-    each(kind, severity, message, locations);
+    auto& [kind, severity, message, locations, parties, bytes, remedy, chip_code] = value;
+    each(kind, severity, message, locations, parties, bytes, remedy, chip_code);
+  } else if constexpr (std::is_same_v<Type, Party>) {
+    auto& [action, location, task, stream, block, core, pipe] = value;
+    each(action, location, task, stream, block, core, pipe);
+  } else if constexpr (std::is_same_v<Type, ByteRange>) {
+    auto& [buffer, begin, end] = value;
+    each(buffer, begin, end);
+  } else if constexpr (requires { value.has_value(); }) {
+    bool is_there = value.has_value();
+    transfer(archive, is_there);
+    if (!is_there) return;
+    if constexpr (!std::is_const_v<T>) value.emplace();
+    transfer(archive, *value);
   } else if constexpr (requires { value.size(); }) {
     std::size_t size = value.size();
     transfer(archive, size);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "sim/chip.h"
+#include "sim/finding.h"
 #include "sim/hardware.h"
-#include "sim/input_error.h"
 #include "sim/units.h"
 
 // What a run leaves behind. Every view (table, JSON, traces) is made from this alone.
@@ -58,19 +58,6 @@ struct TaskRecord {
   bool failed = false;
 
   Time duration() const { return end - start; }
-};
-
-enum class Severity { note, warning, error };
-
-constexpr std::string_view name_of(Severity severity) {
-  return EnumArray<Severity, std::string_view, 3>{{"note", "warning", "error"}}[severity];
-}
-
-struct Finding {
-  std::string kind;
-  Severity severity = Severity::error;
-  std::string message;
-  std::vector<Location> locations;
 };
 
 // One instruction's stay on a pipe. Spans of one pipe start in order and may overlap; the pipe's busy time

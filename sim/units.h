@@ -22,6 +22,9 @@ inline constexpr Bytes kKiB = 1024;
 inline constexpr Bytes kMiB = 1024 * kKiB;
 inline constexpr Bytes kGiB = 1024 * kMiB;
 
+// A kernel whose cores together work this long without a block ending is taken to be in an endless loop.
+inline constexpr Cycles kDefaultLoopLimit = 10'000'000'000;
+
 constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) {
   return (value + divisor - 1) / divisor;
 }

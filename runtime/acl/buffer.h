@@ -26,6 +26,11 @@ class Buffer {
   // What a task of this device has to move, if the memory is its own.
   std::optional<GmRange> range_on(const DeviceState& device) const;
 
+  checker::Touch touch(Access access) const {
+    return {{Space::gm, reinterpret_cast<Address>(pointer_), range_.bytes, {{{range_.rows, range_.pitch}}}},
+            access};
+  }
+
   Bytes bytes() const { return range_.bytes; }
   std::int64_t rows() const { return range_.rows; }
   std::byte* row(std::int64_t index = 0) const { return pointer_ + index * range_.pitch; }

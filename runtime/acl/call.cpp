@@ -35,13 +35,14 @@ ThreadState& this_thread() {
   return state;
 }
 
-aclError enter(const char* name, Cost cost, void (*body)(Runtime&, const void*),
-               const void* closure) noexcept {
+aclError enter(CallName call, Cost cost, void (*body)(Runtime&, const void*), const void* closure) noexcept {
+  const char* name = call.name;
   if (holds_runtime_lock())
     return note_error(name, ACL_ERROR_API_NOT_SUPPORT, "a kernel cannot call the runtime");
   try {
     Runtime& runtime = Runtime::live();
     const std::lock_guard guard(runtime.timeline);
+    this_thread().call = call;
     Refusal result;
     try {
       if (cost != Cost::none) {

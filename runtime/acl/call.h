@@ -10,6 +10,7 @@ struct ThreadState {
   aclrtContext context = nullptr;
   aclrtStream limit_stream = nullptr;
   aclmdlRICaptureMode capture_mode = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
+  CallName call{"", nullptr};  // the latest
   TaskId last_task = 0;
   // Its previous call waited for a callback in vain.
   bool only_serves = false;
@@ -25,26 +26,25 @@ ThreadState& this_thread();
 // The host time that a call takes before it acts.
 enum class Cost { none, call, submit };
 
-aclError enter(const char* name, Cost cost, void (*body)(Runtime&, const void*),
-               const void* closure) noexcept;
+aclError enter(CallName call, Cost cost, void (*body)(Runtime&, const void*), const void* closure) noexcept;
 
 // Runs `body(runtime)` under the lock, after the call's cost has passed on the timeline. Whatever it throws
 // becomes the code returned, and the thread's last error.
 template <typename Body>
-aclError api_call(const char* name, Cost cost, const Body& body) {
+aclError api_call(CallName name, Cost cost, const Body& body) {
   return enter(
       name, cost,
       [](Runtime& runtime, const void* closure) { (*static_cast<const Body*>(closure))(runtime); }, &body);
 }
 
 template <typename Body>
-aclError api_call(const char* name, const Body& body) {
+aclError api_call(CallName name, const Body& body) {
   return api_call(name, Cost::call, body);
 }
 
 // A call that queues work: runs `body(runtime, stream)`.
 template <typename Body>
-aclError stream_call(const char* name, aclrtStream stream, const Body& body) {
+aclError stream_call(CallName name, aclrtStream stream, const Body& body) {
   return api_call(name, Cost::submit, [&](Runtime& runtime) { body(runtime, *runtime.own_stream(stream)); });
 }
 

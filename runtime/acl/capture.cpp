@@ -190,7 +190,7 @@ aclError aclmdlRICaptureTaskUpdateEnd(aclrtStream stream) {
     const auto track = update->group.track.lock();
     require(track != nullptr, ACL_ERROR_RT_INVALID_HANDLE, "the group's model was destroyed");
     const auto first = track->steps.begin() + update->group.begin;
-    const auto same_kind = [](const Step& a, const Step& b) {
+    const auto same_kind = [](const acl::Step& a, const acl::Step& b) {
       return a.command->work.index() == b.command->work.index();
     };
     require_in_range(std::equal(first, track->steps.begin() + update->group.end, update->steps.begin(),

@@ -9,10 +9,20 @@
 #include "models/task.h"
 #include "runtime/acl/refusal.h"
 #include "runtime/acl/timeline.h"
+#include "runtime/checker/task_order.h"
+#include "runtime/checker/touches.h"
 
 namespace ascsim::acl {
 
 class Stream;
+
+// A call of the runtime, and where the program made it. Make it from __func__ in the function called.
+struct CallName {
+  CallName(const char* function = "", Site from = __builtin_return_address(0)) : name(function), site(from) {}
+
+  const char* name;
+  Site site;
+};
 
 // A kernel with its own copy of the arguments.
 struct KernelCall {
@@ -44,6 +54,12 @@ struct Command {
 
   Visibility visibility = Visibility::none;
   std::shared_ptr<KernelCall> kernel;
+
+  // For the checker. A wait that takes no handoff is ordered after everything that has ended.
+  std::function<checker::Touches()> touches;
+  std::shared_ptr<checker::Handoff> gives, takes;
+  bool blocks_host = false, reads_pinned_memory = false;
+  CallName call{"", nullptr};
 
   bool uses_engine() const { return !op.empty(); }
 };

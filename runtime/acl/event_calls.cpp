@@ -50,12 +50,14 @@ std::shared_ptr<Mark> add_link(const Stream& stream, const std::shared_ptr<Event
 
 void queue_record(Runtime& runtime, Stream& stream, const std::shared_ptr<Event>& event,
                   const std::shared_ptr<Mark>& mark) {
-  runtime.submit(stream,
-                 {.name = "aclrtRecordEvent", .on_end = [event, mark](Stream& reached, const Refusal&) {
-                    event->is_set = true;
-                    mark->failure = reached.failure;
-                    mark->raise(Simulation::now());
-                  }});
+  runtime.submit(stream, {.name = "aclrtRecordEvent",
+                          .on_end =
+                              [event, mark](Stream& reached, const Refusal&) {
+                                event->is_set = true;
+                                mark->failure = reached.failure;
+                                mark->raise(Simulation::now());
+                              },
+                          .gives = mark->handoff});
 }
 
 void record(Runtime& runtime, Stream& stream, const std::shared_ptr<Event>& event) {
@@ -71,9 +73,12 @@ void record(Runtime& runtime, Stream& stream, const std::shared_ptr<Event>& even
 }
 
 void queue_wait(Runtime& runtime, Stream& stream, std::shared_ptr<Mark> mark, Time limit) {
+  // An event that was never recorded orders nothing.
+  const auto handoff = mark ? mark->handoff : std::make_shared<checker::Handoff>(checker::TaskClock{});
   runtime.submit(stream, {.name = "aclrtStreamWaitEvent",
                           .signal = [mark = std::move(mark)](Stream&) { return mark; },
-                          .wait_limit = limit});
+                          .wait_limit = limit,
+                          .takes = handoff});
 }
 
 // Waiting for a record made in a capture draws the stream into that capture.
@@ -109,6 +114,7 @@ bool is_complete(Runtime& runtime, aclrtEvent handle) {
   require_not_captured(*event);
   if (!event->latest) return event->reusable;
   if (!event->latest->raised_at) runtime.timeline.note_fruitless_query();
+  runtime.host_has_seen(*event->latest);
   return event->latest->raised_at.has_value();
 }
 
@@ -119,6 +125,7 @@ void synchronize(Runtime& runtime, aclrtEvent handle, Time timeout) {
   if (!mark) return;
   require(runtime.await([&] { return mark->raised_at.has_value(); }, timeout),
           ACL_ERROR_RT_EVENT_SYNC_TIMEOUT, "the event was not reached in time");
+  runtime.host_has_seen(*mark);
   if (mark->failure) refuse(mark->failure.code, mark->failure.message);
 }
 
@@ -128,6 +135,7 @@ Time time_of(Runtime& runtime, aclrtEvent handle) {
   require(event->latest != nullptr, ACL_ERROR_RT_INTERNAL_ERROR, "the event was never recorded");
   require(event->latest->raised_at.has_value(), ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID,
           "the event has not been reached; synchronise first");
+  runtime.host_has_seen(*event->latest);
   return *event->latest->raised_at;
 }
 

@@ -48,7 +48,9 @@ aclError aclrtDestroyNotify(aclrtNotify notify) {
 aclError aclrtRecordNotify(aclrtNotify notify, aclrtStream stream) {
   return stream_call(__func__, stream, [&](Runtime& runtime, Stream& target) {
     const auto flag = runtime.notifies.get(notify);
-    runtime.submit(target, {.name = "aclrtRecordNotify", .effect = [flag] { flag->is_set = true; }});
+    runtime.submit(
+        target,
+        {.name = "aclrtRecordNotify", .effect = [flag] { flag->is_set = true; }, .gives = flag->handoff});
   });
 }
 
@@ -57,7 +59,8 @@ aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_
     const auto flag = runtime.notifies.get(notify);
     runtime.submit(target, {.name = "aclrtWaitAndResetNotify",
                             .condition = [flag] { return std::exchange(flag->is_set, false); },
-                            .wait_limit = stream_wait_limit(timeout)});
+                            .wait_limit = stream_wait_limit(timeout),
+                            .takes = flag->handoff});
   });
 }
 
@@ -68,8 +71,10 @@ aclError aclrtValueWrite(void* devAddr, uint64_t value, uint32_t flag, aclrtStre
     const auto write = [word, value] {
       if (word.supply()) std::memcpy(word.row(), &value, sizeof value);
     };
-    runtime.submit(target,
-                   {.name = "aclrtValueWrite", .effect = write, .visibility = word.visibility_of_a_store()});
+    runtime.submit(target, {.name = "aclrtValueWrite",
+                            .effect = write,
+                            .visibility = word.visibility_of_a_store(),
+                            .touches = [word] { return checker::Touches{word.touch(Access::write)}; }});
   });
 }
 

@@ -39,6 +39,7 @@ Command acl::kernel_command(const Runtime& runtime, const Kernel& kernel, std::u
   auto call = std::make_shared<KernelCall>(kernel, kernel.name, std::vector(bytes, bytes + size));
   call->kernel.name = call->name.c_str();
   KernelWork work = cores_for(runtime.chip, kernel, blocks);
+  work.arguments = call->arguments;
   work.body = [call](ScalarUnit& unit) { run_block(unit, call->kernel, call->arguments.data()); };
   return {.name = kernel.name,
           .op = kernel.name,

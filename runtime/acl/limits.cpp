@@ -1,6 +1,7 @@
 #include "runtime/acl/limits.h"
 
 #include "runtime/acl/call.h"
+#include "runtime/checker/checker.h"
 
 // Core limits are advice that tiling reads. No launch is held to them.
 namespace ascsim::acl {
@@ -31,6 +32,28 @@ std::uint32_t limit_with(const Chip& chip, const DeviceState& device, const Stre
 std::uint32_t core_limit(const Chip& chip, const DeviceState& device, aclrtDevResLimitType type) {
   const std::uint32_t cores = cores_of(chip, type);
   return device.limits[type].value_or(device.initial_limits[type].value_or(cores));
+}
+
+void check_core_limit(Runtime& runtime, const Stream& stream, const Command& kernel) {
+  const auto& work = std::get<KernelWork>(kernel.work);
+  for (const aclrtDevResLimitType type : {ACL_RT_DEV_RES_CUBE_CORE, ACL_RT_DEV_RES_VECTOR_CORE}) {
+    const bool cube = type == ACL_RT_DEV_RES_CUBE_CORE;
+    const std::uint32_t limit = limit_with(runtime.chip, stream.device, &stream, type);
+    const std::uint32_t wanted = work.blocks * (cube ? work.cubes_per_block : work.vectors_per_block);
+    checker::Reporter& reporter = runtime.checker->reporter;
+    if (wanted <= limit || limit == cores_of(runtime.chip, type) ||
+        !reporter.is_new("limit-ignored", reinterpret_cast<Site>(kernel.kernel->kernel.entry)))
+      continue;
+    const bool is_unused = stream.limits[type] && this_thread().limit_stream != stream.handle;
+    Finding finding{.kind = "limit-ignored",
+                    .severity = Severity::warning,
+                    .message = "kernel " + kernel.name + " asks for " + std::to_string(wanted) +
+                               (cube ? " cube" : " vector") + " cores, but its stream is limited to " +
+                               std::to_string(limit) + ", and a limit holds no launch back",
+                    .remedy = std::string(is_unused ? "call aclrtUseStreamResInCurrentThread, then " : "") +
+                              "take the number of blocks from aclrtGetResInCurrentThread"};
+    reporter.report(finding.add({"launched", reporter.locate(kernel.call.site), kernel.name, stream.id}));
+  }
 }
 
 }  // namespace ascsim::acl

@@ -1,4 +1,5 @@
 #include "runtime/acl/call.h"
+#include "runtime/checker/checker.h"
 
 // Allocating, registering and asking about memory.
 using namespace ascsim;
@@ -17,7 +18,7 @@ Bytes checked_size(std::uint64_t size) {
   return static_cast<Bytes>(size);
 }
 
-aclError allocate(const char* name, void** pointer, size_t size, bool with_slack) {
+aclError allocate(CallName name, void** pointer, size_t size, bool with_slack) {
   return api_call(name, [&](Runtime& runtime) {
     require_pointers(pointer);
     const Bytes bytes =
@@ -32,6 +33,8 @@ aclError allocate(const char* name, void** pointer, size_t size, bool with_slack
     }
     device.allocations.insert(*address);
     *pointer = memory.pointer(*address);
+    if (runtime.checker)
+      runtime.checker->on_allocate(*pointer, checked_size(size), bytes, /*on_host=*/false, name.site);
   });
 }
 
@@ -46,6 +49,7 @@ void release(Runtime& runtime, void* pointer) {
   const Address address = device.hardware.memory().address_of(pointer);
   require_in_range(device.hardware.memory().release(address), "no allocation starts at this address");
   device.allocations.erase(address);
+  if (runtime.checker) runtime.checker->on_free(pointer, this_thread().call.site);
 }
 
 }  // namespace
@@ -78,6 +82,9 @@ aclError aclrtMallocHost(void** hostPtr, size_t size) {
   return api_call(__func__, [&](Runtime& runtime) {
     require_pointers(hostPtr);
     *hostPtr = runtime.host_memory.allocate(checked_size(size), HostMemory::Kind::pinned);
+    if (runtime.checker)
+      runtime.checker->on_allocate(*hostPtr, checked_size(size), checked_size(size), /*on_host=*/true,
+                                   this_thread().call.site);
   });
 }
 
@@ -86,6 +93,7 @@ aclError aclrtFreeHost(void* hostPtr) {
     require_pointers(hostPtr);
     require_in_range(runtime.host_memory.release(hostPtr, HostMemory::Kind::pinned),
                      "the pointer is not from aclrtMallocHost");
+    if (runtime.checker) runtime.checker->on_free(hostPtr, this_thread().call.site);
   });
 }
 

@@ -40,6 +40,7 @@ void Replay::begin() {
   while (model_->lanes.size() < model_->tracks.size()) {
     model_->lanes.push_back(std::make_shared<Stream>(runtime_, model_->device, nullptr));
   }
+  for (const auto& lane : model_->lanes) lane->follow_all();
   for (const auto& mark : model_->marks) mark->raised_at.reset();
   for (std::size_t i = 0; i < outer_marks_.size(); ++i) {
     const Model::Link& link = model_->links[i];
@@ -63,6 +64,7 @@ void Replay::begin() {
 
 void Replay::activate(const Track& track, std::size_t step) {
   require(track.model.lock() == model_, ACL_ERROR_RT_STREAM_MODEL, "a jump leads out of the model");
+  model_->lanes[track.index]->follow_all();
   Cursor& cursor = cursors_[track.index];
   if (cursor.active) {
     cursor.restart = step;

@@ -6,7 +6,9 @@
 
 #include "runtime/acl/call.h"
 #include "runtime/acl/event.h"
+#include "runtime/acl/limits.h"
 #include "runtime/acl/model.h"
+#include "runtime/checker/checker.h"
 
 namespace ascsim::acl {
 namespace {
@@ -25,9 +27,14 @@ Runtime& alone(Runtime& runtime) {
 }  // namespace
 
 Runtime::Runtime(SessionOptions options, Observer& watcher)
-    : chip(std::move(options.chip)), observer(watcher), timeline(alone(*this)) {
+    : chip(std::move(options.chip)),
+      observer(watcher),
+      checker(options.check ? std::make_unique<checker::Checker>(watcher, options.values) : nullptr),
+      timeline(alone(*this)) {
   for (int index = 0; index < options.devices; ++index) {
-    devices.emplace_back(chip, observer, DeviceOptions{.index = index, .values = options.values});
+    devices.emplace_back(
+        chip, observer,
+        DeviceOptions{.index = index, .values = options.values, .spin_limit = options.loop_limit});
     devices.back().initial_limits = {options.cube_limit, options.vector_limit};
     if (options.dirty_l2) devices.back().hardware.make_l2_dirty();
   }
@@ -71,8 +78,10 @@ void Runtime::close_device(DeviceState& device) {
   events.erase_if(is_here);
   notifies.erase_if(is_here);
   models.erase_if(is_here);
-  for (const Address address : std::exchange(device.allocations, {}))
+  for (const Address address : std::exchange(device.allocations, {})) {
+    if (checker) checker->on_free(device.hardware.memory().pointer(address), this_thread().call.site);
     device.hardware.memory().release(address);
+  }
   device.open = false;
   device.references = device.event_count = device.notify_count = 0;
   device.limits = {};
@@ -142,6 +151,8 @@ std::shared_ptr<Stream> Runtime::own_stream(aclrtStream handle) {
 }
 
 void Runtime::submit(Stream& stream, Command command) {
+  command.call = this_thread().call;
+  if (checker && command.kernel) check_core_limit(*this, stream, command);
   auto shared = std::make_shared<const Command>(std::move(command));
   if (stream.track || stream.update) return store(stream, {std::move(shared)});
   if (stream.pending() >= kStreamDepth) timeline.block([&] { return stream.pending() < kStreamDepth; });
@@ -161,12 +172,22 @@ bool Runtime::drain(const std::vector<std::shared_ptr<Stream>>& awaited, Time ti
   for (const auto& stream : awaited) {
     if (stream->pending() > 0) left.emplace_back(stream, stream->pushed());
   }
-  return await(
+  const bool drained = await(
       [&] {
         while (!left.empty() && left.back().first->finished() >= left.back().second) left.pop_back();
         return left.empty();
       },
       timeout);
+  for (const auto& stream : awaited) {
+    if (drained) stream->host_has_waited();
+  }
+  return drained;
+}
+
+void Runtime::host_has_seen(const Mark& mark) const {
+  if (!checker || !mark.raised_at) return;
+  if (mark.handoff->clock) return checker->order.host_learns(*mark.handoff->clock);
+  checker->order.host_learns_all();
 }
 
 void Runtime::synchronize(const std::vector<std::shared_ptr<Stream>>& awaited, Time timeout) {
@@ -189,13 +210,17 @@ void Runtime::run_now(DeviceState& device, Command command, Time timeout) {
   const std::shared_ptr<Stream> stream = *idle;
   stream->failure = {};
   command.visibility = Visibility::none;
+  command.blocks_host = true;
+  command.call = this_thread().call;
   stream->push(std::make_shared<const Command>(std::move(command)));
   require(drain({stream}, timeout), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the work did not finish in time");
   if (stream->failure) refuse(stream->failure.code, stream->failure.message);
 }
 
 void Runtime::report(const char* kind, const Refusal& refusal) {
-  observer.on_finding({.kind = kind, .message = refusal.message});
+  const CallName call = this_thread().call;
+  observer.on_finding(Finding{.kind = kind, .message = refusal.message, .chip_code = refusal.code}.add(
+      {call.name, locate(call.site)}));
   refuse(refusal.code, refusal.message);
 }
 
@@ -220,7 +245,10 @@ bool Runtime::give_up() {
     }
   }
   if (stuck.empty()) return false;
-  observer.on_finding({.kind = "deadlock", .message = message + "; and no host thread can release them"});
+  observer.on_finding(
+      {.kind = "deadlock",
+       .message = message + "; and no host thread can release them",
+       .remedy = "queue the record, notify or value write that each wait needs before the host waits"});
   for (const auto& stream : stuck) stream->abort({ACL_ERROR_RT_WAIT_TIMEOUT, message});
   return true;
 }

@@ -9,10 +9,15 @@
 #include "runtime/acl/stream.h"
 #include "runtime/session.h"
 
+namespace ascsim::checker {
+class Checker;
+}
+
 namespace ascsim::acl {
 
 struct Event;
 struct Label;
+struct Mark;
 struct Model;
 struct Notify;
 struct TaskGroup;
@@ -89,6 +94,9 @@ class Runtime : public Timeline::Machine {
   // Runs the command outside the program's streams, and throws its failure.
   void run_now(DeviceState& device, Command command, Time timeout = kNever);
 
+  // The host has asked about a record, which may have been reached.
+  void host_has_seen(const Mark& mark) const;
+
   // Tells observers of the program's mistake, and throws it.
   [[noreturn]] void report(const char* kind, const Refusal& refusal);
 
@@ -98,6 +106,8 @@ class Runtime : public Timeline::Machine {
 
   const Chip chip;
   Observer& observer;
+  // Null with --no-check.
+  const std::unique_ptr<checker::Checker> checker;
   Timeline timeline;
   std::vector<Stream*> polled_streams;
   std::deque<DeviceState> devices;

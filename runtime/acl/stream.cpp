@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/acl/call.h"
+#include "runtime/acl/stream_check.h"
 #include "runtime/ascendc/printed_text.h"
 
 namespace ascsim::acl {
@@ -13,11 +14,7 @@ Refusal chip_error(const Command& command, Outcome outcome) {
   const bool hung = outcome == Outcome::timeout;
   const std::string message = command.name + (hung ? " never finished" : " faulted");
   if (!command.kernel) return {hung ? ACL_ERROR_RT_TASK_TIMEOUT : ACL_ERROR_RT_SYS_DMA, message};
-  if (command.kernel->kernel.type == KernelType::vector) {
-    return {hung ? ACL_ERROR_RT_VECTOR_CORE_TIMEOUT : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
-            "kernel " + message};
-  }
-  return {hung ? ACL_ERROR_RT_AICORE_TIMEOUT : ACL_ERROR_RT_AICORE_EXCEPTION, "kernel " + message};
+  return {chip_code_of(std::get<KernelWork>(command.work), outcome), "kernel " + message};
 }
 
 }  // namespace
@@ -25,6 +22,7 @@ Refusal chip_error(const Command& command, Outcome outcome) {
 Stream::Stream(Runtime& runtime, DeviceState& owner, std::shared_ptr<Context> its_context)
     : device(owner), context(std::move(its_context)), id(owner.hardware.create_stream()), runtime_(runtime) {
   device.streams.emplace(id, this);
+  if (runtime.checker) check_ = std::make_unique<StreamCheck>(*runtime.checker, id);
 }
 
 Stream::~Stream() { device.streams.erase(id); }
@@ -32,6 +30,7 @@ Stream::~Stream() { device.streams.erase(id); }
 void Stream::push(CommandPtr command, Continuation then) {
   const TaskId task = command->uses_engine() ? runtime_.next_task_id++ : 0;
   runtime_.timeline.count_pending(command->visibility, +1);
+  if (check_) check_->on_push(*command, context != nullptr);
   queue_.push_back({std::move(command), std::move(then), task, this_thread().id()});
   if (context && context->failure) return abort(context->failure);
   pump();
@@ -49,6 +48,14 @@ void Stream::abort(const Refusal& reason) {
   drop_until_ = pushed();
   if (running_) device.hardware.cancel(id);
   pump();
+}
+
+void Stream::host_has_waited() {
+  if (check_) check_->host_has_waited();
+}
+
+void Stream::follow_all() {
+  if (check_) check_->follow_all();
 }
 
 void Stream::pump() {
@@ -74,6 +81,7 @@ void Stream::start() {
     return fail(refusal);
   }
   running_ = true;
+  if (check_) check_->on_start(*command, task);
   if (command->signal || command->condition) task.work = begin_wait(*command);
   device.hardware.enqueue(id, std::move(task));
 }
@@ -114,11 +122,16 @@ void Stream::on_end(Outcome outcome) {
   if (command.kernel) ascendc::write_printed_text(queue_.front().task);
   if (gate_) end_wait();
   Refusal error;
+  try {
+    if (check_) check_->on_end(command, outcome);
+  } catch (const Refusal& refusal) {
+    error = refusal;
+  }
   if (std::exchange(wait_expired_, false)) {
     error = {ACL_ERROR_RT_WAIT_TIMEOUT, command.name + " timed out"};
   } else if (outcome == Outcome::fault || outcome == Outcome::timeout) {
     error = chip_error(command, outcome);
-  } else if (outcome == Outcome::done && command.effect) {
+  } else if (outcome == Outcome::done && command.effect && !error) {
     try {
       command.effect();
     } catch (const Refusal& refusal) {
@@ -154,6 +167,7 @@ void Stream::retire(const Refusal& result) {
   const Entry entry = std::move(queue_.front());
   queue_.pop_front();
   ++finished_;
+  if (check_) check_->on_retire(*entry.command);
   if (result && !failure) failure = result;
   runtime_.timeline.count_pending(entry.command->visibility, -1);
   if (entry.command->on_end) entry.command->on_end(*this, result);

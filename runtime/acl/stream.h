@@ -9,6 +9,7 @@
 namespace ascsim::acl {
 
 class Runtime;
+class StreamCheck;
 struct Context;
 struct DeviceState;
 struct GroupUpdate;
@@ -36,6 +37,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void abort(const Refusal& reason);
   // Tries the running command's condition; true if the stream no longer waits for it.
   bool poll();
+  // For the checker: the host has seen the stream's work end; the stream goes on after all work that has
+  // ended.
+  void host_has_waited();
+  void follow_all();
 
   // Commands end in order, so the n-th pushed has ended once finished() reaches n.
   std::int64_t pushed() const { return finished_ + std::ssize(queue_); }
@@ -76,6 +81,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void retire(const Refusal& result);
 
   Runtime& runtime_;
+  std::unique_ptr<StreamCheck> check_;  // null without a checker
   std::deque<Entry> queue_;
   std::int64_t finished_ = 0;
   bool running_ = false;

@@ -77,7 +77,8 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
     const auto queried = runtime.stream(stream);
     require_not_capturing(*queried);
     *status = queried->pending() == 0 ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
-    if (queried->pending() > 0) runtime.timeline.note_fruitless_query();
+    if (queried->pending() > 0) return runtime.timeline.note_fruitless_query();
+    queried->host_has_waited();
   });
 }
 

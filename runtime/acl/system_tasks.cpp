@@ -77,6 +77,11 @@ struct RandomTask {
     return buffer;
   }
 
+  checker::Touches touches() const {
+    return {output(count.read()).touch(Access::write), counter.touch(Access::write),
+            /*from_is_counter=*/true};
+  }
+
   void move_values() const {
     const std::uint64_t elements = count.read();
     const Buffer values = output(elements);
@@ -135,7 +140,11 @@ aclError aclrtReduceAsync(void* dst, const void* src, uint64_t count, aclrtReduc
                        before.empty() ? src : before.data(), to.bytes() / size_of(element));
     };
     const TransferWork work{Engine::sdma, from.range_on(target->device), to.range_on(target->device), true};
-    runtime.submit(*target, {.name = "reduce", .op = "reduce", .work = work, .effect = move_values});
+    runtime.submit(
+        *target,
+        {.name = "reduce", .op = "reduce", .work = work, .effect = move_values, .touches = [to, from] {
+           return checker::Touches{to.touch(Access::update), from.touch(Access::read)};
+         }});
   });
 }
 
@@ -154,10 +163,11 @@ aclError aclrtRandomNumAsync(const aclrtRandomNumTaskInfo* taskInfo, aclrtStream
       task.work = TransferWork{.engine = Engine::random,
                                .destination = random->output(random->count.read()).range_on(random->device)};
     };
-    runtime.submit(
-        *target,
-        {.name = "random", .op = "random", .work = TransferWork{}, .prepare = prepare, .effect = [random] {
-           random->move_values();
-         }});
+    runtime.submit(*target, {.name = "random",
+                             .op = "random",
+                             .work = TransferWork{},
+                             .prepare = prepare,
+                             .effect = [random] { random->move_values(); },
+                             .touches = [random] { return random->touches(); }});
   });
 }

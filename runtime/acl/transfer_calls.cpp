@@ -29,6 +29,9 @@ struct Copy {
     Command command{.name = "memcpy", .effect = [copy = *this] { copy.move_values(); }};
     command.visibility = to.visibility_of_a_store();
     if (stays_on_host()) return command;
+    command.touches = [touches = checker::Touches{to.touch(Access::write), from.touch(Access::read)}] {
+      return touches;
+    };
     TransferWork work{.source = from.range_on(device), .destination = to.range_on(device)};
     require_in_range(work.source || work.destination, "neither side of the copy is on the stream's device");
     if (to.device() != nullptr && from.device() != nullptr) {
@@ -65,6 +68,8 @@ void copy_later(Runtime& runtime, const Copy& copy, Stream& stream) {
   }
   Command command = copy.command_for(stream.device);
   const bool is_pageable = copy.to.is_pageable() || copy.from.is_pageable();
+  command.reads_pinned_memory =
+      !is_pageable && command.touches && copy.from.device() == nullptr && copy.from.has_values();
   if (!is_pageable || (stream.flags & ACL_STREAM_PERSISTENT) != 0)
     return runtime.submit(stream, std::move(command));
   require_in_range(!stream.track && !stream.update, "a copy of pageable memory cannot be captured");
@@ -109,6 +114,7 @@ struct Fill {
     Command command{.name = "memset", .effect = [fill = *this] { fill.move_values(); }};
     command.visibility = to.visibility_of_a_store();
     if (to.device() == nullptr) return command;
+    command.touches = [touches = checker::Touches{to.touch(Access::write)}] { return touches; };
     command.op = "memset";
     command.work = TransferWork{.destination = to.range_on(*to.device())};
     return command;
@@ -141,7 +147,7 @@ void fill_later(Runtime& runtime, const Fill& fill, Stream& stream) {
 
 // Moving nothing succeeds before any check.
 template <typename Body>
-aclError transfer_call(const char* name, bool is_empty, const Body& body) {
+aclError transfer_call(CallName name, bool is_empty, const Body& body) {
   return api_call(name, is_empty ? Cost::call : Cost::submit, [&](Runtime& runtime) {
     if (!is_empty) body(runtime);
   });

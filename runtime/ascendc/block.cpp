@@ -16,8 +16,19 @@ void run_block(ScalarUnit& unit, const Kernel& kernel, const void* arguments) {
   state.outer_site = nullptr;
   state.system_workspace = nullptr;
   ascendc::start_block_locals(unit);
+  const Site set_earlier = state.inherits_atomic ? state.atomic_site : nullptr;
   const bool has_own_code = unit.core().kind == CoreKind::cube && kernel.cube_entry != nullptr;
   (has_own_code ? kernel.cube_entry : kernel.entry)(arguments);
+
+  state.inherits_atomic = state.atomic != abi::Atomic::none;
+  state.inherits_mask = state.mask_is_count || (state.mask[0] & state.mask[1]) != ~std::uint64_t{0};
+  if (state.inherits_atomic && state.atomic_site != set_earlier) {
+    ascendc::Call(state.atomic_site)
+        .mistake("mode-left-on",
+                 "the atomic mode set here is still on when the kernel ends, so a later kernel's stores may "
+                 "add instead of overwriting",
+                 "call SetAtomicNone after the last atomic store", nullptr, Severity::warning);
+  }
 }
 
 std::int64_t abi::query(Query what) {

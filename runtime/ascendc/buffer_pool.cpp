@@ -13,6 +13,8 @@ using AscendC::TPosition;
 constexpr std::array<Flag, 3> kPresetFlags{
     {{Pipe::cube, Pipe::mte1, 0}, {Pipe::cube, Pipe::mte1, 1}, {Pipe::cube, Pipe::mte1, 2}}};
 
+constexpr std::size_t kMostBuffers = 64;
+
 TPosition buffer_position(const abi::Queue& queue) {
   return space_of(queue.to) == Space::gm || space_of(queue.from) == Space::l0c ? queue.from : queue.to;
 }
@@ -37,6 +39,7 @@ void BufferPool::forget() {
   buffers_.clear();
   queues_.clear();
   placed_ = {};
+  layout_.clear();
   events_ = {};
   tags_.clear();
 }
@@ -61,6 +64,7 @@ void BufferPool::reset(const Call& call) {
   buffers_.clear();
   queues_.clear();
   placed_ = {};
+  layout_.clear();
 }
 
 void BufferPool::reset(const Call& call, abi::Pool& pool) {
@@ -81,9 +85,41 @@ void BufferPool::close(const Call& call, bool drain) {
   forget();
 }
 
+void BufferPool::note_placed(const Call& call, Space space, Address begin, Address end) {
+  if (call.unit.watcher == nullptr || !has_space(call.unit.core().kind, space)) return;
+  layout_.emplace_back(Region{space, begin, end - begin}, call.site);
+  if (layout_.size() == kMostBuffers + 1)
+    call.mistake("queue-misuse", "a TPipe holds at most 64 buffers",
+                 "merge buffers, or cut several tensors from one TBuf");
+  const Bytes capacity = capacity_of(call.chip(), space);
+  // Finding lines is slow, so each core tells of an overflow once.
+  if (end <= capacity || std::exchange(overflow_site_, call.site) == call.site || begin > capacity) return;
+  std::string table;
+  for (const auto& [region, site] : layout_) {
+    if (region.space != space) continue;
+    const std::optional<Location> place = locate(site);
+    table += fmt::format("{} {} bytes{}", table.empty() ? ":" : ",", region.run,
+                         place ? fmt::format(" (line {})", place->line) : "");
+  }
+  call.mistake(
+      "local-memory-overflow",
+      fmt::format("the buffers need {} bytes of {}, which holds {}{}", end, name_of(space), capacity, table),
+      "use smaller tiles; a queue with two buffers takes twice the size given");
+}
+
+void BufferPool::require_scratch(const Call& call, const char* name) const {
+  const UbConfig& ub = call.chip().ub;
+  if (ub.scratch == 0 || placed_[Space::ub] <= ub.size - ub.scratch) return;
+  call.mistake("local-memory-overflow",
+               fmt::format("{} overwrites the top {} bytes of UB, and the buffers reach up to byte {}", name,
+                           ub.scratch, placed_[Space::ub] - 1),
+               fmt::format("keep all buffers within {} bytes", ub.size - ub.scratch));
+}
+
 abi::Tensor BufferPool::place(const Call& call, TPosition position, Bytes bytes, abi::Pool* pool) {
   Address& next = pool != nullptr ? pool->next : placed_[space_of(position)];
   const Address address = std::exchange(next, next + round_up(bytes, kBlockBytes));
+  if (pool == nullptr) note_placed(call, space_of(position), address, next);
   call.unit.spend(call.chip().scalar.call, call.site);
   return {
       .address = address, .bits = (next - address) * 8, .begin = address, .end = next, .position = position};
@@ -128,7 +164,8 @@ std::int32_t& BufferPool::tag_of(const abi::Tensor& tensor) {
 
 BufferPool::Queue& BufferPool::queue_of(const Call& call, const abi::Queue& queue) {
   if (queue.id < 0 || queue.id >= std::ssize(queues_))
-    call.fault("queue-misuse", "a queue is used before InitBuffer");
+    call.fault("queue-misuse", "a queue is used before InitBuffer",
+               "call the TPipe's InitBuffer on it first");
   call.unit.spend(call.chip().scalar.call, call.site);
   return queues_[queue.id];
 }
@@ -137,11 +174,13 @@ BufferPool::Buffer& BufferPool::buffer_of(const Call& call, const abi::Queue& qu
                                           const abi::Tensor& tensor, const char* action) {
   const Queue& owner = queue_of(call, queue);
   if (tensor.buffer < owner.first || tensor.buffer >= owner.first + owner.size) {
-    call.fault("queue-misuse", fmt::format("{} is given a tensor that did not come from this queue", action));
+    call.fault("queue-misuse", fmt::format("{} is given a tensor that did not come from this queue", action),
+               "give each tensor back to the queue that it came from");
   }
   Buffer& buffer = buffers_[tensor.buffer];
   if (buffer.use == Use::idle)
-    call.fault("queue-misuse", fmt::format("{} is given a tensor that was already freed", action));
+    call.fault("queue-misuse", fmt::format("{} is given a tensor that was already freed", action),
+               "call FreeTensor once for each AllocTensor, after the last use");
   return buffer;
 }
 
@@ -163,7 +202,8 @@ Flag BufferPool::spare_event(const Call& call, Flag route) const {
 void BufferPool::out_of_events(const Call& call, Flag route) {
   call.fault("queue-misuse",
              fmt::format("all 8 event ids of {}_{} are in use; one position holds at most 8 buffers",
-                         api_name_of(route.from), api_name_of(route.to)));
+                         api_name_of(route.from), api_name_of(route.to)),
+             "use fewer buffers in this position, or release event ids");
 }
 
 void BufferPool::signal(const Call& call, Buffer& buffer, Flag route) {
@@ -192,11 +232,19 @@ abi::Tensor BufferPool::allocate(const Call& call, const abi::Queue& queue) {
   }
   call.fault("queue-misuse",
              fmt::format("AllocTensor finds none of the queue's {} buffers free; is a FreeTensor missing?",
-                         owner.size));
+                         owner.size),
+             "call FreeTensor on every path, or give the queue more buffers");
 }
 
 void BufferPool::enqueue(const Call& call, const abi::Queue& queue, const abi::Tensor& tensor, Flag route) {
   Buffer& buffer = buffer_of(call, queue, tensor, "EnQue");
+  if (queue.depth > 0 &&
+      std::ranges::count(buffers_of(queues_[queue.id]), Use::queued, &Buffer::use) >= queue.depth) {
+    call.mistake("queue-misuse",
+                 fmt::format("EnQue finds the queue full at its depth of {}; the chip would drop the tensor",
+                             queue.depth),
+                 "call DeQue first, or declare a deeper queue");
+  }
   signal(call, buffer, route);
   buffer.use = Use::queued;
   buffer.queued_as = enqueued_++;
@@ -208,7 +256,9 @@ abi::Tensor BufferPool::dequeue(const Call& call, const abi::Queue& queue, const
     if (buffer.use != Use::queued || (tensor != nullptr && tensor->buffer != buffer.tensor.buffer)) continue;
     if (oldest == nullptr || buffer.queued_as < oldest->queued_as) oldest = &buffer;
   }
-  if (oldest == nullptr) call.fault("queue-misuse", "DeQue finds the queue empty; is an EnQue missing?");
+  if (oldest == nullptr)
+    call.fault("queue-misuse", "DeQue finds the queue empty; is an EnQue missing?",
+               "call EnQue before DeQue on every path");
   await(call, *oldest);
   oldest->use = Use::held;
   return oldest->tensor;

@@ -39,6 +39,12 @@ class BufferPool {
   void free(const Call& call, const abi::Queue& queue, const abi::Tensor& tensor);
   void await_freed(const Call& call, const abi::Queue& queue);
   int count(const Call& call, const abi::Queue& queue, abi::QueueCount what);
+  // For a call that the chip gives the top of UB to work in.
+  void require_scratch(const Call& call, const char* name) const;
+  bool was_freed(const abi::Tensor& tensor) const {
+    return tensor.buffer < std::ssize(buffers_) && buffers_[tensor.buffer].use == Use::idle &&
+           buffers_[tensor.buffer].tensor.begin == tensor.begin && buffers_[tensor.buffer].pending;
+  }
 
   // The pipes are those of `route`, and the id the lowest not in use.
   Flag find_event(const Call& call, Flag route, bool reserve);
@@ -62,6 +68,7 @@ class BufferPool {
     bool retired = false;  // its pool was reset
   };
 
+  void note_placed(const Call& call, Space space, Address begin, Address end);
   Queue& queue_of(const Call& call, const abi::Queue& queue);
   std::span<Buffer> buffers_of(const Queue& queue) {
     return std::span{buffers_}.subspan(queue.first, queue.size);
@@ -76,6 +83,8 @@ class BufferPool {
   std::int64_t enqueued_ = 0;
   std::map<std::pair<Space, Address>, std::int32_t> tags_;
   PerSpace<Bytes> placed_{};
+  std::vector<std::pair<Region, Site>> layout_;  // for the table in an overflow's report
+  Site overflow_site_ = nullptr;
   PerPipe<PerPipe<std::uint8_t>> events_{};
 };
 

@@ -36,14 +36,18 @@ struct CoreState {
   CubeState cube;
   BufferPool buffers;
   Site outer_site = nullptr;  // while a CompositeCall lasts
+  // The calls that switched the two modes on, and whether an earlier block or kernel made them.
+  Site atomic_site = nullptr, mask_site = nullptr;
+  bool inherits_atomic = false, inherits_mask = false;
 
   void reset_mask() {
     mask.fill(~std::uint64_t{0});
-    mask_is_count = false;
+    mask_is_count = inherits_mask = false;
   }
   void reset_registers() {
     reset_mask();
     atomic = abi::Atomic::none;
+    inherits_atomic = false;
   }
 };
 
@@ -85,7 +89,11 @@ class Call {
   }
   Space space_in(const abi::Tensor& tensor) const {
     if (tensor.position == AscendC::TPosition::MAX) [[unlikely]]
-      fault("queue-misuse", "a LocalTensor is used before it has a buffer");
+      fault("queue-misuse", "a LocalTensor is used before it has a buffer",
+            "get it from AllocTensor, DeQue or a TBuf's Get first");
+    if (tensor.buffer >= 0 && state.buffers.was_freed(tensor)) [[unlikely]]
+      mistake("queue-misuse", "a tensor is used after FreeTensor",
+              "move FreeTensor after the tensor's last use");
     return space_of(tensor.position);
   }
 
@@ -108,8 +116,16 @@ class Call {
   // Waits until pipe V has written them.
   const VectorResults& vector_results() const;
 
-  [[noreturn]] void fault(std::string_view kind, const std::string& message) const {
-    unit.fault(kind, message, site);
+  // For the checker: a mistake that the chip lets pass.
+  void mistake(std::string_view kind, std::string message, std::string remedy, Site cause = nullptr,
+               Severity severity = Severity::error) const;
+  // Faults unless a local operand starts where its memory can be addressed.
+  void require_aligned(const Operand& operand) const {
+    if (operand.space != Space::gm && operand.address % kFractalBytes != 0) check_alignment(operand);
+  }
+
+  [[noreturn]] void fault(std::string_view kind, const std::string& message, const char* remedy = "") const {
+    unit.fault(kind, message, site, remedy);
   }
   [[noreturn]] void unsupported(const std::string& what) const {
     fault("unsupported", what + " is not supported");
@@ -123,13 +139,20 @@ class Call {
     return *unit;
   }
   [[noreturn]] static void called_from_host();
+  void check_alignment(const Operand& operand) const;
 };
 
 // A call that the library carries out through further API calls, which all report the kernel's own line.
 class CompositeCall : public Call {
  public:
-  explicit CompositeCall(const Call& call) : Call(call), enclosing_(std::exchange(state.outer_site, site)) {}
-  ~CompositeCall() { state.outer_site = enclosing_; }
+  explicit CompositeCall(const Call& call) : Call(call), enclosing_(std::exchange(state.outer_site, site)) {
+    if (unit.watcher != nullptr) unit.watcher->in_library = true;
+  }
+  ~CompositeCall() {
+    state.outer_site = enclosing_;
+    if (unit.watcher != nullptr && enclosing_ == nullptr)
+      unit.watcher->in_library = unit.watcher->exchanging_flags = false;
+  }
   CompositeCall(const CompositeCall&) = delete;
   CompositeCall& operator=(const CompositeCall&) = delete;
 

@@ -104,6 +104,7 @@ void quantise(const Call& call, const Tensor& destination, const Tensor& source,
         vector_instruction(call, "CastDequant", Flow::lanes, VectorClass::simple, sweep);
     Operand halves = operand_of(call, sweep, {&destination, Access::write, bits_of(int16), lanes.strides[0]});
     halves.run = kLanesPerBlock;
+    halves.lanes.bytes = 1;
     halves.address += upper_half ? kLanesPerBlock : 0;
     instruction.operands = {
         halves, operand_of(call, sweep, {&source, Access::read, bits_of(int16), lanes.strides[1]})};

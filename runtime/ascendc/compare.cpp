@@ -190,7 +190,9 @@ void select(SELMODE mode, const Tensor& destination, const Tensor* bits, const T
   if (bits != nullptr)
     operands.push_back({bits, Access::read, 1, {1, mode == SELMODE::VSEL_CMPMASK_SPR ? 0 : 1}});
   const std::optional<std::uint64_t> value = scalar != nullptr ? std::optional{*scalar} : std::nullopt;
-  for (const auto& instruction : lane_instructions(call, "Select", VectorClass::simple, operands, lanes)) {
+  if (mode != SELMODE::VSEL_CMPMASK_SPR) call.state.buffers.require_scratch(call, "Select");
+  for (auto& instruction : lane_instructions(call, "Select", VectorClass::simple, operands, lanes)) {
+    instruction.instruction.selects = true;
     if (bits == nullptr) {
       select_by_register(call, mode, type, instruction);
     } else if (right != nullptr) {

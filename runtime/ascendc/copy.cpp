@@ -17,6 +17,17 @@ namespace {
 constexpr int kBurstCountMask = (1 << 12) - 1;
 constexpr std::uint32_t kBurstBytesMask = (1 << 21) - 1;
 
+// What the hardware keeps of a parameter.
+std::int64_t narrowed(const Call& call, const char* name, std::int64_t value, std::int64_t mask) {
+  if (value > mask) [[unlikely]] {
+    call.mistake("field-overflow",
+                 fmt::format("{} is {}, but its field holds at most {}, so the copy takes it as {}", name,
+                             value, mask, value & mask),
+                 "split the copy into several");
+  }
+  return value & mask;
+}
+
 Operand bursts(const Call& call, const Tensor& tensor, Access access, std::int64_t count, Bytes length,
                Bytes gap) {
   return call.operand(tensor, access, length, {{{count, length + gap}}});
@@ -35,8 +46,8 @@ void copy_bursts(const Call& call, const Tensor& destination, const Tensor& sour
 void load_padded(const Call& call, const Tensor& destination, const Tensor& source,
                  const AscendC::DataCopyExtParams& params, const Padding& padding) {
   const int element = size_of(destination.type);
-  const std::int64_t count = params.blockCount & kBurstCountMask;
-  const Bytes length = params.blockLen & kBurstBytesMask;
+  const std::int64_t count = narrowed(call, "blockCount", params.blockCount, kBurstCountMask);
+  const Bytes length = narrowed(call, "blockLen", params.blockLen, kBurstBytesMask);
   const Bytes left = padding.left * element;
   const Bytes padded = round_up(left + length + padding.right * element, kBlockBytes);
   const Move move =
@@ -78,14 +89,22 @@ void convert_to_nz(const OperandData& data) {
 }  // namespace
 
 void copy(const Tensor& destination, const Tensor& source, std::int64_t bits) {
-  copy_bursts(ASCSIM_CALL(), destination, source, 1, round_down(bits / 8, kBlockBytes), 0, 0);
+  const Call call = ASCSIM_CALL();
+  const Bytes moved = round_down(bits / 8, kBlockBytes);
+  copy_bursts(call, destination, source, 1, moved, 0, 0);
+  const auto is_here = [&](const Tensor& tensor) {
+    return has_space(call.unit.core().kind, call.space_in(tensor));
+  };
+  if (moved < bits / 8 && call.unit.watcher != nullptr && is_here(destination) && is_here(source))
+    call.unit.watcher->on_truncation(call.operand(destination, Access::write, bits / 8 - moved, {}, moved),
+                                     call.site);
 }
 
 void copy(const Tensor& destination, const Tensor& source, const AscendC::DataCopyParams& params) {
   const Call call = ASCSIM_CALL();
   const Bytes unit = length_unit(call, destination);
-  copy_bursts(call, destination, source, params.blockCount & kBurstCountMask, params.blockLen * unit,
-              params.srcStride * kBlockBytes, params.dstStride * unit);
+  copy_bursts(call, destination, source, narrowed(call, "blockCount", params.blockCount, kBurstCountMask),
+              params.blockLen * unit, params.srcStride * kBlockBytes, params.dstStride * unit);
 }
 
 void copy(const Tensor& destination, const Tensor& source, const AscendC::Nd2NzParams& params) {
@@ -108,8 +127,8 @@ void copy_padded(const Tensor& destination, const Tensor& source, const AscendC:
                  const Padding& padding) {
   const Call call = ASCSIM_CALL();
   if (call.space_in(source) == Space::gm) return load_padded(call, destination, source, params, padding);
-  const std::int64_t count = params.blockCount & kBurstCountMask;
-  const Bytes length = params.blockLen & kBurstBytesMask;
+  const std::int64_t count = narrowed(call, "blockCount", params.blockCount, kBurstCountMask);
+  const Bytes length = narrowed(call, "blockLen", params.blockLen, kBurstBytesMask);
   const Bytes source_gap = round_up(length, kBlockBytes) - length + params.srcStride * kBlockBytes;
   issue_plain(call, make_move(call, "DataCopyPad", destination,
                               bursts(call, destination, Access::write, count, length, params.dstStride),
@@ -118,7 +137,12 @@ void copy_padded(const Tensor& destination, const Tensor& source, const AscendC:
 
 void set_pad_value(std::uint64_t value) { ASCSIM_CALL().set_register(&ascendc::CoreState::pad_value, value); }
 
-void set_atomic(Atomic mode) { ASCSIM_CALL().set_register(&ascendc::CoreState::atomic, mode); }
+void set_atomic(Atomic mode) {
+  const Call call = ASCSIM_CALL();
+  call.set_register(&ascendc::CoreState::atomic, mode);
+  call.state.atomic_site = call.site;
+  call.state.inherits_atomic = false;
+}
 
 void set_atomic_type(DType type) {
   using enum DType;

@@ -17,12 +17,21 @@ Pipe pipe_of(const Call& call, int pipe) {
 }
 
 // Only a cube core's mode 4 has more than four bits of id.
-int cross_core_id(const Call& call, int mode, int id) { return id & (mode == 4 && call.on_cube() ? 31 : 15); }
+int cross_core_id(const Call& call, int mode, int id) {
+  const int kept = id & (mode == 4 && call.on_cube() ? 31 : 15);
+  if (kept != id) {
+    call.mistake("field-overflow", fmt::format("cross-core flag {} is taken as flag {}", id, kept),
+                 "use ids 0 to 10; SyncAll takes 11 to 14", nullptr, Severity::warning);
+  }
+  return kept;
+}
 
 }  // namespace
 
 Flag ascendc::flag_of(const Call& call, AscendC::HardEvent event, int id) {
-  if (id < 0 || id > 7) call.fault("unmatched-flag", fmt::format("event id {} is outside 0 to 7", id));
+  if (id < 0 || id > 7)
+    call.fault("unmatched-flag", fmt::format("event id {} is outside 0 to 7", id),
+               "use ids 0 to 5, or FetchEventID");
   const auto pipes = static_cast<int>(event);
   return {pipe_of(call, pipes >> 4), pipe_of(call, pipes & 15), static_cast<std::uint8_t>(id)};
 }

@@ -162,6 +162,7 @@ void compress(const Tensor& destination, const Tensor& source, const Tensor* bit
                                                 {{{}, {repeats, params.src1RepeatStride * kBlockBytes}}}));
   instruction.vector_class = VectorClass::compress;
   instruction.wide_elements = size >= 4;
+  instruction.selects = true;
   instruction.repeats = ceil_div(lanes * size, kRepeatBytes) * repeats;
   call.state.mask_is_count = false;
   if (count >= 0) call.state.reset_mask();

@@ -114,6 +114,7 @@ void issue_product(const Call& call, const Tensor& c, const Tensor& a, const Ten
     const Tensor table = bias != nullptr ? *bias : Tensor{.position = AscendC::TPosition::C2};
     instruction.operands.push_back(call.operand(table, Access::read, Bytes{4} * params.n));
   }
+  for (const Operand& operand : instruction.operands) call.require_aligned(operand);
   instruction.cube_rate = rate;
   instruction.macs = b_depth * rows * columns * kFractalRows * kFractalRows * width;
   instruction.interlocked = params.unitFlag != 0;

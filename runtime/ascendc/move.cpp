@@ -55,6 +55,8 @@ Move make_move(const Call& call, const char* name, const abi::Tensor& to, const 
   if (!pipe)
     call.unsupported(
         fmt::format("{} from {} to {}", name, name_of(source.space), name_of(destination.space)));
+  call.require_aligned(destination);
+  call.require_aligned(source);
   Move move{call.instruction(name, *pipe, Flow::copy, {destination, source})};
   Instruction& instruction = move.instruction;
   if (across) instruction.operands.front().peer = destination.peer.value_or(0);
@@ -63,6 +65,13 @@ Move make_move(const Call& call, const char* name, const abi::Tensor& to, const 
   if (destination.space == Space::gm && call.state.atomic != abi::Atomic::none) {
     instruction.operands.front().access = Access::update;
     move.store = {call.state.atomic, call.state.atomic_type};
+    if (call.state.inherits_atomic) {
+      call.mistake(
+          "mode-left-on",
+          fmt::format("{} stores atomically, in a mode that an earlier block or kernel left on", name),
+          "call SetAtomicNone there after the last atomic store, or InitSocState at the start of this kernel",
+          call.state.atomic_site);
+    }
   }
   if (*pipe == Pipe::vector)
     instruction.repeats = ceil_div(destination.run, kRepeatBytes) * destination.runs();

@@ -52,6 +52,12 @@ struct Reduction {
     return false;
   }
 
+  LaneLayout result_lanes(Bytes bytes) const {
+    LaneLayout layout{static_cast<std::uint8_t>(bytes), static_cast<std::uint8_t>(sweep.lanes / group)};
+    for (int i = 0; i < layout.per_repeat; ++i) layout.mask[0] |= std::uint64_t{group_active(i * group)} << i;
+    return layout;
+  }
+
   void reduce_repeat(const OperandData& data, std::int64_t repeat, Floats& lanes, Floats& results) const {
     alignas(64) std::array<std::byte, kRepeatBytes> packed;
     ascendc::pack_repeats(data.operand(1), data[1], repeat, 1, kRepeatBytes, packed.data());
@@ -159,7 +165,9 @@ std::int64_t issue_reduction(const Call& call, const char* name, ReduceType type
         call.operand(destination, Access::write, ceil_div(sweep.reach(), group) * result_bytes,
                      {{{}, {sweep.repeats, stride}}}, sweep.first_repeat * stride),
         operand_of(call, sweep, {&source, Access::read, bits_of(dtype), lanes.strides[1]})};
-    call.unit.issue(instruction, Reduction{type, order, dtype, group, sweep, &call.state.results.reduce});
+    const Reduction reduction{type, order, dtype, group, sweep, &call.state.results.reduce};
+    instruction.operands.front().lanes = reduction.result_lanes(result_bytes);
+    call.unit.issue(instruction, reduction);
     if (sweep.reach() > 0) repeats += sweep.repeats;
   }
   return repeats;
@@ -226,7 +234,7 @@ void reduce(ReduceType type, ReduceSpan span, ReduceOrder order, const Tensor& d
 
 void reduce_all(ReduceType type, bool with_index, const Tensor& destination, const Tensor& source,
                 const Tensor* scratch, const Lanes& lanes) {
-  const Call call = ASCSIM_CALL();
+  const ascendc::CompositeCall call(ASCSIM_CALL());
   const char* name = std::array{"ReduceSum", "ReduceMax", "ReduceMin"}[static_cast<int>(type)];
   require_reducible(call, name, type, source.type, destination.type);
   if (scratch == nullptr) return sum_in_order(call, destination, source, lanes);

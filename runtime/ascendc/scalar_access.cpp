@@ -19,8 +19,29 @@ std::optional<ScalarAccess> element_access(const Call& call, const abi::Tensor& 
   if (!has_space(call.unit.core().kind, space)) return std::nullopt;
   if (space != Space::gm && space != Space::ub)
     call.unsupported(fmt::format("scalar access to {}", name_of(space)));
-  return ScalarAccess{space, call.address_of(space, tensor.address + offset), bytes, call.site,
-                      /*auto_synced=*/true};
+  return ScalarAccess{.space = space,
+                      .address = call.address_of(space, tensor.address + offset),
+                      .bytes = bytes,
+                      .site = call.site,
+                      .auto_synced = true,
+                      .tensor_begin = call.address_of(space, tensor.begin),
+                      .tensor_end = call.address_of(space, tensor.end)};
+}
+
+// Any other host memory may be the device code's own constants and variables.
+void refuse_host_pointer(ScalarUnit& unit, const void* pointer, Site site) {
+  constexpr std::uintptr_t kReach = 4096;
+  const std::span<const std::byte> arguments = unit.work().arguments;
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  if (address - reinterpret_cast<std::uintptr_t>(arguments.data()) < arguments.size()) return;
+  for (std::size_t at = 0; at + sizeof address <= arguments.size(); at += sizeof address) {
+    std::uintptr_t argument = 0;
+    std::memcpy(&argument, &arguments[at], sizeof argument);
+    if (argument < kReach || address - argument >= kReach) continue;
+    unit.fault("host-pointer",
+               fmt::format("the kernel follows {}, a pointer to host memory among its arguments", pointer),
+               site, ScalarUnit::kHostPointerRemedy);
+  }
 }
 
 // Mapped host memory is not cached, so every access crosses the host link.
@@ -60,7 +81,7 @@ void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
   if (!DeviceMemory::device_of(pointer)) {
     const std::optional<Address> address = unit->memory().ub_address_of(pointer);
     if (!address) {
-      reaches_host(Call(site), access, write);
+      if (!reaches_host(Call(site), access, write)) refuse_host_pointer(*unit, pointer, site);
       return;
     }
     access.space = Space::ub;
@@ -107,6 +128,7 @@ void* abi::element_reference(const Tensor& tensor, std::int64_t offset, int byte
   if (!access) return call.unit.memory().base_of(Space::l1);
   if (access->space != Space::gm || !call.is_mapped_from_host(access->address, access->address + bytes))
     call.unit.order(*access, /*write=*/true);
+  if (call.unit.watcher != nullptr) call.unit.watcher->on_reference(*access);
   return call.unit.memory().base_of(access->space) + access->address;
 }
 

@@ -19,6 +19,7 @@ class Counters {
   // What the core did before must be complete when another sees its counter move.
   Counters(const Call& call, const Tensor& slots, const Tensor& staging, Bytes slot_bytes = kBlockBytes)
       : call_(call), slots_(slots), staging_(staging), slot_bytes_(slot_bytes) {
+    if (call.unit.watcher != nullptr) call.unit.watcher->exchanging_flags = true;
     drain();
   }
 

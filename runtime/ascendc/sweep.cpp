@@ -24,6 +24,24 @@ Sweep masked_sweep(int lanes, std::int64_t repeats, const MaskBits& mask, std::i
           .first_repeat = first_repeat};
 }
 
+void check_mask(const Call& call, const abi::Mask& mask, int per_repeat) {
+  using Form = abi::Mask::Form;
+  CoreState& state = call.state;
+  if (mask.form == Form::leading && !state.mask_is_count && std::cmp_greater(mask.value, per_repeat)) {
+    call.mistake(
+        "field-overflow",
+        fmt::format("the mask is {}, but a repeat of this type has only {} lanes", mask.value, per_repeat),
+        "use more repeats, or the form of the call that takes a count");
+  }
+  if (state.inherits_mask &&
+      (state.mask_is_count || (mask.form != Form::bits && mask.form != Form::leading))) {
+    call.mistake("mode-left-on", "this call uses a vector mask that an earlier block or kernel left behind",
+                 "call SetMaskNorm and ResetMask there, or InitSocState at the start of this kernel",
+                 state.mask_site);
+  }
+  if (mask.form == Form::bits || mask.form == Form::leading) state.inherits_mask = false;
+}
+
 Bytes bytes_per_repeat(int lanes, int bits) { return lanes * bits / 8; }
 
 // The usual length is spelled out so that the copy is inlined.
@@ -120,6 +138,7 @@ Sweeps sweeps_of(const Call& call, const abi::Lanes& lanes, int widest_bits, boo
   CoreState& state = call.state;
   const abi::Mask& mask = lanes.mask;
   if (mask.form == Form::all) return {masked_sweep(per_repeat, lanes.repeats, leading_lanes(per_repeat))};
+  if (mask.form != Form::count) check_mask(call, mask, per_repeat);
   std::optional<std::int64_t> count;
   if (mask.form == Form::count) {
     count = mask.value;
@@ -142,7 +161,9 @@ Sweeps sweeps_of(const Call& call, const abi::Lanes& lanes, int widest_bits, boo
   return sweeps;
 }
 
-Operand operand_of(const Call& call, const Sweep& sweep, const LaneOperand& operand) {
+namespace {
+
+Operand bytes_of(const Call& call, const Sweep& sweep, const LaneOperand& operand) {
   if (sweep.count > 0)
     return call.operand(*operand.tensor, operand.access, ceil_div(sweep.count * operand.bits, 8));
   const Bytes repeat_bytes = bytes_per_repeat(sweep.lanes, operand.bits);
@@ -157,6 +178,17 @@ Operand operand_of(const Call& call, const Sweep& sweep, const LaneOperand& oper
                       sweep.first_repeat * repeat_stride);
 }
 
+}  // namespace
+
+Operand operand_of(const Call& call, const Sweep& sweep, const LaneOperand& operand) {
+  Operand result = bytes_of(call, sweep, operand);
+  if (operand.bits < 8) return result;
+  call.require_aligned(result);
+  result.lanes = {static_cast<std::uint8_t>(operand.bits / 8),
+                  static_cast<std::uint8_t>(sweep.count > 0 ? 0 : sweep.lanes), sweep.mask};
+  return result;
+}
+
 Instruction vector_instruction(const Call& call, const char* name, Flow flow, VectorClass kind,
                                const Sweep& sweep) {
   return {.name = name,
@@ -165,8 +197,7 @@ Instruction vector_instruction(const Call& call, const char* name, Flow flow, Ve
           .site = call.site,
           .vector_class = kind,
           .wide_elements = sweep.lanes <= 64,
-          .repeats = sweep.repeats,
-          .lane_mask = sweep.count > 0 ? leading_lanes(128) : sweep.mask};
+          .repeats = sweep.repeats};
 }
 
 boost::container::static_vector<LaneInstruction, 2> lane_instructions(const Call& call, const char* name,
@@ -245,19 +276,29 @@ void for_each_span(const OperandData& data, const Sweep& sweep, const LaneBits& 
 
 namespace ascsim::abi {
 
-void set_mask_mode(AscendC::MaskMode mode) {
-  ASCSIM_CALL().set_register(&ascendc::CoreState::mask_is_count, mode == AscendC::MaskMode::COUNTER);
+namespace {
+
+void set_mask_bits(const ascendc::Call& call, const ascendc::MaskBits& bits) {
+  call.set_register(&ascendc::CoreState::mask, bits);
+  call.state.inherits_mask &= call.state.mask_is_count;
+  if (!call.state.mask_is_count) call.state.mask_site = call.site;
 }
 
-void set_mask(std::uint64_t high, std::uint64_t low) {
-  ASCSIM_CALL().set_register(&ascendc::CoreState::mask, ascendc::MaskBits{low, high});
+}  // namespace
+
+void set_mask_mode(AscendC::MaskMode mode) {
+  const ascendc::Call call = ASCSIM_CALL();
+  call.set_register(&ascendc::CoreState::mask_is_count, mode == AscendC::MaskMode::COUNTER);
+  call.state.mask_site = call.site;
+  call.state.inherits_mask = false;
 }
+
+void set_mask(std::uint64_t high, std::uint64_t low) { set_mask_bits(ASCSIM_CALL(), {low, high}); }
 
 void set_mask_length(std::int64_t length, AscendC::MaskMode mode) {
   const auto count = static_cast<std::uint64_t>(length);
-  ASCSIM_CALL().set_register(&ascendc::CoreState::mask, mode == AscendC::MaskMode::COUNTER
-                                                            ? ascendc::MaskBits{count}
-                                                            : ascendc::leading_lanes(count));
+  set_mask_bits(ASCSIM_CALL(), mode == AscendC::MaskMode::COUNTER ? ascendc::MaskBits{count}
+                                                                  : ascendc::leading_lanes(count));
 }
 
 }  // namespace ascsim::abi

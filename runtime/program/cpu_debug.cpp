@@ -1,5 +1,6 @@
 // The CPU debug interface, on top of ACL.
 #include "acl/acl.h"
+#include "runtime/session.h"
 #include "tikicpulib.h"
 
 namespace ascsim {
@@ -28,7 +29,8 @@ void* AscendC::GmAlloc(size_t size) {
   ascsim::use_a_device();
   void* pointer = nullptr;
   aclrtMalloc(&pointer, size > 0 ? size : 1, ACL_MEM_MALLOC_HUGE_FIRST);
-  return pointer;
+  // The host reads and writes this memory directly.
+  return pointer != nullptr ? ascsim::Session::supply(pointer, static_cast<ascsim::Bytes>(size)) : nullptr;
 }
 
 void AscendC::GmFree(void* pointer) { aclrtFree(pointer); }

@@ -83,6 +83,7 @@ SessionOptions options_from_environment() {
   SessionOptions options = machine_options(chip, settings);
   options.devices = device_count();
   options.values = !environment_flag(kTimingOnlyVariable);
+  options.loop_limit = parse_loop_limit(environment_variable(kLoopLimitVariable), {kLoopLimitVariable});
   options.check = !environment_flag(kNoCheckVariable);
   options.dirty_l2 = environment_flag(kDirtyL2Variable);
   return options;

@@ -61,10 +61,13 @@ void ThreadBlock::access(const void* pointer, Bytes bytes, ThreadAction action, 
   if (is_private(pointer)) return;
   CoreMemory& memory = unit_.memory();
   Address address = memory.gm().address_of(pointer);
+  const Access kind = action == atomic ? Access::update : action == store ? Access::write : Access::read;
+  Space space = Space::gm;
   if (memory.holds(Space::gm, address, address + bytes)) {
     if (!memory.gm().keeps_values()) check_reach(Space::gm, address, bytes, action, caller.site);
   } else if (const std::optional<Address> in_ub = memory.ub_address_of(pointer)) {
     address = *in_ub;
+    space = Space::ub;
     check_reach(Space::ub, address, bytes, action, caller.site);
     action = in_shared_memory(action);
   } else {
@@ -72,6 +75,7 @@ void ThreadBlock::access(const void* pointer, Bytes bytes, ThreadAction action, 
     if (known_host_memory_.empty()) check_reach(Space::gm, address, bytes, action, caller.site);
     return;
   }
+  if (unit_.watcher != nullptr) unit_.watcher->on_ordered_access({space, address, bytes}, kind, caller.site);
   const Bytes piece = std::min(bytes & -bytes, unit_.chip().simt.widest_access);
   for (Bytes done = 0; done < bytes; done += piece) note(action, caller, address + done, piece);
 }

@@ -15,6 +15,14 @@ namespace {
 
 constexpr Bytes kGuard = 512;
 
+struct WatchingRecorder : Recorder {
+  WatchingRecorder(RunRecord& record, std::function<BlockWatcher*()> next)
+      : Recorder(record, false), watch(std::move(next)) {}
+  BlockWatcher* block_watcher() override { return watch ? watch() : nullptr; }
+
+  std::function<BlockWatcher*()> watch;
+};
+
 std::vector<std::byte> random_tensor(const TensorType& type, float range, std::minstd_rand& random) {
   if (type.dtype > DType::fp32) {
     std::vector<std::byte> bytes(type.bytes());
@@ -106,8 +114,8 @@ TaskRecord Trial::run() const {
   SCOPED_TRACE(text());
   const Call call = this->call();
   RunRecord record{.chip = load_chip(chip, settings)};
-  Recorder recorder(record, false);
-  const Session session({.chip = record.chip, .values = values}, recorder);
+  WatchingRecorder recorder(record, watch);
+  const Session session({.chip = record.chip, .values = values, .check = !watch}, recorder);
   open_device(record.chip, limit);
   const Plan plan = call.plan();
 

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <random>
 
 #include "sim/chip_loader.h"
-#include "sim/run_record.h"
+#include "sim/observer.h"
 #include "workloads/operators/operator.h"
 
 namespace ascsim::testing {
@@ -25,6 +26,8 @@ struct Trial {
   float range = 4;
   std::vector<std::vector<float>> data;
   DType index_type = DType::int32;
+  // Follows each block in place of the checker.
+  std::function<BlockWatcher*()> watch;
 
   Call call() const;
   std::string text() const;

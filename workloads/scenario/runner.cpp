@@ -123,13 +123,15 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
     const Session session({.chip = scenario.chip,
                            .values = options.values,
                            .dirty_l2 = scenario.l2 == L2State::dirty,
-                           .check = options.check},
+                           .check = options.check,
+                           .loop_limit = options.loop_limit},
                           recorder);
     HostProgram program(scenario, options.values);
     if (scenario.l2 == L2State::warm) {
       program.run([](const auto&...) {});
       if (needed_a_skipped_value(record)) return record;
-      record.findings.clear();
+      // The second run repeats its faults, but the checker says nothing twice.
+      std::erase_if(record.findings, [](const Finding& finding) { return finding.chip_code != 0; });
       record.spans.clear();
     }
     const auto failure = program.run(std::bind_front(&ScenarioRecorder::expect, &recorder));
@@ -144,7 +146,9 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
 RunRecord run_scenario(const Scenario& scenario, const RunOptions& options) {
   RunRecord record = run_once(scenario, options);
   if (!options.values && needed_a_skipped_value(record)) {
-    record = run_once(scenario, {.values = true, .trace = options.trace, .check = options.check});
+    RunOptions with_values = options;
+    with_values.values = true;
+    record = run_once(scenario, with_values);
     record.notes.emplace_back(
         "A kernel reads values that --timing-only skips, so the run was made with values.");
   }

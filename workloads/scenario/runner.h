@@ -9,6 +9,7 @@ struct RunOptions {
   bool values = true;  // false for --timing-only
   bool trace = false;
   bool check = true;  // false for --no-check
+  Cycles loop_limit = kDefaultLoopLimit;
 };
 
 // Runs the scenario in a Session of its own. What goes wrong on the chip is an error finding in the record;

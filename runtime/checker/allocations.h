@@ -1,0 +1,46 @@
+#pragma once
+
+#include "runtime/checker/reporter.h"
+
+namespace ascsim::checker {
+
+// Memory that the runtime allocated, on a device or on the host. Regions in it are counted from its start.
+struct Allocation {
+  Address begin = 0;  // as a pointer's value
+  Bytes asked = 0, size = 0;
+  bool on_host = false;
+  int number = 0;
+  Site site = nullptr;
+
+  // The call that freed it, or that freed the memory it reuses; `submissions` counts the tasks queued before.
+  struct Release {
+    Site site = nullptr;
+    std::int64_t submissions = 0;
+  };
+  std::optional<Release> freed, reuses;
+
+  Definedness state;
+  // Of the tasks that have ended since the host last knew of them all, which `era` counts.
+  Accesses tasks;
+  std::int64_t era = 0;
+
+  bool holds(Address pointer) const { return pointer >= begin && pointer < begin + size; }
+};
+
+// The live allocations, and freed ones until their memory is reused.
+class Allocations {
+ public:
+  void add(Address begin, Bytes asked, Bytes size, bool on_host, Site site);
+  void forget(Address begin) { all_.erase(begin); }
+  // The allocation that starts last at or before the pointer, which may end before it; or null.
+  std::shared_ptr<Allocation> before(Address pointer) const;
+  std::shared_ptr<Allocation> holding(Address pointer) const;
+
+ private:
+  std::map<Address, std::shared_ptr<Allocation>> all_;
+  int count_ = 0;
+};
+
+ByteRange bytes_in(const Allocation& allocation, const Region& region, Reporter& reporter);
+
+}  // namespace ascsim::checker

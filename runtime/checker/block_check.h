@@ -1,0 +1,78 @@
+#pragma once
+
+#include "runtime/checker/gm_check.h"
+
+namespace ascsim::checker {
+
+// The checks of one agent: its flags, and its accesses to its own memories. GmCheck has those to GM.
+class BlockCheck final : public BlockWatcher {
+ public:
+  BlockCheck(KernelCheck& kernel, ScalarUnit& unit, int agent);
+
+  void on_instruction(const Instruction& instruction, const OperandData* data) override;
+  void on_applied() override;
+  void on_sync(const Sync& sync) override;
+  void on_scalar(const ScalarAccess& access, bool write, bool hit) override;
+  void on_reference(const ScalarAccess& element) override;
+  void on_flush(std::optional<Address> line, Site site) override;
+  void on_ordered_access(const Region& bytes, Access access, Site site) override;
+  void on_truncation(const Region& dropped, Site site) override;
+  void on_mistake(const Mistake& mistake) override;
+  void on_end() override;
+
+  int agent() const { return self_.agent; }
+  bool holds_back() const { return order.holds_back(); }
+
+  // What a clock knows of the pipe that made an access.
+  Epoch known(const Clock& clock, const Accessor& by) const {
+    return by.agent == self_.agent ? clock.own[by.pipe] : clock.others.of(by.agent)[by.pipe];
+  }
+  // Two unordered accesses to the same bytes. Supplies the order if the compiler or the hardware does, and
+  // otherwise reports them; `footprint` is null outside GM. True if it was a race.
+  bool resolve(const Record& earlier, const Accessor& later, const Region& bytes, const Footprint* footprint);
+
+  KernelCheck& kernel;
+  ScalarUnit& unit;
+  PipeOrder order;
+
+ private:
+  // Two stores that race harmlessly if the second changes nothing.
+  struct Overwrite {
+    Accessor earlier, later;
+    Region bytes;
+    const Footprint* footprint;
+    const std::byte* values;
+    std::vector<std::byte> before;
+  };
+  struct FlagBalance {
+    Flag flag;
+    int sets = 0;  // beyond the waits
+    Site site = nullptr;
+  };
+
+  Accessor accessor(const char* name, Site site, Pipe pipe, Access access) const;
+  void check(const Instruction& instruction);
+  void supply_order(const Instruction& instruction, const Accessor& by);
+  void check_shape(const Instruction& instruction);
+  void require_inside(const Accessor& by, const Region& bytes, Address tensor_begin, Address tensor_end);
+  bool access_local(LocalMemory& memory, const Region& bytes, const Accessor& by);
+  bool is_ordered_anyway(const Accessor& earlier, const Accessor& later, Space space);
+  void report_race(const Accessor& earlier, const Accessor& later, const Region& bytes,
+                   const Footprint* footprint, Severity severity);
+  void count_flag(const Sync& sync);
+  bool syncs_itself() const { return auto_sync_ || in_library; }
+
+  Accessor self_;
+  BlockPlace place_;
+  bool auto_sync_, vector_in_order_;
+  Epoch auto_synced_epoch_ = 0;  // of the latest such access to UB
+  GmCheck gm_;
+  LocalMemories& memories_;
+  const OperandData* data_ = nullptr;  // of the instruction being checked
+  std::vector<Overwrite> overwrites_;
+  std::vector<FlagBalance> flags_;
+  std::vector<KernelCheck::Truncation> truncations_;
+  std::array<Address, 4> references_{-1, -1, -1, -1};  // the latest that operator() gave out
+};
+
+}  // namespace ascsim::checker

@@ -1,0 +1,82 @@
+#include "runtime/checker/byte_set.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace ascsim::checker {
+namespace {
+
+constexpr std::uint64_t kAll = ~std::uint64_t{0};
+
+}  // namespace
+
+void ByteSet::assign(const Region& region, bool member) {
+  if (member && region.end() <= solid_) return;
+  region.for_each_run([&](Address run) { assign(run, run + region.run, member); });
+}
+
+bool ByteSet::any(const Region& region, bool member) const {
+  const Address end = region.end();
+  if (region.runs() == 1) return find(region.address, end, member) != end;
+  if (!member && end <= solid_) return false;
+  bool found = false;
+  region.for_each_run(
+      [&](Address run) { found = found || find(run, run + region.run, member) != run + region.run; });
+  return found;
+}
+
+void ByteSet::change(Address begin, Address end, bool member) {
+  if (begin >= end) return;
+  if (end > std::ssize(pages_) * kPageBytes) pages_.resize(ceil_div(end, kPageBytes));
+  for (Address page = begin & -kPageBytes; page < end; page += kPageBytes) {
+    change(pages_[page / kPageBytes], std::max<Bytes>(begin - page, 0), std::min(end - page, kPageBytes),
+           member);
+  }
+  if (begin <= solid_) solid_ = member ? search(end, std::ssize(pages_) * kPageBytes, false) : begin;
+}
+
+void ByteSet::change(Page& page, Bytes begin, Bytes end, bool member) {
+  const int uniform = member ? kWords : 0;
+  if (end - begin == kPageBytes) {
+    page = {nullptr, uniform};
+    return;
+  }
+  if (!page.words) {
+    if (page.full_words == uniform) return;
+    page.words = std::make_unique<std::array<std::uint64_t, kWords>>();
+    if (!member) page.words->fill(kAll);
+  }
+  const auto apply = [&](Bytes index, std::uint64_t bits) {
+    std::uint64_t& word = (*page.words)[index];
+    page.full_words -= word == kAll ? 1 : 0;
+    word = member ? word | bits : word & ~bits;
+    page.full_words += word == kAll ? 1 : 0;
+  };
+  const Bytes last = (end - 1) >> 6;
+  std::uint64_t bits = kAll << (begin & 63);
+  for (Bytes index = begin >> 6; index < last; ++index, bits = kAll) apply(index, bits);
+  apply(last, bits & kAll >> (-end & 63));
+  if (page.full_words == kWords) page.words.reset();
+}
+
+Address ByteSet::search(Address begin, Address end, bool member) const {
+  const std::uint64_t flip = member ? 0 : kAll;
+  for (Address at = begin; at < end; at = (at & -kPageBytes) + kPageBytes) {
+    if (at / kPageBytes >= std::ssize(pages_)) return member ? end : at;
+    const Page& page = pages_[at / kPageBytes];
+    if (!page.words) {
+      if ((page.full_words == kWords) == member) return at;
+      continue;
+    }
+    const Address base = at & -kPageBytes;
+    const Bytes last = (std::min(end - base, kPageBytes) - 1) >> 6;
+    std::uint64_t bits = kAll << (at & 63);
+    for (Bytes index = (at - base) >> 6; index <= last; ++index, bits = kAll) {
+      if (const std::uint64_t found = ((*page.words)[index] ^ flip) & bits)
+        return std::min(end, base + index * 64 + std::countr_zero(found));
+    }
+  }
+  return end;
+}
+
+}  // namespace ascsim::checker

@@ -1,0 +1,162 @@
+#include "runtime/checker/checker.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace ascsim::checker {
+namespace {
+
+Address value_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+Region within(const Allocation& allocation, Region bytes) {
+  bytes.address -= allocation.begin;
+  return bytes;
+}
+
+bool meet(const Record& a, const Record& b, Epoch known) {
+  if (!b.scatter) return a.meets(b.region, known);
+  bool met = false;
+  b.scatter->for_each_span(b.region.address, b.end, true, [&](Address begin, Address end) {
+    met = met || a.meets({Space::gm, begin, end - begin}, known);
+  });
+  return met;
+}
+
+}  // namespace
+
+void Checker::on_allocate(const void* pointer, Bytes asked, Bytes size, bool on_host, Site site) {
+  allocations.add(value_of(pointer), asked, size, on_host, site);
+}
+
+void Checker::on_free(const void* pointer, Site site) {
+  const std::shared_ptr<Allocation> allocation = allocations.holding(value_of(pointer));
+  if (!allocation) return;
+  accesses_of(*allocation).visit_rivals(0, allocation->size, Access::write, [&](const Record& record) {
+    if (record.last_epoch() > order.host().of(record.by.agent))
+      report_free(*allocation, site, record.by, record.region);
+  });
+  allocation->freed = {site, order.submissions()};
+  allocation->state = {};
+  allocation->tasks = {};
+}
+
+void Checker::define(const void* pointer, Bytes bytes) {
+  if (const auto allocation = allocations.holding(value_of(pointer)); allocation && values) {
+    const Address begin = value_of(pointer) - allocation->begin;
+    allocation->state.defined.assign(begin, begin + bytes, true);
+  }
+}
+
+TaskStart Checker::start(StreamOrder& stream, const Submission& submission, const TaskLabel& label) {
+  order.begin_task(stream);
+  return {&*labels_.insert(label).first, &stream, submission.number};
+}
+
+Accesses& Checker::accesses_of(Allocation& allocation) const {
+  if (std::exchange(allocation.era, order.era()) != order.era()) allocation.tasks = {};
+  return allocation.tasks;
+}
+
+void Checker::report_free(const Allocation& allocation, Site freed_at, const Accessor& by,
+                          const Region& bytes) {
+  if (!reporter.is_new("use-after-free", by.site, freed_at)) return;
+  Finding finding{
+      .kind = "use-after-free",
+      .bytes = bytes_in(allocation, bytes, reporter),
+      .remedy = "synchronise the stream before freeing; aclrtFree and aclrtFreeHost wait for nothing"};
+  finding.message = fmt::format("{} {}, and the host frees that memory without waiting for it", action_of(by),
+                                text_of(*finding.bytes));
+  reporter.report(finding.add(reporter.party(by)).add(reporter.party({.site = freed_at}, "freed here")));
+}
+
+void Checker::require_live(const TaskStart& task, const Allocation& allocation, const Accessor& by,
+                           const Region& bytes) {
+  if (allocation.freed) {
+    // The C library may have given freed host memory to the program again.
+    if (!allocation.on_host || task.number <= allocation.freed->submissions)
+      report_free(allocation, allocation.freed->site, by, bytes);
+  } else if (allocation.reuses && task.number <= allocation.reuses->submissions) {
+    report_free(allocation, allocation.reuses->site, by, bytes);
+  }
+}
+
+void Checker::enter(const TaskStart& task, Allocation& allocation, Record access) {
+  require_live(task, allocation, access.by, access.region);
+  if (allocation.freed) return;
+  const TaskClock& clock = task.order->clock;
+  access.by.agent = task.order->place;
+  Accesses& accesses = accesses_of(allocation);
+  accesses.visit_rivals(
+      access.region.address, access.region.end(), access.by.access, [&](const Record& other) {
+        const Epoch known = clock.of(other.by.agent);
+        if (other.last_epoch() <= known || both_atomic(other.by, access.by) || !meet(other, access, known))
+          return;
+        // The host's call is the one to point at.
+        const bool host_first = !other.by.task->stream;
+        const bool of_host = host_first || !task.label->stream;
+        const char* kind = of_host ? "host-race" : "stream-race";
+        if (!reporter.is_new(kind, other.by.site, access.by.site)) return;
+        const ByteRange bytes = bytes_in(allocation, other.first_shared(access.region, known), reporter);
+        Finding finding =
+            reporter.clash(kind, host_first ? access.by : other.by, host_first ? other.by : access.by, bytes);
+        finding.remedy =
+            of_host ? "call aclrtSynchronizeStream first; a blocking copy or fill waits for no stream"
+                    : "record an event after the task that must come first, then make the other "
+                      "stream wait for it with aclrtStreamWaitEvent";
+        reporter.report(finding);
+      });
+  accesses.of(access.by).add(access.region, access.by, clock.of(access.by.agent), std::move(access.scatter));
+}
+
+void Checker::on_transfer(const TaskStart& task, const char* call, Site site, const Touches& touches) {
+  Accessor by{.site = site, .pipe = Pipe::mte2, .name = call, .task = task.label};
+  const auto note = [&](const Touch& touch) -> Allocation* {
+    Allocation* allocation = allocations.holding(touch.bytes.address).get();
+    if (allocation == nullptr || touch.bytes.empty()) return nullptr;
+    by.access = touch.access;
+    const Region bytes = within(*allocation, touch.bytes).merged();
+    enter(task, *allocation, {bytes.end(), bytes, by});
+    if (allocation->on_host && touch.access != Access::read) ++order.handovers;
+    return allocation->on_host ? nullptr : allocation;
+  };
+  Allocation* to = note(touches.to);
+  Allocation* from = touches.from ? note(*touches.from) : nullptr;
+  if (values) follow_values(touches, to, from, by);
+}
+
+void Checker::follow_values(const Touches& touches, Allocation* to, Allocation* from, Accessor by) {
+  by.access = Access::read;
+  if (from != nullptr && from->freed) from = nullptr;
+  if (from != nullptr && (to == nullptr || touches.from_is_counter)) {
+    const Region source = within(*from, touches.from->bytes).merged();
+    if (const auto [origin, bytes] = from->state.worst_in(source); !bytes.empty()) {
+      // The host may never look at padding, and any start will do for a counter.
+      const bool spoiled = origin != nullptr && origin->spoils && !touches.from_is_counter;
+      reporter.undefined_use(by, origin, bytes_in(*from, bytes, reporter),
+                             spoiled ? Severity::error : Severity::warning);
+    }
+    if (touches.from_is_counter) std::exchange(from, nullptr)->state.defined.assign(source, true);
+  }
+  if (to == nullptr) return;
+  Instruction copy{.flow = Flow::copy, .operands = {{touches.to.bytes, touches.to.access}}};
+  std::vector<Followed> operands{{&to->state, to->begin, {within(*to, touches.to.bytes).merged()}}};
+  if (from != nullptr) {
+    copy.operands.push_back({touches.from->bytes, Access::read});
+    operands.push_back({&from->state, from->begin, {within(*from, touches.from->bytes).merged()}});
+  }
+  follow(copy, operands, by);
+}
+
+void Checker::on_source_changed(const TaskStart& task, const char* call, Site site, const Touch& source) {
+  const std::shared_ptr<Allocation> allocation = allocations.holding(source.bytes.address);
+  if (!allocation || !reporter.is_new("host-race", site)) return;
+  Finding finding{.kind = "host-race",
+                  .bytes = bytes_in(*allocation, within(*allocation, source.bytes), reporter),
+                  .remedy = "synchronise the stream, or an event after the copy, before reusing its source"};
+  finding.message = fmt::format("the host changes {} after queueing this copy of them and before it runs",
+                                text_of(*finding.bytes));
+  reporter.report(finding.add(reporter.party({.site = site, .name = call, .task = task.label})));
+}
+
+}  // namespace ascsim::checker

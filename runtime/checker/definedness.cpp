@@ -1,0 +1,144 @@
+#include "runtime/checker/definedness.h"
+
+namespace ascsim::checker {
+namespace {
+
+// A reduction to no more than this has one result, to which every source byte contributes.
+constexpr Bytes kLargestScalar = 8;
+
+using Lanes = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
+bool any(const Followed& operand, bool defined) {
+  return std::ranges::any_of(
+      operand.touched, [&](const Region& region) { return operand.state->defined.any(region, defined); });
+}
+
+bool maps_lanes(const Instruction& instruction, const Operand& from) {
+  const Operand& to = instruction.operands.front();
+  if (instruction.flow == Flow::copy && to.lanes.bytes == 0) {
+    const auto is_plain = [](Space space) { return space == Space::gm || space == Space::ub; };
+    return is_plain(to.space) && is_plain(from.space) && to.run == from.run &&
+           std::ranges::equal(to.steps, from.steps, {}, &Step::count, &Step::count);
+  }
+  return to.lanes.bytes > 0 && from.lanes.bytes > 0;
+}
+
+void add_undefined_lanes(const Operand& from, const Followed& source, const Operand& to, Lanes& lanes) {
+  const int bytes = std::max<int>(from.lanes.bytes, 1);
+  const int group = to.lanes.per_repeat > 0 ? std::max(from.lanes.per_repeat / to.lanes.per_repeat, 1) : 1;
+  for (const LaneRun& run : lane_runs(from)) {
+    const Address first = run.address - source.base;
+    source.state->defined.for_each_span(
+        first, first + run.count * bytes, false, [&](Address begin, Address end) {
+          lanes.emplace_back((run.first + (begin - first) / bytes) / group,
+                             ceil_div(run.first + ceil_div(end - first, bytes), group));
+        });
+  }
+}
+
+void undefine(const Operand& to, const Followed& destination, const Lanes& lanes) {
+  const int bytes = std::max<int>(to.lanes.bytes, 1);
+  const std::vector<LaneRun> runs = lane_runs(to);
+  for (const auto& [begin, end] : lanes) {
+    auto run = std::ranges::upper_bound(runs, begin, {}, [](const LaneRun& r) { return r.first + r.count; });
+    for (; run != runs.end() && run->first < end; ++run) {
+      const Address zero = run->address - destination.base - run->first * bytes;
+      destination.state->defined.assign(zero + std::max(begin, run->first) * bytes,
+                                        zero + std::min(end, run->first + run->count) * bytes, false);
+    }
+  }
+}
+
+}  // namespace
+
+const Origin* Definedness::origin_at(Address address) const {
+  const auto next = origins_.upper_bound(address);
+  return next != origins_.begin() && address < std::prev(next)->second.end ? &std::prev(next)->second.origin
+                                                                           : nullptr;
+}
+
+void Definedness::set_origin(Address begin, Address end, const std::optional<Origin>& origin) {
+  const auto split_at = [&](Address address) {
+    auto next = origins_.lower_bound(address);
+    if (next == origins_.begin() || std::prev(next)->second.end <= address) return next;
+    Piece& piece = std::prev(next)->second;
+    next = origins_.emplace_hint(next, address, piece);
+    piece.end = address;
+    return next;
+  };
+  const auto last = split_at(end);
+  const auto next = origins_.erase(split_at(begin), last);
+  if (!origin) return;
+  if (next != origins_.begin()) {
+    Piece& before = std::prev(next)->second;
+    if (before.end == begin && before.origin.by.site == origin->by.site &&
+        before.origin.spoils == origin->spoils) {
+      before.end = end;
+      return;
+    }
+  }
+  origins_.emplace_hint(next, begin, Piece{end, *origin});
+}
+
+std::pair<const Origin*, Region> Definedness::worst_in(const Region& region) const {
+  std::pair<const Origin*, Region> worst;
+  const auto spoils = [](const Origin* origin) { return origin != nullptr && origin->spoils; };
+  region.for_each_run([&](Address run) {
+    defined.for_each_span(run, run + region.run, false, [&](Address begin, Address end) {
+      const Origin* origin = origin_at(begin);
+      if (worst.second.empty() || (spoils(origin) && !spoils(worst.first)))
+        worst = {origin, {region.space, begin, end - begin}};
+    });
+  });
+  return worst;
+}
+
+void follow(const Instruction& instruction, std::span<const Followed> operands, const Accessor& by) {
+  const Operand& to = instruction.operands.front();
+  Lanes undefined;
+  bool all_undefined = false;
+  std::optional<Origin> origin;
+  for (std::size_t i = 0; i < operands.size() && !instruction.selects; ++i) {
+    const Operand& from = instruction.operands[i];
+    const Followed& source = operands[i];
+    if (from.access == Access::write || from.indexed || source.state == nullptr || !any(source, false))
+      continue;
+    const bool whole = !any(source, true);
+    if (maps_lanes(instruction, from)) {
+      add_undefined_lanes(from, source, to, undefined);
+    } else if (whole || (instruction.flow == Flow::reduce && to.bytes() <= kLargestScalar)) {
+      all_undefined = true;
+    } else {
+      continue;
+    }
+    const bool spoils = instruction.flow == Flow::copy ? i == 0 : whole || instruction.flow == Flow::reduce;
+    const Origin* inherited = nullptr;
+    for (const Region& region : source.touched) {
+      if (inherited == nullptr) inherited = source.state->worst_in(region).first;
+    }
+    if (origin && origin->spoils) continue;
+    // Padding that is added to padding stays padding.
+    origin =
+        inherited != nullptr && (inherited->spoils || !spoils || (i == 0 && instruction.flow == Flow::copy))
+            ? *inherited
+            : Origin{by, from.space, spoils};
+  }
+
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Operand& written = instruction.operands[i];
+    const Followed& destination = operands[i];
+    if (written.access == Access::read || destination.state == nullptr) continue;
+    if (written.indexed && written.space != Space::gm) {
+      destination.state->defined.assign(
+          written.address,
+          written.tensor_end > 0 ? std::min(written.end(), written.tensor_end) : written.end(), true);
+    }
+    for (const Region& region : destination.touched)
+      destination.state->defined.assign(region, i > 0 || !all_undefined);
+  }
+  if (!origin || operands[0].state == nullptr || to.access == Access::read) return;
+  undefine(to, operands[0], undefined);
+  operands[0].state->set_origin(to.address - operands[0].base, to.end() - operands[0].base, origin);
+}
+
+}  // namespace ascsim::checker

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "runtime/checker/access_log.h"
+#include "runtime/checker/lanes.h"
+
+namespace ascsim::checker {
+
+// The instruction that first read bytes which nothing had written.
+struct Origin {
+  Accessor by;
+  Space space{};
+  // True if they went into a result: a reduction, a sum, or a whole operand. Otherwise they may be padding.
+  bool spoils = false;
+};
+
+// Which bytes of one memory hold a defined value, and where the others came from.
+class Definedness {
+ public:
+  ByteSet defined;
+
+  // Null if no instruction wrote the undefined byte.
+  const Origin* origin_at(Address address) const;
+  void set_origin(Address begin, Address end, const std::optional<Origin>& origin);
+  // The worst origin of the region's undefined bytes, and the first run of those that have it.
+  std::pair<const Origin*, Region> worst_in(const Region& region) const;
+
+ private:
+  struct Piece {
+    Address end;
+    Origin origin;
+  };
+  std::map<Address, Piece> origins_;
+};
+
+// An operand in a memory whose definedness is followed; `state` is null if it is not.
+struct Followed {
+  Definedness* state = nullptr;
+  Address base = 0;  // the operand's address that is 0 in `state`
+  Regions touched;   // counted from `base`
+};
+
+// Gives the destination the definedness of the sources, lane by lane where the instruction says how they map.
+// Elsewhere only a source that is undefined all over counts.
+void follow(const Instruction& instruction, std::span<const Followed> operands, const Accessor& by);
+
+}  // namespace ascsim::checker

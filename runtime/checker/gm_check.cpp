@@ -1,0 +1,255 @@
+#include "runtime/checker/gm_check.h"
+
+#include <fmt/core.h>
+
+#include "models/scalar_unit.h"
+#include "runtime/checker/block_check.h"
+
+namespace ascsim::checker {
+namespace {
+
+// A flag is a word or a block, and a poll may read one for every core.
+constexpr Bytes kLargestFlag = 64;
+constexpr Bytes kLargestPoll = 4 * kKiB;
+constexpr std::size_t kReleasesKept = 8;
+
+}  // namespace
+
+GmCheck::GmCheck(BlockCheck& block)
+    : block_(block),
+      kernel_(block.kernel),
+      window_(reinterpret_cast<Address>(block.unit.memory().gm().pointer(0))),
+      line_(block.unit.chip().scalar_cache.line) {}
+
+Footprint* GmCheck::place(Region& bytes, Address tensor_begin, const Accessor& by) {
+  const Address pointer = window_ + bytes.address;
+  for (Footprint* footprint : latest_) {
+    if (footprint == nullptr) break;
+    const Allocation& allocation = *footprint->allocation;
+    if (!allocation.holds(pointer)) continue;
+    if (allocation.freed || !allocation.holds(window_ + bytes.end() - 1)) break;
+    if (tensor_begin > 0 && !allocation.holds(window_ + tensor_begin)) break;
+    bytes.address = pointer - allocation.begin;
+    return footprint;
+  }
+  return place_slowly(bytes, tensor_begin, by);
+}
+
+Footprint* GmCheck::place_slowly(Region& bytes, Address tensor_begin, const Accessor& by) {
+  Footprint* footprint = kernel_.footprint_before(window_ + bytes.address);
+  // An access that leaves its tensor's allocation may land in another.
+  if (tensor_begin > 0 && kernel_.checker.allocations.holding(window_ + tensor_begin))
+    footprint = kernel_.footprint_before(window_ + tensor_begin);
+  if (footprint == nullptr) return nullptr;
+  const Allocation& allocation = *footprint->allocation;
+  bytes.address -= address_of(*footprint);
+  if (bytes.address >= 0 && bytes.end() <= allocation.size) {
+    kernel_.checker.require_live(kernel_.task, allocation, by, bytes);
+    if (allocation.freed) return nullptr;
+    std::shift_right(latest_.begin(), latest_.end(), 1);
+    return latest_[0] = footprint;
+  }
+  Reporter& reporter = kernel_.checker.reporter;
+  if (reporter.is_new("out-of-bounds", by.site)) {
+    Finding finding{.kind = "out-of-bounds",
+                    .bytes = bytes_in(allocation, bytes, reporter),
+                    .remedy =
+                        "check the offset and the length against the size given to aclrtMalloc; use "
+                        "DataCopyPad for a short last tile"};
+    finding.message = fmt::format("{} {}", action_of(by), text_of(*finding.bytes));
+    reporter.report(finding.add(reporter.party(by)));
+  }
+  // The part inside is still written.
+  if (by.writes() && bytes.address < allocation.size && bytes.end() > 0)
+    footprint->allocation->state.defined.assign(std::max<Address>(bytes.address, 0), allocation.size, true);
+  return nullptr;
+}
+
+bool GmCheck::is_repeat(Address pointer, Site site) {
+  if (!kernel_.suspicions.empty()) {
+    // Reading again after the write has come is what a poll does.
+    const auto suspicion = kernel_.suspicions.find({block_.agent(), pointer});
+    if (suspicion != kernel_.suspicions.end()) {
+      kernel_.polling_sites.insert(suspicion->second.read.site);
+      kernel_.suspicions.erase(suspicion);
+    }
+  }
+  if (std::exchange(last_read_, pointer) != pointer) return false;
+  if (std::exchange(last_repeat_, site) != site) kernel_.polling_sites.insert(site);
+  return true;
+}
+
+Followed GmCheck::transfer(const Operand& operand, Accessor by) {
+  if (!sightings_.empty() && (by.writes() || window_ + operand.address != last_read_)) reject_sightings();
+  Region bytes = touched_by(operand).front();
+  Footprint* footprint = place(bytes, operand.tensor_begin, by);
+  if (footprint == nullptr) return {};
+  if (by.writes()) {
+    release(*footprint, bytes, by);
+  } else if (bytes.bytes() <= kLargestPoll && by.core.kind == CoreKind::vector) {
+    by.traits |= Accessor::flag_like;
+    // Ordinary tiles are read again too, but not twice running.
+    if (const Address pointer = window_ + operand.address; std::exchange(last_read_, pointer) == pointer)
+      is_repeat(pointer, by.site);
+  }
+  if (block_.exchanging_flags) by.traits |= Accessor::sanctioned;
+  const bool raced = find_races(*footprint, bytes, by);
+  if (!footprint->lines.empty()) compare_with_dirty_lines(*footprint, bytes, by, raced);
+  if (by.writes() && !footprint->cachers.empty()) tell_cachers(*footprint, bytes, by);
+  footprint->accesses.of(by).add(bytes, by, block_.order.now(by.pipe));
+  return {&footprint->allocation->state, address_of(*footprint), {bytes}};
+}
+
+void GmCheck::scalar(const ScalarAccess& access, Accessor by, bool hit) {
+  Region bytes{Space::gm, access.address, access.bytes};
+  Footprint* footprint = place(bytes, access.tensor_begin, by);
+  if (footprint == nullptr) return;
+  if (by.writes()) {
+    release(*footprint, bytes, by);
+  } else {
+    sees_fresh_ = is_repeat(window_ + access.address, by.site) || access.bypass_cache || has_flushed_;
+    by.traits |= Accessor::flag_like;
+  }
+  if (block_.exchanging_flags) by.traits |= Accessor::sanctioned;
+  const bool raced =
+      (by.writes() || !footprint->accesses.writes.empty()) && find_races(*footprint, bytes, by);
+  if (!access.bypass_cache) compare_with_changes(*footprint, bytes, by, hit);
+  if (!footprint->lines.empty()) compare_with_dirty_lines(*footprint, bytes, by, raced);
+  footprint->accesses.of(by).add(bytes, by, block_.order.now(Pipe::scalar));
+
+  Definedness& state = footprint->allocation->state;
+  const Address end = bytes.address + bytes.run;
+  if (by.writes()) {
+    tell_cachers(*footprint, bytes, by);
+    if (access.bypass_cache) {
+      block_.order.order(Pipe::scalar, Pipe::scalar);
+    } else {
+      store_in_cache(*footprint, bytes, by);
+    }
+    if (kernel_.checker.values) state.defined.assign(bytes.address, end, true);
+  } else if (kernel_.checker.values && state.defined.find(bytes.address, end, false) != end && !raced &&
+             !block_.in_library && !state.defined.any(bytes, true)) {
+    kernel_.checker.reporter.undefined_use(by, state.origin_at(bytes.address),
+                                           kernel_.describe(footprint, bytes), Severity::error);
+  }
+}
+
+void GmCheck::ordered(const Region& touched, const Accessor& by) {
+  Region bytes = touched;
+  Footprint* footprint = place(bytes, 0, by);
+  if (footprint == nullptr) return;
+  footprint->ordered.of(by).add(bytes, by, 1);
+  if (by.writes() && kernel_.checker.values) footprint->allocation->state.defined.assign(bytes, true);
+}
+
+bool GmCheck::find_races(Footprint& footprint, const Region& bytes, const Accessor& by) {
+  const Clock& clock = block_.order.clock(by.pipe);
+  bool raced = false;
+  footprint.accesses.visit_rivals(bytes.address, bytes.end(), by.access, [&](Record& earlier) {
+    if (both_atomic(earlier.by, by) || !earlier.meets(bytes, block_.known(clock, earlier.by))) return;
+    if (earlier.by.agent != by.agent && is_poll(footprint, earlier, by, bytes)) {
+      raced = true;
+    } else if (!by.has(Accessor::sanctioned) && !earlier.was_polled) {
+      raced |= block_.resolve(earlier, by, bytes, &footprint);
+    }
+  });
+  return raced;
+}
+
+bool GmCheck::is_poll(Footprint& footprint, Record& earlier, const Accessor& by, const Region& bytes) {
+  if (earlier.by.writes() == by.writes() || !earlier.by.has(Accessor::flag_like) ||
+      !by.has(Accessor::flag_like))
+    return false;
+  if (by.writes()) {
+    if (earlier.by.has(Accessor::sanctioned) || by.has(Accessor::sanctioned)) return true;
+    const Region shared = earlier.first_shared(bytes);
+    suspect(footprint, earlier.by, by, shared, earlier.start_of_access_at(shared.address));
+  } else if (by.pipe == Pipe::scalar || by.has(Accessor::sanctioned)) {
+    acquire(footprint, earlier.by, earlier.last_epoch(), bytes, by.pipe);
+    if (!sees_fresh_ && !by.has(Accessor::sanctioned) && !earlier.by.has(Accessor::announces))
+      suspect(footprint, by, earlier.by, bytes, bytes.address);
+  } else {
+    sightings_.push_back({&footprint, earlier.by, by, earlier.last_epoch(), earlier.first_shared(bytes)});
+  }
+  return true;
+}
+
+void GmCheck::suspect(Footprint& footprint, const Accessor& read, const Accessor& write, const Region& bytes,
+                      Address read_at) {
+  kernel_.suspicions.insert(
+      {{read.agent, footprint.allocation->begin + read_at}, {read, write, bytes, &footprint}});
+}
+
+// Nobody can poll a word that held no value before.
+void GmCheck::release(const Footprint& footprint, const Region& bytes, Accessor& by) {
+  if (first_store_ == nullptr) first_store_ = by.site;
+  if (!block_.exchanging_flags &&
+      (bytes.bytes() > kLargestFlag ||
+       (kernel_.checker.values && footprint.allocation->state.defined.any(bytes, false))))
+    return;
+  by.traits |= Accessor::flag_like | (first_store_ != by.site ? Accessor::announces : 0);
+  const Epoch epoch = block_.order.now(by.pipe);
+  std::vector<KernelCheck::Release>& releases = kernel_.releases[by.agent];
+  if (releases.empty() || releases.back().pipe != by.pipe || releases.back().epoch != epoch) {
+    if (releases.size() == kReleasesKept) releases.erase(releases.begin());
+    releases.push_back({by.pipe, epoch});
+  }
+  Clock& clock = releases.back().clock;
+  clock.join(block_.order.clock(by.pipe));
+  // Copies of one pipe may overtake each other, and scalar stores may not.
+  if (by.pipe == Pipe::scalar) clock.own[Pipe::scalar] = epoch;
+}
+
+void GmCheck::acquire(Footprint& footprint, const Accessor& write, Epoch epoch, const Region& bytes,
+                      Pipe pipe) {
+  // If the write's own clock is gone, a later one errs on the side of silence.
+  const std::vector<KernelCheck::Release>& releases = kernel_.releases[write.agent];
+  auto release = std::ranges::find_if(releases, [&](const KernelCheck::Release& one) {
+    return one.pipe == write.pipe && one.epoch >= epoch;
+  });
+  if (release == releases.end()) release = releases.begin();
+  block_.order.clock(pipe).learn(release->clock.published(write.agent), block_.agent());
+  // The flag itself has arrived, whatever else its pipe has under way.
+  footprint.accesses.writes.visit(bytes.address, bytes.end(), [&](Record& record) {
+    if (record.by.agent == write.agent && record.by.site == write.site && record.meets(bytes))
+      record.was_polled = true;
+  });
+  if (write.pipe == Pipe::scalar) {
+    const auto line = footprint.lines.find(bytes.address & -line_);
+    if (line != footprint.lines.end()) line->second.was_polled = true;
+  }
+}
+
+void GmCheck::accept_sightings() {
+  for (const Sighting& sighting : sightings_) {
+    acquire(*sighting.footprint, sighting.write, sighting.epoch, sighting.bytes, Pipe::scalar);
+    if (!sighting.write.has(Accessor::announces))
+      suspect(*sighting.footprint, sighting.read, sighting.write, sighting.bytes, sighting.bytes.address);
+  }
+  sightings_.clear();
+}
+
+void GmCheck::reject_sightings() {
+  for (const Sighting& sighting : sightings_)
+    kernel_.report_core_race(sighting.footprint, sighting.write, sighting.read, sighting.bytes,
+                             Severity::error);
+  sightings_.clear();
+}
+
+void GmCheck::truncate(KernelCheck::Truncation truncation) {
+  const std::shared_ptr<Allocation> allocation =
+      kernel_.checker.allocations.holding(window_ + truncation.dropped.address);
+  // The first few are enough to find the line.
+  constexpr std::size_t kMostKept = 4096;
+  if (!allocation || kernel_.truncations.size() >= kMostKept) return;
+  truncation.footprint = kernel_.footprint_before(allocation->begin);
+  truncation.dropped.address -= address_of(*truncation.footprint);
+  kernel_.truncations.push_back(truncation);
+}
+
+void GmCheck::end() {
+  reject_sightings();
+  for (const Cached& cached : std::exchange(cached_, {})) std::erase(cached.footprint->cachers, this);
+}
+
+}  // namespace ascsim::checker

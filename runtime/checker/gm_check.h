@@ -1,0 +1,82 @@
+#pragma once
+
+#include "runtime/checker/kernel_check.h"
+
+namespace ascsim::checker {
+
+// One agent's accesses to GM: bounds, races, polled words, and what its scalar cache makes of them.
+class GmCheck {
+ public:
+  explicit GmCheck(BlockCheck& block);
+
+  Followed transfer(const Operand& operand, Accessor by);
+  void scalar(const ScalarAccess& access, Accessor by, bool hit);
+  void ordered(const Region& bytes, const Accessor& by);
+  void flush(std::optional<Address> address);
+  void truncate(KernelCheck::Truncation truncation);
+  // The scalar unit reads UB, as it does after copying a word that it polls.
+  void on_local_load() {
+    if (!sightings_.empty()) accept_sightings();
+  }
+  void end();
+
+  // Of the allocation's first byte, as instructions give it.
+  Address address_of(const Footprint& footprint) const { return footprint.allocation->begin - window_; }
+
+ private:
+  // A write that a small copy has read with nothing to order them. It is a race unless the copy was a poll.
+  struct Sighting {
+    Footprint* footprint;
+    Accessor write, read;
+    Epoch epoch;
+    Region bytes;
+  };
+  // The span of an allocation that the scalar cache has fetched from.
+  struct Cached {
+    Footprint* footprint;
+    Address begin, end;
+  };
+  // Bytes that changed in memory while the scalar cache held their line.
+  struct Change {
+    Accessor by;
+    Address begin, end;
+  };
+
+  // Finds the allocation, and counts `bytes` from its start. Null if they lie outside, which is reported.
+  Footprint* place(Region& bytes, Address tensor_begin, const Accessor& by);
+  Footprint* place_slowly(Region& bytes, Address tensor_begin, const Accessor& by);
+  bool is_repeat(Address pointer, Site site);
+  bool find_races(Footprint& footprint, const Region& bytes, const Accessor& by);
+  bool is_poll(Footprint& footprint, Record& earlier, const Accessor& by, const Region& bytes);
+  void release(const Footprint& footprint, const Region& bytes, Accessor& by);
+  void acquire(Footprint& footprint, const Accessor& write, Epoch epoch, const Region& bytes, Pipe pipe);
+  void suspect(Footprint& footprint, const Accessor& read, const Accessor& write, const Region& bytes,
+               Address read_at);
+  void accept_sightings();
+  void reject_sightings();
+
+  // In gm_cache_check.cpp.
+  void compare_with_dirty_lines(Footprint& footprint, const Region& bytes, const Accessor& by, bool raced);
+  void store_in_cache(Footprint& footprint, const Region& bytes, const Accessor& by);
+  void compare_with_changes(Footprint& footprint, const Region& bytes, const Accessor& by, bool hit);
+  void tell_cachers(Footprint& footprint, const Region& bytes, const Accessor& by);
+  void report_cache(const char* kind, const Footprint& footprint, const Region& bytes,
+                    const Accessor& earlier, const Accessor& later, const char* why, const char* remedy);
+
+  BlockCheck& block_;
+  KernelCheck& kernel_;
+  Address window_;  // the pointer value of address 0
+  Bytes line_;
+  std::array<Footprint*, 4> latest_{};
+  Address last_read_ = 0;
+  Site last_repeat_ = nullptr;
+  Site first_store_ = nullptr;
+  bool has_flushed_ = false;
+  bool sees_fresh_ = false;  // the scalar load being checked takes care to get past the cache
+  std::vector<Sighting> sightings_;
+  std::vector<Cached> cached_;
+  std::map<Address, Footprint::DirtyLine*> dirty_;  // these two by the line's address
+  std::map<Address, Change> changes_;
+};
+
+}  // namespace ascsim::checker

@@ -1,0 +1,123 @@
+#include "runtime/checker/pipe_order.h"
+
+namespace ascsim::checker {
+namespace {
+
+// Sets that nothing waits for have been reported, and need not pile up.
+constexpr std::size_t kMostRaised = 512;
+
+}  // namespace
+
+void CoreSignals::signal(BlockPlace from, const Sync& sync, const Knowledge& knowledge) {
+  const int id = sync.flag.id;
+  Raised news{knowledge, sync.site};
+  if (sync.mode != CrossCoreMode::one_vector) {
+    const bool chip_wide = sync.mode == CrossCoreMode::all_of_kind;
+    Meeting& meeting = meetings_[{sync.mode, from.kind, chip_wide ? 0 : from.block, id}];
+    const std::size_t ahead = meeting.ahead[from]++;
+    if (ahead == meeting.rounds.size()) meeting.rounds.emplace_back();
+    Round& round = meeting.rounds[ahead];
+    round.knowledge.join(knowledge);
+    if (++round.arrived < per_block_[from.kind] * (chip_wide ? blocks_ : 1)) return;
+    news.knowledge = round.knowledge;
+    meeting.rounds.pop_front();
+    for (auto& [party, signals] : meeting.ahead) --signals;
+  }
+  std::vector<PipeOrder*> waiters;
+  for_each_receiver(from, sync.mode, id, blocks_, per_block_, [&](BlockPlace place, int counter_id) {
+    Counter& counter = counters[{place, counter_id}];
+    counter.raised.push_back(news);
+    if (counter.waiter != nullptr) waiters.push_back(std::exchange(counter.waiter, nullptr));
+  });
+  for (PipeOrder* waiter : waiters) waiter->resume();
+}
+
+PipeOrder::PipeOrder(int agent, BlockPlace place, CoreSignals& signals, Work held_work)
+    : agent_(agent), place_(place), signals_(signals), held_work_(std::move(held_work)) {
+  now_.fill(1);
+}
+
+Clock PipeOrder::end_epoch(Pipe pipe) {
+  Clock clock = clocks_[pipe];
+  clock.own[pipe] = now_[pipe]++;
+  return clock;
+}
+
+bool PipeOrder::issue(const Instruction& instruction) {
+  if (held_[instruction.pipe].empty()) {
+    clocks_[instruction.pipe].join(clocks_[Pipe::scalar]);
+    return true;
+  }
+  held_[instruction.pipe].push_back({clocks_[Pipe::scalar], {}, std::make_unique<Instruction>(instruction)});
+  ++held_count_;
+  return false;
+}
+
+void PipeOrder::sync(const Sync& sync) {
+  if (sync.kind == Sync::Kind::await_pipe) return order(sync.pipe, Pipe::scalar);
+  if (sync.kind == Sync::Kind::await_all) return order(Pipe::scalar, Pipe::scalar);
+  // A core's signal leaves it after its scalar accesses.
+  const Clock issued_after =
+      sync.kind == Sync::Kind::signal_cores ? end_epoch(Pipe::scalar) : clocks_[Pipe::scalar];
+  if (held_[sync.pipe].empty()) {
+    clocks_[sync.pipe].join(issued_after);
+    if (pass(sync) || sync.pipe == Pipe::scalar) return resume();
+  }
+  held_[sync.pipe].push_back({issued_after, sync});
+  ++held_count_;
+}
+
+bool PipeOrder::pass(const Sync& sync) {
+  Clock& clock = clocks_[sync.pipe];
+  switch (sync.kind) {
+    case Sync::Kind::set:
+      if (raised_.size() < kMostRaised) raised_.push_back({sync.flag, end_epoch(sync.pipe)});
+      break;
+    case Sync::Kind::wait: {
+      const auto found = std::ranges::find(raised_, sync.flag, &RaisedFlag::flag);
+      if (found == raised_.end()) return false;
+      clock.join(found->clock);
+      raised_.erase(found);
+      break;
+    }
+    case Sync::Kind::signal_cores:
+      signals_.signal(place_, sync, end_epoch(sync.pipe).published(agent_));
+      break;
+    case Sync::Kind::await_cores: {
+      CoreSignals::Counter& counter = signals_.counters[{place_, sync.flag.id}];
+      if (counter.raised.empty()) {
+        if (sync.pipe != Pipe::scalar) counter.waiter = this;
+        return false;
+      }
+      clock.learn(counter.raised.front().knowledge, agent_);
+      counter.raised.pop_front();
+      break;
+    }
+    default: order(sync.pipe, sync.pipe);
+  }
+  return true;
+}
+
+void PipeOrder::resume() {
+  if (held_count_ == 0) return;
+  resume_again_ = true;
+  // A signal that is passed below may come straight back.
+  if (std::exchange(resuming_, true)) return;
+  while (std::exchange(resume_again_, false)) {
+    for (const Pipe pipe : kAllPipes) {
+      for (std::list<Held>& queue = held_[pipe]; !queue.empty(); queue.pop_front(), --held_count_) {
+        const Held& next = queue.front();
+        clocks_[pipe].join(next.issued_after);
+        if (next.instruction) {
+          held_work_(*next.instruction);
+        } else if (!pass(next.sync)) {
+          break;
+        }
+        resume_again_ = true;
+      }
+    }
+  }
+  resuming_ = false;
+}
+
+}  // namespace ascsim::checker

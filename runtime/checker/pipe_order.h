@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <list>
+
+#include "models/cross_core_flags.h"
+#include "runtime/checker/clock.h"
+#include "sim/block_watcher.h"
+
+namespace ascsim::checker {
+
+class PipeOrder;
+
+// What the cross-core flags of one kernel carry. A counter goes up with the knowledge of all its parties.
+class CoreSignals {
+ public:
+  struct Raised {
+    Knowledge knowledge;
+    Site site = nullptr;
+  };
+  struct Counter {
+    std::deque<Raised> raised;
+    PipeOrder* waiter = nullptr;
+  };
+
+  explicit CoreSignals(const KernelWork& work)
+      : blocks_(work.blocks), per_block_{{work.cubes_per_block, work.vectors_per_block}} {}
+
+  void signal(BlockPlace from, const Sync& sync, const Knowledge& knowledge);
+  std::map<std::pair<BlockPlace, int>, Counter> counters;
+
+ private:
+  struct Round {
+    int arrived = 0;
+    Knowledge knowledge;
+  };
+  struct Meeting {
+    std::map<BlockPlace, std::size_t> ahead;  // signals of each party in rounds that are not complete
+    std::deque<Round> rounds;
+  };
+
+  int blocks_;
+  CoresPerBlock per_block_;
+  std::map<std::tuple<CrossCoreMode, CoreKind, int, int>, Meeting> meetings_;
+};
+
+// The clocks of one agent's pipes. It takes calls in program order, and holds back those behind a wait until
+// the matching set has come, so that work is seen after all that happens before it.
+class PipeOrder {
+ public:
+  using Work = std::function<void(const Instruction&)>;
+
+  PipeOrder(int agent, BlockPlace place, CoreSignals& signals, Work held_work);
+
+  Clock& clock(Pipe pipe) { return clocks_[pipe]; }
+  Epoch now(Pipe pipe) const { return now_[pipe]; }
+  // All that `from` was given so far happens before what `to` does next.
+  void order(Pipe from, Pipe to) { clocks_[to].join(end_epoch(from)); }
+
+  // False if the instruction is held back; `held_work` gets it when its pipe reaches it.
+  bool issue(const Instruction& instruction);
+  void sync(const Sync& sync);
+  // Goes on wherever a set now allows.
+  void resume();
+  bool holds_back() const { return held_count_ > 0; }
+
+ private:
+  struct Held {
+    Clock issued_after;
+    Sync sync;
+    std::unique_ptr<Instruction> instruction;
+  };
+  struct RaisedFlag {
+    Flag flag;
+    Clock clock;
+  };
+
+  Clock end_epoch(Pipe pipe);
+  bool pass(const Sync& sync);
+
+  int agent_;
+  BlockPlace place_;
+  CoreSignals& signals_;
+  Work held_work_;
+  PerPipe<Clock> clocks_;
+  PipeEpochs now_;
+  std::vector<RaisedFlag> raised_;
+  PerPipe<std::list<Held>> held_;
+  int held_count_ = 0;
+  bool resuming_ = false, resume_again_ = false;
+};
+
+}  // namespace ascsim::checker

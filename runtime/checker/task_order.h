@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "runtime/checker/clock.h"
+
+// Happens-before between tasks. All host threads count as one, since their own ordering cannot be seen.
+namespace ascsim::checker {
+
+// How many tasks of each stream have ended.
+class TaskClock {
+ public:
+  Epoch of(int stream) const { return stream < std::ssize(counts_) ? counts_[stream] : 0; }
+  void raise(int stream, Epoch count);
+  void join(const TaskClock& other);
+  bool includes(const TaskClock& other) const;
+
+ private:
+  std::vector<Epoch> counts_;
+};
+
+struct StreamOrder {
+  TaskClock clock;
+  int place = -1;  // in the clocks; taken with the first task
+};
+
+// What an event's record, or a notify, passes to those who wait for it.
+struct Handoff {
+  std::optional<TaskClock> clock;
+};
+
+// What the host knew when it queued a command.
+struct Submission {
+  std::shared_ptr<const TaskClock> known;
+  std::int64_t number = 0;
+};
+
+class TaskOrder {
+ public:
+  Submission submit();
+  // The command has ended or was dropped.
+  void retire() { --pending_; }
+  void begin_task(StreamOrder& stream);
+  void end_task(const StreamOrder& stream) { ended_.raise(stream.place, stream.clock.of(stream.place)); }
+  void remove(const StreamOrder& stream);
+
+  // The host has seen the stream's ended tasks end, or the tasks before an event.
+  void host_learns(const StreamOrder& stream);
+  void host_learns(const TaskClock& clock);
+  // Where the edge cannot be seen, as with a word in memory, whatever has ended counts as before.
+  void host_learns_all() { host_learns(ended_); }
+  void learn_all(StreamOrder& stream) const { stream.clock.join(ended_); }
+
+  const TaskClock& host() const { return *host_; }
+  std::int64_t submissions() const { return submissions_; }
+  // Goes up whenever all tasks so far are before all to come.
+  std::int64_t era() const { return era_; }
+  // Goes up whenever host memory may have changed in an orderly way while tasks were queued.
+  std::int64_t handovers = 0;
+
+ private:
+  std::shared_ptr<const TaskClock> host_ = std::make_shared<TaskClock>();
+  TaskClock ended_;
+  std::vector<int> free_places_;
+  int places_ = 0;
+  std::int64_t submissions_ = 0, pending_ = 0, era_ = 0;
+};
+
+}  // namespace ascsim::checker
