@@ -45,21 +45,25 @@ ASCSIM_INLINE float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
 // Mixed arguments convert as in arithmetic. Each like pair has an overload too, so that these win over
 // std::min.
-#define ASCSIM_LIKE_PAIR(name, T) \
-  ASCSIM_INLINE constexpr T name(T a, T b) { return name<T, T>(a, b); }
-#define ASCSIM_EXTREME(name, comparison)                                                               \
-  template <typename A, typename B, ascsim::IfArithmetic<A> = 0, ascsim::IfArithmetic<B> = 0>          \
-  ASCSIM_INLINE constexpr auto name(A a, B b) {                                                        \
-    const decltype(a + b) left = a, right = b;                                                         \
-    return right comparison left || left != left ? right : left;                                       \
-  }                                                                                                    \
-  ASCSIM_LIKE_PAIR(name, int)                                                                          \
-  ASCSIM_LIKE_PAIR(name, unsigned)                                                                     \
-  ASCSIM_LIKE_PAIR(name, long) ASCSIM_LIKE_PAIR(name, unsigned long) ASCSIM_LIKE_PAIR(name, long long) \
-      ASCSIM_LIKE_PAIR(name, unsigned long long) ASCSIM_LIKE_PAIR(name, float)                         \
-          ASCSIM_LIKE_PAIR(name, double)
+#define ASCSIM_EXTREME(name, comparison)                                                      \
+  template <typename A, typename B, ascsim::IfArithmetic<A> = 0, ascsim::IfArithmetic<B> = 0> \
+  ASCSIM_INLINE constexpr auto name(A a, B b) {                                               \
+    const decltype(a + b) left = a, right = b;                                                \
+    return right comparison left || left != left ? right : left;                              \
+  }
 ASCSIM_EXTREME(min, <)
 ASCSIM_EXTREME(max, >)
+#define ASCSIM_LIKE_PAIR(T)                                           \
+  ASCSIM_INLINE constexpr T min(T a, T b) { return min<T, T>(a, b); } \
+  ASCSIM_INLINE constexpr T max(T a, T b) { return max<T, T>(a, b); }
+ASCSIM_LIKE_PAIR(int)
+ASCSIM_LIKE_PAIR(unsigned)
+ASCSIM_LIKE_PAIR(long)
+ASCSIM_LIKE_PAIR(unsigned long)
+ASCSIM_LIKE_PAIR(long long)
+ASCSIM_LIKE_PAIR(unsigned long long)
+ASCSIM_LIKE_PAIR(float)
+ASCSIM_LIKE_PAIR(double)
 #undef ASCSIM_EXTREME
 #undef ASCSIM_LIKE_PAIR
 ASCSIM_INLINE unsigned umin(unsigned a, unsigned b) { return min(a, b); }
