@@ -28,12 +28,13 @@ cudaError_t translate(aclError code, cudaError_t invalid) {
 // Neither the marker nor the wait is a call of the program's, so they take no host time.
 void wait_for(Stream& earlier, Stream& later) {
   if (earlier.pending() == 0) return later.follow_all();
-  const auto reached = std::make_shared<Signal>();
+  auto reached = std::make_shared<Signal>();
   earlier.push(std::make_shared<const Command>(
       Command{.name = "the default stream's order",
               .on_end = [reached](Stream&, const Refusal&) { reached->raise(Simulation::now()); }}));
   later.push(std::make_shared<const Command>(
-      Command{.name = "the default stream's order", .signal = [reached](Stream&) { return reached; }}));
+      Command{.name = "the default stream's order",
+              .signal = [reached = std::move(reached)](Stream&) { return reached; }}));
 }
 
 }  // namespace
