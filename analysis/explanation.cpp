@@ -80,8 +80,13 @@ void add_core_clauses(Clauses& clauses, const TaskRecord& task, const Chip& chip
   if (at_limit) {
     const double spare = 1 - memory_load(task).share;
     clauses.back() += ", which is near the memory limit";
-    clauses.push_back(spare < kNotable / 2 ? "more cores would not help"
-                                           : fmt::format("more cores could save {} at most", percent(spare)));
+    // With more cores, a task takes a larger share from the others.
+    const Bytes all = task.traffic.l2_read + task.traffic.l2_written;
+    const double others = all > 0 ? 1 - static_cast<double>(task.own_l2_bytes) / static_cast<double>(all) : 0;
+    clauses.push_back(others >= kNotable ? fmt::format("other tasks made {} of the traffic", percent(others))
+                      : spare < kNotable / 2
+                          ? "more cores would not help"
+                          : fmt::format("more cores could save {} at most", percent(spare)));
   } else if (memory_load(task).share >= kNearMemoryLimit) {
     clauses.push_back(memory_clause(task) + ", which is near the memory limit");
   }

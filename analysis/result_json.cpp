@@ -76,6 +76,7 @@ Json task_json(const TaskRecord& task, const Chip& chip, Time origin) {
   json["waiting_for_cores_us"] = to_microseconds(task.waiting_for_cores);
   json["payload_bytes"] = task.payload;
   json["core_use"] = core_use_json(task);
+  json["own_l2_bytes"] = task.own_l2_bytes;
   json["traffic"] = traffic_json(task.traffic);
   return json;
 }

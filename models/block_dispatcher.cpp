@@ -63,6 +63,7 @@ void BlockDispatcher::place_block(const KernelPtr& kernel, const CorePool::Seats
     pool_.set_free(seat, false);
     Core& core = *cores_[seat.kind][seat.index];
     kernel->running.emplace(core.id(), free_at_);
+    core.port.account = &kernel->record.own_l2_bytes;
     core.on_block_end = [this, kernel, &core](Time end, const Failure* failure) {
       agenda_.at(end, [this, kernel, &core, failure = failure ? std::optional{*failure} : std::nullopt] {
         if (!kernel->over) end_block(kernel, core, failure);

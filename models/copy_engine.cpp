@@ -35,7 +35,7 @@ void CopyEngine::start(const Task& task, TaskRecord& record, std::function<void(
   record.engine = work.engine;
   record.payload = range.bytes * range.rows;
   record.overhead = config_.startup;
-  starting_.push_back({&task, std::move(finish), sc_now() + config_.startup, record.payload});
+  starting_.push_back({&task, &record, std::move(finish), sc_now() + config_.startup, record.payload});
   notify_at(wake_, starting_.back().due);
 }
 
@@ -79,6 +79,7 @@ void CopyEngine::send_piece(Job& job, Time now) {
   const TransferWork& work = work_of(*job.task);
   const Bytes bytes =
       std::min({piece_, left_in_row(work.source, job.sent), left_in_row(work.destination, job.sent)});
+  port.account = &job.record->own_l2_bytes;
   free_at_ = now + time_to_move(bytes, config_.bandwidth);
   Time done = free_at_;
   if (work.source) {

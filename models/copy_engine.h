@@ -23,6 +23,7 @@ class CopyEngine : public sc_core::sc_module, public Executor {
  private:
   struct Job {
     const Task* task;
+    TaskRecord* record;
     std::function<void(Outcome)> finish;
     Time due;  // of its first piece while starting, of its end once all is sent
     Bytes size, sent = 0;

@@ -34,6 +34,9 @@ class MemoryPort {
   explicit MemoryPort(Bytes l2_line) : l2_line_(l2_line) {}
   virtual ~MemoryPort() = default;
 
+  // Where to count the bytes sent.
+  Bytes* account = nullptr;
+
   // The chunk to fill before send().
   virtual Chunk& chunk() = 0;
   // No other engine may have anything to send before `now`.

@@ -6,11 +6,6 @@
 #include "sim/simulation.h"
 
 namespace ascsim {
-namespace {
-
-Pipe interlock_partner(Pipe pipe) { return pipe == Pipe::cube ? Pipe::fix : Pipe::cube; }
-
-}  // namespace
 
 Pipeline::Pipeline(CoreContext& core) : core_(core) {
   const Chip& chip = core.chip;
@@ -74,9 +69,8 @@ void Pipeline::push(const Instruction& instruction, std::unique_ptr<HeldEffect> 
 void Pipeline::note_values(Slot& slot) {
   if (slot.kind != Slot::Kind::transfer) return;
   StoreLedger& stores = core_.launch->stores;
-  slot.ticket = slot.transfer.access == Access::read
-                    ? stores.next_ticket()
-                    : stores.add(slot.transfer.region, core_.id, Simulation::now());
+  slot.ticket = slot.transfer.access == Access::read ? stores.next_ticket()
+                                                     : stores.add(slot.transfer.region, core_.id);
 }
 
 std::int64_t Pipeline::find_leader(Pipe pipe, const Slot& slot) const {

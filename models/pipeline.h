@@ -30,7 +30,11 @@ class Pipeline {
     return leaving < queue.started ? std::optional{queue[leaving].left} : std::nullopt;
   }
   // True while the pipe stands behind a wait whose set has not been applied: new values must wait too.
-  bool holds_values(Pipe pipe) const { return queues_[pipe].held > 0; }
+  // An interlocked instruction follows its partner pipe without a flag, so it waits with that one too.
+  bool holds_values(const Instruction& instruction) const {
+    return queues_[instruction.pipe].held > 0 ||
+           (instruction.interlocked && queues_[interlock_partner(instruction.pipe)].held > 0);
+  }
 
   // Each needs room in its queue. Without `held`, the instruction's values have been applied.
   void push(const Instruction& instruction, std::unique_ptr<HeldEffect> held, Time now);
@@ -72,6 +76,7 @@ class Pipeline {
     std::optional<Time> not_before;
   };
 
+  static Pipe interlock_partner(Pipe pipe) { return pipe == Pipe::cube ? Pipe::fix : Pipe::cube; }
   Slot& enqueue(Pipe pipe, Slot::Kind kind, Time now, Site site);
   void note_values(Slot& slot);
   std::int64_t find_leader(Pipe pipe, const Slot& slot) const;

@@ -371,7 +371,7 @@ void ScalarUnit::fetch(Address address, Bytes bytes) {
 }
 
 void ScalarUnit::await_stores_of_others(const ScalarAccess& access) {
-  const StoreLedger& stores = core_.launch->stores;
+  StoreLedger& stores = core_.launch->stores;
   const Region read{Space::gm, access.address, access.bytes};
   // The value is read on return, so stores applied while this one waits count too.
   for (Time visible{}; (visible = stores.visible_at(read, core_.id, stores.next_ticket(), time_)) > time_;) {
@@ -392,15 +392,16 @@ void ScalarUnit::write_back(const std::vector<Address>& lines, Bytes bytes) {
   const Time latency = chip().dma.store_latency + core_.distance;
   StoreLedger& stores = core_.launch->stores;
   // Entered before other cores get a turn, because the values are in memory already.
-  for (const Address line : lines) {
-    stores.set_end(stores.add({Space::gm, line, bytes}, core_.id, Simulation::now()), time_ + latency);
+  const Time interval{std::llround(chip().dma.request_interval * static_cast<double>(core_.period.count()))};
+  for (Time end = time_ + latency; const Address line : lines) {
+    stores.set_end(stores.add({Space::gm, line, bytes}, core_.id), std::exchange(end, end + interval));
   }
   catch_up_clock();
   Time leaves = time_;
   Time served = time_;
   for (const Address line : lines) {
     served = std::max(served, core_.port.access(Access::write, /*bypass=*/false, line, bytes, time_, leaves));
-    leaves += Time{std::llround(chip().dma.request_interval * static_cast<double>(core_.period.count()))};
+    leaves += interval;
   }
   time_ = served + latency;
 }

@@ -60,7 +60,7 @@ class ScalarUnit {
   void issue(const Instruction& instruction, const Effect& effect) {
     if (!admit(instruction)) return;
     std::unique_ptr<HeldEffect> held;
-    if (pipeline_.holds_values(instruction.pipe)) held = std::make_unique<HeldEffect>(instruction, effect);
+    if (pipeline_.holds_values(instruction)) held = std::make_unique<HeldEffect>(instruction, effect);
     const std::optional<OperandData> data = held ? std::nullopt : core_.memory.prepare(instruction);
     if (watcher != nullptr) watcher->on_instruction(instruction, data ? &*data : nullptr);
     if (data) {

@@ -14,13 +14,13 @@ class StoreLedger {
   using Ticket = std::int64_t;
 
   Ticket next_ticket() const { return next_ticket_; }
-  Ticket add(const Region& region, CoreId core, Time now);
+  Ticket add(const Region& region, CoreId core);
   void set_end(Ticket ticket, Time end);
 
   bool may_overlap(Address begin, Address end) const { return begin < hull_end_ && hull_begin_ < end; }
   // The latest end among other cores' stores numbered below `before` that the read overlaps; kNever while
   // one of those ends is not known yet.
-  Time visible_at(const Region& read, CoreId reader, Ticket before, Time now) const;
+  Time visible_at(const Region& read, CoreId reader, Ticket before, Time now);
 
  private:
   struct Store {
@@ -31,8 +31,12 @@ class StoreLedger {
     Region region;
   };
 
+  void prune();
+
   std::vector<Store> stores_;  // by ticket
   std::size_t prune_at_ = 64;
+  Time pruned_at_{}, latest_end_{};
+  std::int64_t open_ = 0;  // stores whose end is not known yet
   Ticket next_ticket_ = 0;
   Address hull_begin_ = INT64_MAX, hull_end_ = 0;
 };

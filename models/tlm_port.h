@@ -24,6 +24,7 @@ class TlmPort final : public MemoryPort {
 
   Chunk& chunk() override { return chunk_; }
   void send(Time now) override {
+    for (const Request& request : chunk_.requests()) *account += request.bytes;
     sc_core::sc_time delay = to_sc(now - sc_now());
     socket->b_transport(payload_, delay);
   }

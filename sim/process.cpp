@@ -80,9 +80,9 @@ Process::Process(std::vector<std::string> command, const Options& options) {
   if (id_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (options.capture) {
-      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
       dup2(output_->file(), STDOUT_FILENO);
       dup2(errors_->file(), STDERR_FILENO);
+      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     }
     if (getppid() == parent) execvpe(arguments[0], arguments.data(), environment.data());
     const int error = errno;

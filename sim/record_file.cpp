@@ -28,9 +28,9 @@ void transfer(Archive& archive, T& value) {
     archive.bytes(&value, sizeof value);
   } else if constexpr (std::is_same_v<Type, TaskRecord>) {
     auto& [id, name, op, device, stream_id, stream, engine, start, end, overhead, waiting, blocks, cube,
-           vector, payload, traffic, tiling, verified, failed] = value;
+           vector, payload, own_l2_bytes, traffic, tiling, verified, failed] = value;
     each(id, name, op, device, stream_id, stream, engine, start, end, overhead, waiting, blocks, cube, vector,
-         payload, traffic, tiling, verified, failed);
+         payload, own_l2_bytes, traffic, tiling, verified, failed);
   } else if constexpr (std::is_same_v<Type, Finding>) {
     auto& [kind, severity, message, locations, parties, bytes, remedy, chip_code] = value;
     each(kind, severity, message, locations, parties, bytes, remedy, chip_code);

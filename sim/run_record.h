@@ -51,8 +51,9 @@ struct TaskRecord {
   Time waiting_for_cores{};
   int blocks = 0;
   CoreUse cube, vector;
-  Bytes payload = 0;  // of a copy, fill, reduce or random task
-  Traffic traffic;    // of the whole device while the task ran, other streams included
+  Bytes payload = 0;       // of a copy, fill, reduce or random task
+  Bytes own_l2_bytes = 0;  // read and written by this task
+  Traffic traffic;         // of the whole device while the task ran, other streams included
   std::vector<std::pair<std::string, std::int64_t>> tiling;
   std::optional<bool> verified;
   bool failed = false;

@@ -195,6 +195,22 @@ TEST_F(CubeCore, InterlockedFixpipeFollowsTheProductWithoutAFlag) {
   EXPECT_EQ(time_on_cube(body(true)), 1 + 1025);
 }
 
+TEST_F(CubeCore, InterlockedFixpipeWaitsForTheValuesOfAHeldProduct) {
+  const Address c = allocate(1024);
+  std::string order;
+  time_on_cube([&](ScalarUnit& unit) {
+    unit.wait_flag({Pipe::mte1, Pipe::cube}, nullptr);
+    unit.issue(mmad(1, true), [&](const OperandData&) { order += "mmad "; });
+    unit.issue({.name = "out",
+                .pipe = Pipe::fix,
+                .operands = {writing(Space::gm, c, 512), reading(Space::l0c, 0, 1024)},
+                .interlocked = true},
+               [&](const OperandData&) { order += "fixpipe "; });
+    unit.set_flag({Pipe::mte1, Pipe::cube}, nullptr);
+  });
+  EXPECT_EQ(order, "mmad fixpipe ");
+}
+
 TEST_F(CubeCore, VectorWorkDoesNothingThere) {
   EXPECT_EQ(time_on_cube([](ScalarUnit& unit) { issue(unit, relu(0, 0, 64)); }), 0);
 }

@@ -142,6 +142,8 @@ TEST_F(Memory, LongSdmaCopyDoesNotStarveAShortOne) {
   enqueue(0, TransferWork{.destination = GmRange{x, 16 * kMiB}}, "long");
   enqueue(1, TransferWork{.destination = GmRange{x, 8192}}, "short");
   run();
+  EXPECT_EQ(task("short").own_l2_bytes, 8192);
+  EXPECT_GT(task("short").traffic.l2_written, 8192);
   // It waits for one piece of the other.
   EXPECT_EQ(in_ns(task("short").duration()), 300 + 128 + 128 + 121);
 }
