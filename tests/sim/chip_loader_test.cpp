@@ -48,8 +48,8 @@ TEST(BundledChips, AnswerToTheirSocNamesAndAliases) {
   EXPECT_EQ(load_chip("ASCEND 910B").name, "910b");
   EXPECT_EQ(load_chip("960").name, "ascend960");
   EXPECT_EQ(load_chip("Ascend950PR_9579").cores.cube, 28);
-  EXPECT_THAT(refusal_of([] { load_chip("ascend910_9362"); }),
-              HasSubstr("unknown chip 'ascend910_9362'; use 910b"));
+  EXPECT_THAT(refusal_of([] { load_chip("ascend910_9399"); }),
+              HasSubstr("unknown chip 'ascend910_9399'; use 910b"));
 }
 
 TEST(BundledChips, AnEstimateDoesNotInheritMeasurements) {
