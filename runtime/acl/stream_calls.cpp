@@ -10,6 +10,8 @@ using namespace ascsim::acl;
 namespace {
 
 constexpr uint32_t kLowestPriority = 7;
+// Work goes on while a stream is torn down, and programs rely on a short kernel ending in that time.
+constexpr Time kTeardownTime = std::chrono::milliseconds{1};
 
 void create(Runtime& runtime, aclrtStream* handle, uint32_t priority, uint32_t flags) {
   require_pointers(handle);
@@ -27,7 +29,7 @@ aclError destroy(const char* name, aclrtStream handle, bool wait) {
     require_in_range(stream != stream->context->streams.front(),
                      "the default stream goes only with its context");
     runtime.callbacks.announce(handle, ACL_RT_STREAM_STATE_DESTROY_PRE);
-    if (wait) runtime.drain({stream});
+    runtime.drain({stream}, wait ? kNever : kTeardownTime);
     runtime.destroy_stream(stream);
   });
 }

@@ -146,7 +146,6 @@ class SourcePass {
                           "-D__NPU_DEVICE__=1",
                           fmt::format("-D__DAV_{}__=1", kind),
                           fmt::format("-D__DAV_C{}_{}__=1", core, kind),
-                          "-Dmain=ascsim_host_main",
                           "-dU"};
   }
 

@@ -43,8 +43,12 @@ class Rewriter {
       const std::string_view token = tokens_[at];
       if (token.size() == 1) {
         at = visit_punctuation(at);
+      } else if (token == "main" && !on_host()) {
+        hide_main(at);
       } else if (token == "g_coreType") {
         ++core_type_uses;
+      } else if (token == "\"trap\"") {
+        rewrite_trap(at);
       } else if (token[0] == '_' || std::isupper(static_cast<unsigned char>(token[0])) != 0) {
         visit_word(at);
       }
@@ -106,6 +110,23 @@ class Rewriter {
       tokens_.replace(at, tokens_.partner(at + 1) + 1, "");
   }
 
+  // Under another name it is dropped with the rest of the host's code.
+  void hide_main(Index name) {
+    const std::optional<Declaration> function = tokens_[name + 1] == "(" && scopes_.empty() ? declaration_at(tokens_, name) : std::nullopt;
+    if (!function || !function->body) return;
+    tokens_.replace(name, name + 1, "ascsim_host_main");
+    tokens_.insert_before(tokens_.partner(*function->body), "return 0;");
+  }
+
+  // asm("trap") is the chip's instruction for ending a kernel with a fault.
+  void rewrite_trap(Index text) {
+    if (tokens_[text - 1] != "(" || tokens_[text + 1] != ")") return;
+    Index first = text - 2;
+    if (tokens_[first] == "volatile" || tokens_[first] == "__volatile__") --first;
+    if (tokens_[first] == "asm" || tokens_[first] == "__asm__")
+      tokens_.replace(first, text + 2, "::ascsim::abi::trap()");
+  }
+
   Index start_of_callee(Index end) const {
     Index at = end - 1;
     if (tokens_[at] == ")") return tokens_.partner(at);
@@ -125,7 +146,7 @@ class Rewriter {
     }
   }
 
-  // k<<<configuration>>>(arguments) becomes (configure_launch(configuration), k(arguments)).
+  // k<<<configuration>>>(arguments) becomes (configure_launch(configuration), k(arguments), its aclError).
   Index rewrite_launch(Index open) {
     Index close = open + 3;
     for (; !tokens_.is_triple(close, '>') || tokens_[close + 3] != "("; ++close) {
@@ -142,7 +163,7 @@ class Rewriter {
                           fmt::format("(::ascsim::{}({}), ", configure, tokens_.text(open + 3, close)));
     tokens_.replace(open, close + 3, "");
     const Index end = tokens_.partner(close + 3);
-    tokens_.replace(end, end + 1, "))");
+    tokens_.replace(end, end + 1, "), ::ascsim::last_launch_result())");
     return close + 2;
   }
 

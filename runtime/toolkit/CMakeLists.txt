@@ -18,7 +18,7 @@ toolkit_link(../../bin compiler/ccec_compiler/bin)
 # Projects link these by name or by path. They are one library, so that a program has one copy of its state.
 foreach(library ascsim ascendcl acl_rt acl_mdl acl_op_executor nnopbase opapi opapi_math opapi_nn tiling_api register
         graph graph_base platform ascendc_runtime runtime error_manager profapi ge_common_base unified_dlog mmpa
-        ascend_dump c_sec ascendalog msprofiler cudart)
+        ascend_dump c_sec ascendalog msprofiler acl_rt_impl cudart)
   toolkit_link(../../../libascsim.so lib64/lib${library}.so)
 endforeach()
 
@@ -33,6 +33,7 @@ foreach(file IN LISTS cmake_files)
   configure_file(${file} ${root}/${cmake_folder}/${name} COPYONLY)
 endforeach()
 toolkit_link(../compiler/tikcpp tools/tikcpp)
+toolkit_link(compiler/tikcpp tikcpp)
 configure_file(tikicpulib-config.cmake.in ${root}/tools/tikicpulib/lib/cmake/tikicpulib-config.cmake @ONLY)
 
 install(DIRECTORY ${root} DESTINATION lib/ascsim USE_SOURCE_PERMISSIONS REGEX "toolkit/include$" EXCLUDE)

@@ -98,6 +98,7 @@ TEST_F(Programs, ExecRunsWhatTheSourceSpellsAndNamesWhatGoesWrong) {
   EXPECT_THAT(run.errors, HasSubstr("kernel wild"));
   EXPECT_THAT(run.errors, HasSubstr("block 2"));
   EXPECT_THAT(exec("-- divides").errors, HasSubstr(line_marked("divides")));
+  EXPECT_THAT(exec("-- traps").errors, HasSubstr(line_marked("traps")));
 
   EXPECT_EQ(exec("-- reads_back").output, "3 ");
   EXPECT_THAT(exec("--timing-only -- reads_back").errors, HasSubstr(line_marked("reads back")));
