@@ -46,7 +46,7 @@ std::optional<Declaration> declaration_at(const Tokens& tokens, Index qualifier)
   }
   if (const auto keyword =
           Declaration{.begin = declaration.begin, .name = qualifier}.find(tokens, "template");
-      keyword && tokens[*keyword + 1] == "<") {
+      keyword && tokens[*keyword + 1] == "<" && tokens[qualifier] == "__global__") {
     declaration.template_parameters = {*keyword + 2, tokens.angle_partner(*keyword + 1)};
   }
   for (Index at = qualifier; at < tokens.size(); ++at) {
@@ -60,7 +60,13 @@ std::optional<Declaration> declaration_at(const Tokens& tokens, Index qualifier)
       for (at += 2; at < tokens.size() && tokens[at] != "(";) ++at;
       --at;
     } else if (token == "<") {
-      at = tokens.angle_partner(at);
+      try {
+        at = tokens.angle_partner(at);
+      } catch (const InputError&) {
+        // A comparison in the return type, which only the compiler can tell from a bracket.
+        if (tokens[qualifier] == "__global__") throw;
+        break;
+      }
     } else if (tokens.is_identifier(at)) {
       declaration.name = at;
     } else if (token == "(") {

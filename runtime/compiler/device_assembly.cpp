@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/core/demangle.hpp>
 #include <map>
 #include <set>
 
@@ -27,20 +28,42 @@ void note_references(std::string_view line, std::vector<std::string_view>& refer
   }
 }
 
-bool reaches(const References& references, std::string_view root, std::string_view tag) {
-  std::set<std::string_view> seen{root};
+using Symbols = std::set<std::string_view>;
+
+Symbols reached_from(const References& references, std::string_view root) {
+  Symbols seen{root};
   for (std::vector<std::string_view> open{root}; !open.empty();) {
     const std::string_view symbol = open.back();
     open.pop_back();
     const auto defined = references.find(symbol);
-    if (defined == references.end()) {
-      if (symbol.find(tag) != npos) return true;
-      continue;
-    }
+    if (defined == references.end()) continue;
     std::ranges::copy_if(defined->second, std::back_inserter(open),
                          [&](std::string_view next) { return seen.insert(next).second; });
   }
-  return false;
+  return seen;
+}
+
+bool reaches(const References& references, std::string_view root, std::string_view tag) {
+  return std::ranges::any_of(reached_from(references, root), [&](std::string_view symbol) {
+    return !references.contains(symbol) && symbol.find(tag) != npos;
+  });
+}
+
+// No constructor runs on the device, so a kernel would read zeros from such a variable.
+void refuse_initialised_at_run_time(const References& references, const Symbols& zeroed) {
+  Symbols initialised;
+  for (const auto& [symbol, unused] : references) {
+    if (symbol.starts_with("_GLOBAL__sub_I_")) initialised.merge(reached_from(references, symbol));
+  }
+  for (const auto& [symbol, unused] : references) {
+    if (symbol.find(kKernelRecord) == npos) continue;
+    for (const std::string_view used : reached_from(references, symbol)) {
+      if (!zeroed.contains(used) || !initialised.contains(used)) continue;
+      throw InputError(fmt::format(
+          "a kernel uses the global '{}', which is initialised at run time; make it constexpr or pass it in",
+          used.starts_with("_Z") ? boost::core::demangle(std::string(used).c_str()) : std::string(used)));
+    }
+  }
 }
 
 }  // namespace
@@ -50,6 +73,7 @@ std::string finish_device_assembly(std::string_view assembly, const std::vector<
   References references;
   std::vector<std::string_view>* current = nullptr;
   bool in_constructors = false;
+  Symbols zeroed;
   for (std::size_t at = 0; at < assembly.size();) {
     const std::string_view line = assembly.substr(at, assembly.find('\n', at) - at);
     at += line.size() + 1;
@@ -63,6 +87,7 @@ std::string finish_device_assembly(std::string_view assembly, const std::vector<
         assembly.substr(at).starts_with("\t.section\tascsim_block_local"))
       continue;
     result.append(line).push_back('\n');
+    if (line.starts_with("\t.comm\t")) zeroed.insert(line.substr(7, line.find(',') - 7));
     if (line.ends_with(':') && in_symbol(line[0]) && line[0] != '.') {
       const std::string_view label = line.substr(0, line.size() - 1);
       // The unlikely paths of a function are split off under a label of their own.
@@ -71,6 +96,7 @@ std::string finish_device_assembly(std::string_view assembly, const std::vector<
       note_references(line, *current);
     }
   }
+  refuse_initialised_at_run_time(references, zeroed);
   result += "\t.section .data.rel.ro.local,\"aw\"\n\t.balign 8\n";
   for (const std::string& name : list_names)
     result += fmt::format("\t.globl {0}\n\t.hidden {0}\n{0}:\n", name);

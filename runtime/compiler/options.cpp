@@ -108,10 +108,12 @@ class Parser {
   }
 
   // These tune the vendor's code generator. g++ warns of other things than it does, so no warning is fatal.
+  // Our headers need C++17, the default.
   static bool has_no_meaning_here(const std::string& word) {
     return starts_with_any(
         word, {"--cce-", "--asc-", "-mllvm", "--run-mode", "--sanitizer", "--gcc-toolchain", "-Werror",
-               "-flto", "-forward-options-to-host-compiler", "-fcolor-diagnostics"});
+               "-flto", "-forward-options-to-host-compiler", "-fcolor-diagnostics", "-ferror-limit",
+               "-gline-tables-only", "-std=c++11", "-std=c++14", "-std=gnu++11", "-std=gnu++14"});
   }
 
   void pass_on(const std::string& word, const Words& words) {

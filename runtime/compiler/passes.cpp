@@ -61,6 +61,7 @@ class SourcePass {
   std::string messages;
   bool failed = false;
   Rewritten rewritten;
+  bool with_device_macros = false;  // also for the host
 
   std::string object() const { return stem_ + ".o"; }
   // True if the source asks which kind of core it is compiled for.
@@ -136,7 +137,7 @@ class SourcePass {
   Words macros() const {
     Words macros{fmt::format("-DASCSIM_CORE_TYPE={}", static_cast<int>(pass_))};
     for (const char* word : kKeptWords) macros.push_back(fmt::format("-D{0}={0}", word));
-    if (pass_ == Pass::host) return macros + Words{"-D__NPU_HOST__=1"};
+    if (pass_ == Pass::host && !with_device_macros) return macros + Words{"-D__NPU_HOST__=1"};
     const std::int64_t arch = target_.chip.identity.arch;
     // The older spelling of an architecture: 220 for 2201, 310 from 3510 on.
     const std::int64_t core = arch >= 3510 ? 310 : arch / 10;
@@ -208,6 +209,12 @@ void compile_device_source(const Options& options, const Target& target, const s
   vector.compile_for_device(split ? Words{kVectorList} : Words{kVectorList, kCubeList});
   host_done.get();
   cube_done.get();
+  // A kernel under an #if that only the device passes still needs its launcher.
+  if (options.launcher_folder && vector.rewritten.kernels > host.rewritten.kernels && !host.failed) {
+    host.with_device_macros = true;
+    host.preprocess(source, {});
+    host.compile_for_host();
+  }
 
   fmt::print(stderr, "{}", vector.messages);
   for (const SourcePass* pass : {&vector, &cube, &host}) {

@@ -74,11 +74,22 @@ class Rewriter {
     } else if (mark == '}' && !scopes_.empty()) {
       scopes_.pop_back();
     } else if (mark == '[' && tokens_[at + 1] == "aicore" && tokens_[at + 2] == "]") {
+      if (tokens_.is_identifier(at + 3)) visit_device_mark(at);
       tokens_.replace(at, at + 3, "");
+    } else if (mark == '[' && tokens_[at + 1] == "host" && tokens_[at + 3] == "aicore" &&
+               tokens_[at + 4] == "]") {
+      tokens_.replace(at, at + 5, "");
     } else if (tokens_.is_triple(at, '<') && tokens_[at - 1] != "operator") {
       return rewrite_launch(at);
     }
     return at;
+  }
+
+  void visit_device_mark(Index at) {
+    const std::optional<Declaration> function = declaration_at(tokens_, at);
+    if (!function || function->has(tokens_, "__global__")) return;
+    variables_.declare_shared_in(*function);
+    if (!function->has(tokens_, "__host__")) rewrite_device_function(*function, at);
   }
 
   void visit_word(Index at) {
@@ -89,15 +100,11 @@ class Rewriter {
       throw InputError(tokens_.location(at),
                        fmt::format("{} belongs to {}, which is not supported", word, style->second));
     }
-    if (word == "__global__" || word == "__aicore__") {
-      if (const std::optional<Declaration> function = declaration_at(tokens_, at)) {
-        if (word == "__global__" || !function->has(tokens_, "__global__"))
-          variables_.declare_shared_in(*function);
-        if (word == "__global__") {
-          rewrite_kernel(*function);
-        } else if (!function->has(tokens_, "__global__") && !function->has(tokens_, "__host__")) {
-          rewrite_device_function(*function, at);
-        }
+    if (word == "__aicore__") visit_device_mark(at);
+    if (word == "__global__") {
+      if (const std::optional<Declaration> kernel = declaration_at(tokens_, at)) {
+        variables_.declare_shared_in(*kernel);
+        rewrite_kernel(*kernel);
       }
     }
     if (options_.threads != Threads::none) {
@@ -174,7 +181,9 @@ class Rewriter {
     if (on_host()) {
       // The host needs no device code, and its macros may not suit it. A deduced type or a constant may need
       // the body.
-      if (!function.body || has("constexpr") || has("auto") || tokens_[qualifier - 1] == ")") return;
+      const bool follows_parameters =
+          tokens_[qualifier - 1] == ")" && tokens_[tokens_.partner(qualifier - 1) - 1] != "__attribute__";
+      if (!function.body || has("constexpr") || has("auto") || follows_parameters) return;
       if (plain) tokens_.insert_before(qualifier, "__attribute__((weak)) ");
       tokens_.replace(*function.body, tokens_.partner(*function.body) + 1,
                       "{ ::ascsim::device_function_missing(__PRETTY_FUNCTION__); }");
@@ -212,20 +221,41 @@ class Rewriter {
 
   std::string arguments_of(Index word) const { return tokens_.text(word + 2, tokens_.partner(word + 1)); }
 
-  // Cube cores and vector cores per block, if the source says.
-  std::optional<std::string> stated_type(const Declaration& kernel) const {
+  std::optional<std::string> type_in_head(const Declaration& kernel) const {
     if (kernel.has(tokens_, "__vector__")) return "0, 1";
     if (kernel.has(tokens_, "__cube__")) return "1, 0";
     if (const auto mix = kernel.find(tokens_, "__mix__")) return arguments_of(*mix);
-    for (Index at = *kernel.body, end = tokens_.partner(at); at < end; ++at) {
+    return std::nullopt;
+  }
+
+  // What KERNEL_TASK_TYPE_DEFAULT says in [begin, end), outside the kernels that start there.
+  std::optional<std::string> type_in_statements(Index begin, Index end) const {
+    std::optional<std::string> found;
+    for (Index at = begin; at < end; ++at) {
+      if (tokens_[at] == "__global__") {
+        if (const auto kernel = declaration_at(tokens_, at); kernel && kernel->body)
+          at = tokens_.partner(*kernel->body);
+      }
       if (tokens_[at] != "KERNEL_TASK_TYPE_DEFAULT") continue;
       const auto type = kTaskTypes.find(tokens_[tokens_.partner(at + 1) - 1]);
       if (type == kTaskTypes.end())
         throw InputError(tokens_.location(at),
                          fmt::format("kernel type {} is not supported", arguments_of(at)));
-      return std::string(type->second);
+      if (found && *found != type->second)
+        throw InputError(tokens_.location(at), "a second, different kernel type is not supported");
+      found = type->second;
     }
-    return std::nullopt;
+    return found;
+  }
+
+  // Cube cores and vector cores per block, if the source says.
+  std::optional<std::string> stated_type(const Declaration& kernel) const {
+    if (auto type = type_in_head(kernel)) return type;
+    if (auto type = type_in_statements(*kernel.body, tokens_.partner(*kernel.body))) return type;
+    if (const auto declared = declared_types_.find(tokens_[kernel.name]); declared != declared_types_.end())
+      return declared->second;
+    // In a function that the kernel calls.
+    return type_in_statements(0, tokens_.size());
   }
 
   std::string workspace_setup(const std::vector<Declaration::Parameter>& parameters,
@@ -247,10 +277,21 @@ class Rewriter {
   }
 
   void rewrite_kernel(const Declaration& kernel) {
-    if (!kernel.body) return;
+    if (!kernel.body) {
+      if (const auto type = type_in_head(kernel)) declared_types_[tokens_[kernel.name]] = *type;
+      return;
+    }
     result_.has_device_code = true;
+    ++result_.kernels;
     const auto parameters = parameters_in(tokens_, kernel.open + 1, kernel.close);
-    const std::vector<std::string> names = names_of(parameters, "argument");
+    std::vector<std::string> names = names_of(parameters, "argument");
+    // A parameter with the kernel's own name would hide the kernel from its record.
+    std::string alias;
+    for (std::size_t i = 0; i < names.size() && !on_host(); ++i) {
+      if (names[i] != tokens_[kernel.name]) continue;
+      alias = fmt::format(" [[maybe_unused]] auto& {} = ascsim_namesake;", names[i]);
+      tokens_.replace(*parameters[i].name, *parameters[i].name + 1, names[i] = "ascsim_namesake");
+    }
     // In every pass, since the names that this gives to template parameters are part of the signature.
     std::string self = tokens_.text(kernel.name, kernel.open);
     if (kernel.template_parameters && self.find('<') == std::string::npos) {
@@ -276,7 +317,7 @@ class Rewriter {
                                 fmt::format("{}{}", kKernelRecord, static_cast<int>(options_.pass)), self,
                                 tokens_[kernel.name], type.has_value(), type.value_or("0, 1"),
                                 mode ? arguments_of(*mode) : "0", options_.auto_sync,
-                                workspace_setup(parameters, names)));
+                                workspace_setup(parameters, names) + alias));
     // A frame of its own, for the debugger.
     tokens_.insert_before(*kernel.find(tokens_, "__global__"), "__attribute__((noinline, noclone)) ");
   }
@@ -285,6 +326,7 @@ class Rewriter {
   const RewriteOptions& options_;
   ThreadVariables variables_{tokens_, on_host()};
   std::vector<bool> scopes_;  // for each open brace: are we still at namespace scope?
+  std::map<std::string_view, std::string> declared_types_;  // of kernels declared without a body
   Rewritten result_;
 };
 

@@ -25,6 +25,7 @@ struct RewriteOptions {
 struct Rewritten {
   std::string text;
   bool has_device_code = false;  // a kernel, or a function that other files may call
+  int kernels = 0;
   bool names_core_type = false;
   std::vector<Launcher> launchers;
 };

@@ -95,8 +95,10 @@ Tokens::Index Tokens::angle_partner(Index index) const {
   int depth = 0;
   for (Index at = index; at >= 0 && at < size() && tokens_[at] != ";"; at += direction) {
     if (nesting_of(tokens_[at]) == direction) at = partner(at);
-    if (tokens_[at] == "<") ++depth;
-    if (tokens_[at] == ">") --depth;
+    const std::string_view pair = text_.substr(offset(at), 2);
+    const bool is_operator = pair == "<=" || pair == ">=" || pair == "<<";
+    if (tokens_[at] == "<" && !is_operator && is_identifier(at - 1)) ++depth;
+    if (tokens_[at] == ">" && !is_operator) --depth;
     if (depth == 0) return at;
   }
   unbalanced(index);

@@ -4,6 +4,7 @@
 
 #include "ascsim/stub.h"
 #include "kernel_operator.h"
+#include "securec.h"
 
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 
@@ -34,6 +35,9 @@ inline const int kBuiltFor = note_built_for(ASCSIM_BUILT_FOR);
 #endif
 
 }  // namespace ascsim
+
+// Only TILING_KEY_IS could read the key, and that belongs to custom-operator projects.
+#define ICPU_SET_TILING_KEY(key) static_cast<void>(key)
 
 // The arguments are evaluated once, on the host.
 #define ICPU_RUN_KF(function, blocks, ...)                                                \

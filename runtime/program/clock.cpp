@@ -67,8 +67,10 @@ constinit Offset processor(CLOCK_PROCESS_CPUTIME_ID);
 std::atomic<bool> processor_used = false;
 // Guarded by the runtime's lock.
 Time held_since{};
-nanoseconds latest_wake{};
 thread_local bool sleeping = false;
+// What this thread slept while the clock was held for another thread's call.
+thread_local nanoseconds own_offset{};
+thread_local bool has_called_runtime = false;
 
 // The runtime's own waits go by the system's time.
 bool applies() { return started && !acl::holds_runtime_lock(); }
@@ -83,6 +85,7 @@ bool is_wall_clock(clockid_t clock) {
 void start() { started = true; }
 
 void hold(Time simulated) {
+  has_called_runtime = true;
   if (!started) return;
   held_since = simulated;
   wall.hold();
@@ -94,7 +97,7 @@ bool release(Time simulated) {
   // A sleep has passed in real time already.
   const nanoseconds passed =
       sleeping ? nanoseconds{} : floor<nanoseconds>(simulated) - floor<nanoseconds>(held_since);
-  wall.release(std::max(passed, latest_wake - wall.reading()));
+  wall.release(passed);
   if (processor.held()) processor.release(passed);
   return true;
 }
@@ -102,12 +105,12 @@ bool release(Time simulated) {
 int read(clockid_t clock, timespec* time) {
   if (clock == CLOCK_PROCESS_CPUTIME_ID) processor_used = true;
   if (applies() && (clock == CLOCK_MONOTONIC || clock == CLOCK_PROCESS_CPUTIME_ID)) {
-    *time = timespec_of((clock == CLOCK_MONOTONIC ? wall : processor).reading());
+    *time = timespec_of(clock == CLOCK_MONOTONIC ? wall.reading() + own_offset : processor.reading());
     return 0;
   }
   const int result = read_system(clock, time);
   if (result == 0 && applies() && is_wall_clock(clock))
-    *time = timespec_of(duration_of(*time) + wall.current());
+    *time = timespec_of(duration_of(*time) + wall.current() + own_offset);
   return result;
 }
 
@@ -117,17 +120,16 @@ timespec system_deadline(const timespec& deadline) {
   if (!applies() || deadline.tv_sec >= kFar || deadline.tv_sec < 0 || deadline.tv_nsec < 0 ||
       deadline.tv_nsec >= std::nano::den)
     return deadline;
-  return timespec_of(std::max(duration_of(deadline) - wall.current(), nanoseconds{}));
+  return timespec_of(std::max(duration_of(deadline) - wall.current() - own_offset, nanoseconds{}));
 }
 
 void note_sleep(const timespec& began, nanoseconds length) {
   if (!applies() || length <= nanoseconds{}) return;
+  own_offset = std::max(own_offset, duration_of(began) + length - wall.reading());
+  // A bystander, such as a progress printer, would otherwise carry real time onto the timeline.
+  if (!has_called_runtime) return;
   sleeping = true;
-  acl::api_call("sleep", acl::Cost::none, [&](acl::Runtime& runtime) {
-    // The clock may have been held for another thread's call meanwhile.
-    latest_wake = std::max(latest_wake, duration_of(began) + length);
-    runtime.timeline.advance(acl::timeout_of<nanoseconds>(length.count()));
-  });
+  acl::api_call("sleep", acl::Cost::none, [&](acl::Runtime& runtime) { runtime.timeline.advance(acl::timeout_of<nanoseconds>(length.count())); });
   sleeping = false;
 }
 

@@ -1,4 +1,6 @@
 // The CPU debug interface, on top of ACL.
+#include <cstdlib>
+
 #include "acl/acl.h"
 #include "runtime/session.h"
 #include "tikicpulib.h"
@@ -13,14 +15,20 @@ void use_a_device() {
   if (aclrtGetCurrentContext(&context) != ACL_SUCCESS) aclrtSetDevice(0);
 }
 
+void fail_at_exit(int status, void* /*unused*/) {
+  if (status == 0) std::exit(1);
+}
+
 }  // namespace
 
 void run_and_wait(const char* name, uint32_t blocks, void (*entry)(const void*), const void* arguments,
                   size_t size) {
   use_a_device();
-  // Failures are findings, which the program's session prints and turns into its exit status.
-  launch({name, kernel_type, entry}, blocks, nullptr, arguments, size);
-  aclrtSynchronizeStream(nullptr);
+  if (launch({name, kernel_type, entry}, blocks, nullptr, arguments, size) == ACL_SUCCESS &&
+      aclrtSynchronizeStream(nullptr) == ACL_SUCCESS)
+    return;
+  // ICPU_RUN_KF has no result, so only the exit status can tell of the failure.
+  [[maybe_unused]] static const int registered = on_exit(fail_at_exit, nullptr);
 }
 
 }  // namespace ascsim

@@ -45,11 +45,13 @@ std::optional<CompiledKernel> find_kernel(const CompiledUnit& unit, const char* 
   const KernelListEntry* cube = find(unit.for_cube, signature);
   if (vector == nullptr && cube == nullptr) return std::nullopt;
   const DeviceKernel& device = *(vector != nullptr ? vector : cube)->kernel;
+  // The statement of its type may stand under an #if that only one kind of core sees.
+  const DeviceKernel& stated = !device.typed && cube != nullptr ? *cube->kernel : device;
   const bool calls_cube = cube != nullptr && cube->calls_cube != 0;
   const bool calls_vector = vector != nullptr && vector->calls_vector != 0;
   const KernelType inferred = mixed_type(calls_cube ? 1 : 0, calls_vector ? 2 : 0);
   return CompiledKernel{{.name = device.name,
-                         .type = device.typed ? device.type : inferred,
+                         .type = stated.typed ? stated.type : inferred,
                          .entry = device.entry,
                          .wait_for_all_cores = device.wait_for_all_cores,
                          .auto_sync = device.auto_sync,

@@ -87,8 +87,9 @@ TEST_F(Programs, CpuDebugExampleNeedsNoDriver) {
 TEST_F(Programs, ExecRunsWhatTheSourceSpellsAndNamesWhatGoesWrong) {
   const auto exec = [&](const std::string& rest) { return ascsim("exec " + kLaunches + " " + rest); };
   Outcome run = exec("--out out -- spellings");
-  EXPECT_EQ(run.output, "11 28 31 2201 6 42 <<<not a launch>>>() \")<<<\" ") << run.errors;
+  EXPECT_EQ(run.output, "11 28 31 2201 6 48 42 <<<not a launch>>>() \")<<<\" ") << run.errors;
   EXPECT_EQ(task_named("out/result.json", "inferred_cube").at("cube_cores"), 2);
+  EXPECT_EQ(task_named("out/result.json", "scale").at("cube_cores"), 1);
   EXPECT_EQ(task_named("out/result.json", "by_value").at("cube_cores"), 0);
 
   run = exec("-- wild");
@@ -174,6 +175,7 @@ TEST_F(Programs, BuildErrorsAreAtTheUsersLines) {
   EXPECT_THAT(errors_of("\nvoid f() { k<<<1>>(); }\n"), HasSubstr("bad.asc:2: this <<< is not followed"));
   EXPECT_THAT(errors_of("\n\n__simd_vf__ void f() {}\n"),
               HasSubstr("bad.asc:3: __simd_vf__ belongs to the register-level API"));
+  EXPECT_THAT(errors_of("int f();\nconst int late = f();\n__global__ void k(int* out) { *out = late; }\n"), HasSubstr("'late', which is initialised at run time"));
   EXPECT_THAT(errors_of("", "--npu-arch=dav-2002"), HasSubstr("dav-2002"));
   EXPECT_THAT(errors_of("", "-o bad.asc"), HasSubstr("would overwrite"));
 }

@@ -8,8 +8,8 @@ namespace AscendC {
 
 // Strides are gaps from the end of one burst to the start of the next.
 struct DataCopyParams {
-  ASCSIM_INLINE DataCopyParams() {}
-  ASCSIM_INLINE DataCopyParams(uint16_t count, uint16_t length, uint16_t source_gap, uint16_t destination_gap)
+  ASCSIM_INLINE constexpr DataCopyParams() {}
+  ASCSIM_INLINE constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t source_gap, uint16_t destination_gap)
       : blockCount(count), blockLen(length), srcStride(source_gap), dstStride(destination_gap) {}
 
   uint16_t blockCount = 1, blockLen = 0;
@@ -22,8 +22,8 @@ struct DataCopyParams {
 };
 
 struct DataCopyExtParams {
-  ASCSIM_INLINE DataCopyExtParams() {}
-  ASCSIM_INLINE DataCopyExtParams(uint16_t count, uint32_t bytes, int64_t source_gap, int64_t destination_gap,
+  ASCSIM_INLINE constexpr DataCopyExtParams() {}
+  ASCSIM_INLINE constexpr DataCopyExtParams(uint16_t count, uint32_t bytes, int64_t source_gap, int64_t destination_gap,
                                   uint32_t reserved)
       : blockCount(count),
         blockLen(bytes),
@@ -37,8 +37,8 @@ struct DataCopyExtParams {
 
 template <typename T>
 struct DataCopyPadExtParams {
-  ASCSIM_INLINE DataCopyPadExtParams() {}
-  ASCSIM_INLINE DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
+  ASCSIM_INLINE constexpr DataCopyPadExtParams() {}
+  ASCSIM_INLINE constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
       : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
 
   bool isPad = false;
@@ -51,8 +51,8 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 };
 
 struct Nd2NzParams {
-  ASCSIM_INLINE Nd2NzParams() {}
-  ASCSIM_INLINE Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t source_matrix_stride,
+  ASCSIM_INLINE constexpr Nd2NzParams() {}
+  ASCSIM_INLINE constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t source_matrix_stride,
                             uint16_t source_pitch, uint16_t column_group_stride, uint16_t row_stride,
                             uint16_t destination_matrix_stride)
       : ndNum(matrices),

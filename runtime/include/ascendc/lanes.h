@@ -13,8 +13,8 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 // Strides run from start to start, in 32 B blocks.
 struct UnaryRepeatParams {
-  ASCSIM_INLINE UnaryRepeatParams() {}
-  ASCSIM_INLINE UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat,
+  ASCSIM_INLINE constexpr UnaryRepeatParams() {}
+  ASCSIM_INLINE constexpr UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat,
                                   uint8_t src_repeat)
       : dstBlkStride(dst_block),
         srcBlkStride(src_block),
@@ -27,8 +27,8 @@ struct UnaryRepeatParams {
 };
 
 struct BinaryRepeatParams {
-  ASCSIM_INLINE BinaryRepeatParams() {}
-  ASCSIM_INLINE BinaryRepeatParams(uint8_t dst_block, uint8_t src0_block, uint8_t src1_block,
+  ASCSIM_INLINE constexpr BinaryRepeatParams() {}
+  ASCSIM_INLINE constexpr BinaryRepeatParams(uint8_t dst_block, uint8_t src0_block, uint8_t src1_block,
                                    uint8_t dst_repeat, uint8_t src0_repeat, uint8_t src1_repeat)
       : dstBlkStride(dst_block),
         src0BlkStride(src0_block),

@@ -18,6 +18,10 @@
 #define KERNEL_TASK_TYPE_DEFAULT(type)
 #endif
 
+#ifndef __forceinline__
+#define __forceinline__ inline __attribute__((always_inline))
+#endif
+
 // All address spaces are the host's.
 #define __gm__
 #define __ubuf__

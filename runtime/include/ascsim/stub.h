@@ -11,6 +11,7 @@
 
 #include "ascendc/qualifiers.h"
 #include "ascsim/launch.h"
+#include "ascsim/launcher_value.h"
 
 namespace ascsim {
 
@@ -116,13 +117,15 @@ constexpr DeviceKernel describe_kernel(void (*)(Types...), DeviceKernel kernel) 
 
 // In a generated aclrtlaunch_ function: a pointer arrives as void*, and a struct as its address.
 template <typename T>
-inline T from_launcher(const void* argument) {
+inline T from_launcher(const LauncherValue& argument) {
   if constexpr (std::is_pointer_v<T>) {
-    return static_cast<T>(const_cast<void*>(argument));
+    return static_cast<T>(const_cast<void*>(argument.pointer));
+  } else if constexpr (std::is_class_v<T>) {
+    return *static_cast<const T*>(argument.pointer);
+  } else if constexpr (std::is_enum_v<T>) {
+    return static_cast<T>(static_cast<std::underlying_type_t<T>>(argument.number));
   } else {
-    static_assert(std::is_class_v<T>,
-                  "an aclrtlaunch_ function needs scalar parameters spelled with their standard type names");
-    return *static_cast<const T*>(argument);
+    return static_cast<T>(argument.number);
   }
 }
 

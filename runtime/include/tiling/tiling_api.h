@@ -5,6 +5,7 @@
 // Programs print with std::cout and count on this header for it.
 #include <iostream>
 
+#include "securec.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "register/tilingdata_base.h"
 #include "tiling/matmul_tiling.h"
