@@ -16,3 +16,9 @@ function(ascsim_sources variable)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
+
+# ascsim_precompile(TARGET [HEADER...]): most of a file's compile time would otherwise go on these headers.
+function(ascsim_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory>
+                            <optional> <set> <span> <string> <variant> <vector> <fmt/format.h> ${ARGN})
+endfunction()
