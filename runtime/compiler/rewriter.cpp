@@ -119,7 +119,8 @@ class Rewriter {
 
   // Under another name it is dropped with the rest of the host's code.
   void hide_main(Index name) {
-    const std::optional<Declaration> function = tokens_[name + 1] == "(" && scopes_.empty() ? declaration_at(tokens_, name) : std::nullopt;
+    const std::optional<Declaration> function =
+        tokens_[name + 1] == "(" && scopes_.empty() ? declaration_at(tokens_, name) : std::nullopt;
     if (!function || !function->body) return;
     tokens_.replace(name, name + 1, "ascsim_host_main");
     tokens_.insert_before(tokens_.partner(*function->body), "return 0;");

@@ -129,7 +129,9 @@ void note_sleep(const timespec& began, nanoseconds length) {
   // A bystander, such as a progress printer, would otherwise carry real time onto the timeline.
   if (!has_called_runtime) return;
   sleeping = true;
-  acl::api_call("sleep", acl::Cost::none, [&](acl::Runtime& runtime) { runtime.timeline.advance(acl::timeout_of<nanoseconds>(length.count())); });
+  acl::api_call("sleep", acl::Cost::none, [&](acl::Runtime& runtime) {
+    runtime.timeline.advance(acl::timeout_of<nanoseconds>(length.count()));
+  });
   sleeping = false;
 }
 

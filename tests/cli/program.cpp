@@ -20,9 +20,10 @@ Program::~Program() { fs::remove_all(root_); }
 
 Program::Outcome Program::shell(const std::string& script) const {
   write("../script", script);
-  const std::string command = "cd '" + root_.string() +
-                              "' && export PATH=\"$PWD:$PATH\" XDG_CACHE_HOME=\"$PWD/cache\" && cd work && bash "
-                              "../script >../output 2>../errors";
+  const std::string command =
+      "cd '" + root_.string() +
+      "' && export PATH=\"$PWD:$PATH\" XDG_CACHE_HOME=\"$PWD/cache\" && cd work && bash "
+      "../script >../output 2>../errors";
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): tests are scripts
   return {WEXITSTATUS(status), read("../output"), read("../errors")};
 }

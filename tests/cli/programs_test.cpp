@@ -175,7 +175,8 @@ TEST_F(Programs, BuildErrorsAreAtTheUsersLines) {
   EXPECT_THAT(errors_of("\nvoid f() { k<<<1>>(); }\n"), HasSubstr("bad.asc:2: this <<< is not followed"));
   EXPECT_THAT(errors_of("\n\n__simd_vf__ void f() {}\n"),
               HasSubstr("bad.asc:3: __simd_vf__ belongs to the register-level API"));
-  EXPECT_THAT(errors_of("int f();\nconst int late = f();\n__global__ void k(int* out) { *out = late; }\n"), HasSubstr("'late', which is initialised at run time"));
+  EXPECT_THAT(errors_of("int f();\nconst int late = f();\n__global__ void k(int* out) { *out = late; }\n"),
+              HasSubstr("'late', which is initialised at run time"));
   EXPECT_THAT(errors_of("", "--npu-arch=dav-2002"), HasSubstr("dav-2002"));
   EXPECT_THAT(errors_of("", "-o bad.asc"), HasSubstr("would overwrite"));
 }

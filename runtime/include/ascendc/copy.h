@@ -9,7 +9,8 @@ namespace AscendC {
 // Strides are gaps from the end of one burst to the start of the next.
 struct DataCopyParams {
   ASCSIM_INLINE constexpr DataCopyParams() {}
-  ASCSIM_INLINE constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t source_gap, uint16_t destination_gap)
+  ASCSIM_INLINE constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t source_gap,
+                                         uint16_t destination_gap)
       : blockCount(count), blockLen(length), srcStride(source_gap), dstStride(destination_gap) {}
 
   uint16_t blockCount = 1, blockLen = 0;
@@ -23,8 +24,8 @@ struct DataCopyParams {
 
 struct DataCopyExtParams {
   ASCSIM_INLINE constexpr DataCopyExtParams() {}
-  ASCSIM_INLINE constexpr DataCopyExtParams(uint16_t count, uint32_t bytes, int64_t source_gap, int64_t destination_gap,
-                                  uint32_t reserved)
+  ASCSIM_INLINE constexpr DataCopyExtParams(uint16_t count, uint32_t bytes, int64_t source_gap,
+                                            int64_t destination_gap, uint32_t reserved)
       : blockCount(count),
         blockLen(bytes),
         srcStride(source_gap),
@@ -52,9 +53,10 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 
 struct Nd2NzParams {
   ASCSIM_INLINE constexpr Nd2NzParams() {}
-  ASCSIM_INLINE constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t source_matrix_stride,
-                            uint16_t source_pitch, uint16_t column_group_stride, uint16_t row_stride,
-                            uint16_t destination_matrix_stride)
+  ASCSIM_INLINE constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns,
+                                      uint16_t source_matrix_stride, uint16_t source_pitch,
+                                      uint16_t column_group_stride, uint16_t row_stride,
+                                      uint16_t destination_matrix_stride)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),

@@ -15,7 +15,7 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 struct UnaryRepeatParams {
   ASCSIM_INLINE constexpr UnaryRepeatParams() {}
   ASCSIM_INLINE constexpr UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat,
-                                  uint8_t src_repeat)
+                                            uint8_t src_repeat)
       : dstBlkStride(dst_block),
         srcBlkStride(src_block),
         dstRepStride(dst_repeat),
@@ -29,7 +29,7 @@ struct UnaryRepeatParams {
 struct BinaryRepeatParams {
   ASCSIM_INLINE constexpr BinaryRepeatParams() {}
   ASCSIM_INLINE constexpr BinaryRepeatParams(uint8_t dst_block, uint8_t src0_block, uint8_t src1_block,
-                                   uint8_t dst_repeat, uint8_t src0_repeat, uint8_t src1_repeat)
+                                             uint8_t dst_repeat, uint8_t src0_repeat, uint8_t src1_repeat)
       : dstBlkStride(dst_block),
         src0BlkStride(src0_block),
         src1BlkStride(src1_block),

@@ -12,7 +12,8 @@ struct LauncherValue {
   long double number = 0;
 
   LauncherValue(const void* value) : pointer(value) {}
-  template <typename T, typename = typename std::enable_if<std::is_arithmetic<T>::value || std::is_enum<T>::value>::type>
+  template <typename T,
+            typename = typename std::enable_if<std::is_arithmetic<T>::value || std::is_enum<T>::value>::type>
   LauncherValue(T value) : number(static_cast<long double>(value)) {}
 };
 

@@ -5,9 +5,9 @@
 // Programs print with std::cout and count on this header for it.
 #include <iostream>
 
-#include "securec.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "register/tilingdata_base.h"
+#include "securec.h"
 #include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
 #include "tiling/vector_tiling.h"
