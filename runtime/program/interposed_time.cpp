@@ -103,7 +103,6 @@ unsigned sleep(unsigned seconds) {
   return nanosleep(&length, &length) == 0 ? 0 : length.tv_sec;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and an exception specification.
 #define TIMED_WAITS(timed, clocked, Object, specification)                               \
   int timed(Object* object, const timespec* deadline) specification {                    \
     return NEXT(timed)(object, SystemDeadline(deadline));                                \
@@ -111,7 +110,6 @@ unsigned sleep(unsigned seconds) {
   int clocked(Object* object, clockid_t clock, const timespec* deadline) specification { \
     return NEXT(clocked)(object, clock, SystemDeadline(deadline));                       \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 TIMED_WAITS(pthread_mutex_timedlock, pthread_mutex_clocklock, pthread_mutex_t, noexcept)
 TIMED_WAITS(pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock, pthread_rwlock_t, noexcept)
 TIMED_WAITS(pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock, pthread_rwlock_t, noexcept)

@@ -112,11 +112,9 @@ namespace AscendC {
   ASCSIM_INLINE void DataCopy(const To<T>& dst, const From<U>& src, const DataCopyParams& params) { \
     ascsim::abi::copy(dst.raw, src.raw, params);                                                    \
   }
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are template names.
 ASCSIM_COPY(LocalTensor, GlobalTensor)
 ASCSIM_COPY(GlobalTensor, LocalTensor)
 ASCSIM_COPY(LocalTensor, LocalTensor)
-// NOLINTEND(bugprone-macro-parentheses)
 #undef ASCSIM_COPY
 
 template <typename T>
