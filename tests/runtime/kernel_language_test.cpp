@@ -65,7 +65,9 @@ TEST_F(KernelLanguage, PoolsShareAndReuseTheirSpace) {
     pipe.InitBufPool(shared, 512, whole);
     whole.InitBuffer(pooled, 100);
     whole.InitBufPool(part, 256);
-    const auto note = [&](const LocalTensor<char>& tensor) { addresses.push_back(tensor.GetPhyAddr() - plain.Get<char>().GetPhyAddr()); };
+    const auto note = [&](const LocalTensor<char>& tensor) {
+      addresses.push_back(tensor.GetPhyAddr() - plain.Get<char>().GetPhyAddr());
+    };
     note(pooled.Get<char>());
     shared.InitBuffer(pooled, 32);
     note(pooled.Get<char>());
@@ -99,8 +101,10 @@ TEST_F(KernelLanguage, CopiesRoundDownOrPad) {
     const int rows = between(1, 5), length = between(1, 30), gm_gap = between(0, 9), ub_gap = between(0, 2);
     const int left = between(0, 1) * between(0, 8), right = between(0, 1) * between(0, 8);
     const int padded = (left + length + right + 7) / 8 * 8;
-    ASSERT_TRUE(agree([&] {
-          DataCopyPad(tensor<int>(0), global(gm), DataCopyExtParams(rows, length * 4, gm_gap * 4, ub_gap, 0), DataCopyPadExtParams<int>(true, left, right, -7));
+    ASSERT_TRUE(agree(
+        [&] {
+          DataCopyPad(tensor<int>(0), global(gm), DataCopyExtParams(rows, length * 4, gm_gap * 4, ub_gap, 0),
+                      DataCopyPadExtParams<int>(true, left, right, -7));
         },
         [&] {
           for (int row = 0; row < rows; ++row) {
@@ -119,10 +123,11 @@ TEST_F(KernelLanguage, SlicesCopyTheManualsExample) {
   int* gm = upload(counting(3 * 87));
   const SliceInfo from[] = {{16, 70, 7, 3, 87}, {0, 2, 1, 1, 3}}, to[] = {{0, 47, 0, 3, 48}, {0, 1, 0, 1, 2}};
   EXPECT_TRUE(agree([&] { DataCopy(tensor<int>(0), global(gm), to, from, 2); },
-      [&] {
-        int* next = &at<int>(0);
-        for (const int start : {16, 47, 174 + 16, 174 + 47}) next = std::ranges::copy(std::views::iota(start, start + 24), next).out;
-      }));
+                    [&] {
+                      int* next = &at<int>(0);
+                      for (const int start : {16, 47, 174 + 16, 174 + 47})
+                        next = std::ranges::copy(std::views::iota(start, start + 24), next).out;
+                    }));
 }
 
 TEST_F(KernelLanguage, NzAndBackGivesTheMatrix) {
@@ -130,12 +135,15 @@ TEST_F(KernelLanguage, NzAndBackGivesTheMatrix) {
   std::iota(matrix.begin(), matrix.end(), 0);
   std::int16_t* in = upload(matrix);
   std::int16_t* out = upload(std::vector<std::int16_t>(matrix.size()));
-  EXPECT_TRUE(agree([&] {
+  EXPECT_TRUE(agree(
+      [&] {
         DataCopy(tensor<std::int16_t>(0), global(in), Nd2NzParams(1, 20, 48, 0, 48, 32, 1, 0));
         PipeBarrier<PIPE_ALL>();
         DataCopy(global(out), tensor<std::int16_t>(0), Nz2NdParamsFull(1, 20, 48, 1, 32, 48, 1));
       },
-      [&] { for (int i = 0; i < 20 * 48; ++i) at<std::int16_t>(0, (i % 48 / 16 * 32 + i / 48) * 16 + i % 16) = i; }));
+      [&] {
+        for (int i = 0; i < 20 * 48; ++i) at<std::int16_t>(0, (i % 48 / 16 * 32 + i / 48) * 16 + i % 16) = i;
+      }));
   EXPECT_EQ(download(out, matrix.size()), matrix);
 }
 
@@ -154,7 +162,8 @@ TEST_F(KernelLanguage, AtomicCopiesCombineAllCores) {
     Duplicate(tensor<float>(0), GetBlockIdx(), 8);
     PipeBarrier<PIPE_ALL>();
     int start = 0;
-    for (const auto set_mode : {+[] { SetAtomicAdd<float>(); }, +[] { SetAtomicMax<float>(); }, +[] { SetAtomicMin<float>(); }}) {
+    for (const auto set_mode :
+         {+[] { SetAtomicAdd<float>(); }, +[] { SetAtomicMax<float>(); }, +[] { SetAtomicMin<float>(); }}) {
       set_mode();
       DataCopy(global(gm)[std::exchange(start, start + 8)], tensor<float>(0), 8);
     }
@@ -194,7 +203,9 @@ TEST_F(KernelLanguage, BlocksTakeTurnsInOrder) {
 TEST_F(KernelLanguage, WaitersLeaveAfterTheirSignalsInSimulatedTime) {
   int* slots = upload(std::vector<int>(1024));
   const std::array<std::function<void(bool)>, 3> ways{
-      [&](bool signals) { signals ? IBSet(global(slots), tensor<int>(0), 0, 1) : IBWait(global(slots), tensor<int>(0), 0, 1); },
+      [&](bool signals) {
+        signals ? IBSet(global(slots), tensor<int>(0), 0, 1) : IBWait(global(slots), tensor<int>(0), 0, 1);
+      },
       [&](bool signals) {
         GroupBarrier<PipeMode::MTE3_MODE> barrier(reinterpret_cast<std::uint8_t*>(slots + 256), 1, 1);
         signals ? barrier.Arrive(0) : barrier.Wait(0);
@@ -257,7 +268,8 @@ TEST_F(KernelLanguage, ListsOfTensorsAreUnpacked) {
     second_tensor.SetShapeAddr(shape);
     list.GetDesc(second_tensor, 1);
     const GlobalTensor<int> values = second_tensor.GetDataObj();
-    log = std::to_string(list.GetSize()) + " " + std::to_string(values.GetSize()) + " " + std::to_string(values.GetValue(1));
+    log = std::to_string(list.GetSize()) + " " + std::to_string(values.GetSize()) + " " +
+          std::to_string(values.GetValue(1));
   });
   EXPECT_EQ(log, "2 12 5");
 }

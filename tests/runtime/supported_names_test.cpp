@@ -47,7 +47,9 @@ TEST(SupportedNames, TheTableAndTheHeadersAgree) {
   Names unlisted;
   const fs::path headers = ASCSIM_SOURCE_DIR "/runtime/include";
   for (const fs::path& header : fs::recursive_directory_iterator(headers)) {
-    for_each_name(header, [](const std::string&) { return true; }, [&](const std::string& name, char) { unknown.erase(name); });
+    for_each_name(
+        header, [](const std::string&) { return true; },
+        [&](const std::string& name, char) { unknown.erase(name); });
     if (header.parent_path() != headers / "ascendc") continue;
     bool named = false;
     const auto defines_function = [&](const std::string& line) {

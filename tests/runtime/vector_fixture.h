@@ -17,7 +17,8 @@ class VectorTest : public AclTest {
 
   template <typename T>
   static AscendC::LocalTensor<T> tensor(int address, int elements = 0) {
-    return {AscendC::TPosition::VECCALC, static_cast<std::uint32_t>(address), static_cast<std::uint32_t>(elements)};
+    return {AscendC::TPosition::VECCALC, static_cast<std::uint32_t>(address),
+            static_cast<std::uint32_t>(elements)};
   }
   template <typename T>
   static AscendC::GlobalTensor<T> global(T* pointer) {
@@ -40,8 +41,11 @@ class VectorTest : public AclTest {
 
   void on_cores(int blocks, const std::function<void()>& body, KernelType type = KernelType::vector) {
     const void* stored = &body;
-    const auto entry = [](const void* arguments) { (**static_cast<const std::function<void()>* const*>(arguments))(); };
-    EXPECT_OK(launch({"probe", type, entry}, blocks, first, static_cast<const void*>(&stored), sizeof stored));
+    const auto entry = [](const void* arguments) {
+      (**static_cast<const std::function<void()>* const*>(arguments))();
+    };
+    EXPECT_OK(
+        launch({"probe", type, entry}, blocks, first, static_cast<const void*>(&stored), sizeof stored));
     aclrtSynchronizeStream(first);
   }
   // What UB holds after `body` has run on the image.
@@ -66,7 +70,8 @@ class VectorTest : public AclTest {
     reference();
     if (actual == image) return testing::AssertionSuccess();
     const auto byte = std::ranges::mismatch(actual, image).in1 - actual.begin();
-    return testing::AssertionFailure() << "byte " << byte << " is " << +actual[byte] << ", not " << +image[byte];
+    return testing::AssertionFailure()
+           << "byte " << byte << " is " << +actual[byte] << ", not " << +image[byte];
   }
 
   std::string messages() const {
@@ -96,7 +101,8 @@ struct RandomLanes {
     const bool counted = form == count || form == counter;
     for (int i = 0; i < (counted ? length : repeats * per_repeat); ++i) {
       const int lane = i % per_repeat;
-      if (counted || (form == leading ? lane < length : (mask[lane / 64] >> lane % 64 & 1) != 0)) visit(i / per_repeat, lane);
+      if (counted || (form == leading ? lane < length : (mask[lane / 64] >> lane % 64 & 1) != 0))
+        visit(i / per_repeat, lane);
     }
   }
 
@@ -119,7 +125,9 @@ struct Walk {
   std::uint8_t block, repeat;
   int per_block;
 
-  int operator()(int repeat_number, int lane) const { return (repeat_number * repeat + lane / per_block * block) * per_block + lane % per_block; }
+  int operator()(int repeat_number, int lane) const {
+    return (repeat_number * repeat + lane / per_block * block) * per_block + lane % per_block;
+  }
 };
 
 }  // namespace ascsim
