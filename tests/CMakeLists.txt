@@ -25,10 +25,10 @@ endfunction()
 ascsim_tests(sim)
 ascsim_tests(models)
 ascsim_tests(runtime hwy::hwy)
-set_source_files_properties(runtime/checker_test.cpp PROPERTIES COMPILE_OPTIONS -g)
+set_source_files_properties(runtime/checker_test.cpp PROPERTIES COMPILE_OPTIONS -g SKIP_PRECOMPILE_HEADERS ON)
 ascsim_tests(workloads workloads)
 # The brute force is the one test that spends its time in itself.
-set_source_files_properties(workloads/ordering_oracle.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(workloads/ordering_oracle.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 ascsim_tests(analysis analysis)
 
 ascsim_tests(cli)

@@ -41,7 +41,7 @@ aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char* path, uint32_t /*f
     auto tasks = nlohmann::json::array();
     for (const auto& track : runtime.models.get(modelRI)->tracks) {
       int position = 0;
-      for (const acl::Step& step : track->steps) {
+      for (const auto& step : track->steps) {
         tasks.push_back({{"name", step.command->name}, {"stream", track->index}, {"position", position++}});
       }
     }

@@ -15,7 +15,6 @@
 #define __launch_bounds__(...)
 #define __maxnreg__(count)
 #define __align__(bytes) __attribute__((aligned(bytes)))
-#define __forceinline__ ASCSIM_INLINE
 
 // Variables and not macros, because ordinary kernels use these names for their own.
 extern const dim3 threadIdx asm("ascsim_thread_index");
