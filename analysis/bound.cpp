@@ -16,9 +16,11 @@ bool faces_memory(Pipe pipe) { return pipe == Pipe::mte2 || pipe == Pipe::mte3 |
 bool waits_for_memory(const TaskRecord& task, const PipeLoad& limiting) {
   const double share = memory_load(task).share;
   if (share < kSaturated) return false;
-  // With no copy pipe at work, the traffic is that of threads, which load and store on pipe V.
+  // With no copy pipe at work, its own traffic is that of threads, which load and store on pipe V.
   const std::vector<PipeLoad> loads = pipe_loads(task);
-  if (limiting.pipe == Pipe::vector && std::ranges::none_of(loads, faces_memory, &PipeLoad::pipe))
+  const bool own_traffic = 2 * task.own_l2_bytes > task.traffic.l2_read + task.traffic.l2_written;
+  if (own_traffic && limiting.pipe == Pipe::vector &&
+      std::ranges::none_of(loads, faces_memory, &PipeLoad::pipe))
     return true;
   if (!faces_memory(loads.front().pipe)) return false;
   return faces_memory(limiting.pipe) || share > share_of(limiting.busy, task.duration() - task.overhead);

@@ -11,9 +11,9 @@ std::string prefix_of(const std::optional<Location>& location) {
   return location ? printable(location->text()) + ": " : "";
 }
 
-// "Add reads (add, stream 1, block 0, vector core 0, pipe V)".
+// "Add reads (kernel add, stream 1, block 0, vector core 0, pipe V)".
 std::string text_of(const Party& party) {
-  std::string where = party.task;
+  std::string where = (party.block ? "kernel " : "") + party.task;
   if (party.stream) where += fmt::format(", stream {}", *party.stream);
   if (party.block) where += fmt::format(", block {}", *party.block);
   if (party.core) where += fmt::format(", {} core {}", name_of(party.core->kind), party.core->index);

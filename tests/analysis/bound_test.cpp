@@ -77,6 +77,22 @@ TEST(Bound, ComputePipeDoesNotGiveWayToAnotherStreamsTraffic) {
   EXPECT_EQ(bound(task), "vector");
 }
 
+TEST(Bound, ThreadsThatSaturateMemoryAreBoundByIt) {
+  TaskRecord task = kernel();
+  task.vector.critical_busy[Pipe::vector] = task.traffic.hbm_busy = us(95);
+  task.own_l2_bytes = task.traffic.l2_read = 1000;
+  EXPECT_EQ(bound(task), "hbm");
+}
+
+TEST(Explanation, MoreCoresAreNotRuledOutWhenOthersMakeTheTraffic) {
+  TaskRecord task = kernel();
+  task.vector.critical_busy[Pipe::mte2] = task.traffic.hbm_busy = us(98);
+  task.traffic.l2_read = 1000;
+  task.own_l2_bytes = 100;
+  EXPECT_THAT(sentence(task), HasSubstr("other tasks made 90% of the traffic"));
+  EXPECT_THAT(sentence(task), Not(HasSubstr("more cores")));
+}
+
 TEST(Bound, WaitingForTheOtherKindOfCoreIsThatCoresBound) {
   TaskRecord task = kernel();
   task.vector.cross_core_wait = 28 * us(90);

@@ -67,8 +67,8 @@ TEST_F(ThreadProgram, MistakesAreNamedAndComeBackAsErrors) {
     EXPECT_THAT(outcome.output, HasSubstr(output)) << mistake;
     EXPECT_THAT(outcome.errors, errors) << mistake;
   };
-  const auto at_the_store =
-      AllOf(HasSubstr("faults.cu:5: error: thread (5, 0, 0) writes"), HasSubstr("kernel fill, block 2"));
+  const auto at_the_store = AllOf(HasSubstr("faults.cu:5: error: thread (5, 0, 0) writes"),
+                                  HasSubstr("kernel fill, stream 0, block 2"));
   expect("none", "cudaSuccess cudaSuccess cudaSuccess cudaSuccess\n", testing::Not(HasSubstr("error")));
   expect("wild", faulted, AllOf(at_the_store, HasSubstr("[out-of-bounds]")));
   expect("host", faulted, AllOf(at_the_store, HasSubstr("[host-pointer]")));

@@ -18,7 +18,6 @@ struct CaseArguments {
 // the lines marked "// here".
 struct CheckerCase {
   const char* name;
-  const char* file;
   int line;
   void (*entry)(const void*);
   const char* kind = nullptr;

@@ -64,12 +64,11 @@ bool add(const CheckerCase& entry) {
   return true;
 }
 
-#define CASE(Name, ...)                                                                            \
-  struct Name : Scene {                                                                            \
-    void run();                                                                                    \
-  };                                                                                               \
-  const bool k##Name =                                                                             \
-      add({.name = #Name, .file = __FILE__, .line = __LINE__, .entry = enter<Name>, __VA_ARGS__}); \
+#define CASE(Name, ...)                                                                           \
+  struct Name : Scene {                                                                           \
+    void run();                                                                                   \
+  };                                                                                              \
+  const bool k##Name = add({.name = #Name, .line = __LINE__, .entry = enter<Name>, __VA_ARGS__}); \
   void Name::run()
 
 constexpr int kVectorFault = 507035, kCubeFault = 507015, kVectorHang = 507034, kCubeHang = 507014;

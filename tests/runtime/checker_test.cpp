@@ -47,7 +47,7 @@ class Checker : public AclTest {
 
   static std::set<int> marked_lines(const CheckerCase& test) {
     std::set<int> lines;
-    std::ifstream source(test.file);
+    std::ifstream source(ASCSIM_SOURCE_DIR "/tests/runtime/checker_kernel.cpp");
     std::string text;
     for (int line = 1; std::getline(source, text) && !(line > test.line && text == "}"); ++line) {
       if (line > test.line && text.ends_with("// here")) lines.insert(line);

@@ -49,7 +49,7 @@ TEST(BundledChips, AnswerToTheirSocNamesAndAliases) {
   EXPECT_EQ(load_chip("960").name, "ascend960");
   EXPECT_EQ(load_chip("Ascend950PR_9579").cores.cube, 28);
   EXPECT_THAT(refusal_of([] { load_chip("ascend910_9399"); }),
-              HasSubstr("unknown chip 'ascend910_9399'; use 910b"));
+              HasSubstr("unknown chip 'ascend910_9399'; use 910_9362"));
 }
 
 TEST(BundledChips, AnEstimateDoesNotInheritMeasurements) {
