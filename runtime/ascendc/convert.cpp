@@ -112,7 +112,8 @@ T saturated(double value) {
   if constexpr (sizeof(T) == 8) {
     if (value >= static_cast<double>(Limits::max())) return Limits::max();
   }
-  return static_cast<T>(std::clamp<double>(std::isnan(value) ? 0 : value, Limits::min(), Limits::max()));
+  return static_cast<T>(
+      std::clamp<double>(std::isnan(value) ? 0 : value, Limits::min(), static_cast<double>(Limits::max())));
 }
 
 template <typename T>

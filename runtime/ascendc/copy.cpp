@@ -120,7 +120,7 @@ void copy(const Tensor& destination, const Tensor& source, const AscendC::Nd2NzP
                                     {params.ndNum, params.dstNzMatrixStride * element}}});
   Move move = make_move(call, "DataCopyNd2Nz", destination, to, source, from);
   move.instruction.converts_to_nz = true;
-  call.unit.issue(move.instruction, &convert_to_nz);
+  call.unit.issue(move.instruction, [](const OperandData& data) { convert_to_nz(data); });
 }
 
 void copy_padded(const Tensor& destination, const Tensor& source, const AscendC::DataCopyExtParams& params,

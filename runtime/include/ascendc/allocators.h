@@ -33,6 +33,8 @@ class TBufPool : public ascsim::abi::Placer<TBufPool<kPosition, kMostBuffers>> {
   friend ascsim::abi::Placer<TBufPool>;
   ASCSIM_INLINE ascsim::abi::Pool* pool() { return &raw; }
 
+ public:
+  ASCSIM_INLINE TBufPool() {}
   EXTERN_IMPL_BUFPOOL(TBufPool, kPosition, kMostBuffers)
 };
 

@@ -63,11 +63,13 @@ struct ShortFloat {
 };
 
 // Templates, so that they match only two values of one type; the result is rounded to that type.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
 #define ASCSIM_SHORT_FLOAT_OPERATOR(op)                                                                \
   template <typename Format>                                                                           \
   ASCSIM_INLINE constexpr ShortFloat<Format> operator op(ShortFloat<Format> a, ShortFloat<Format> b) { \
     return static_cast<float>(a) op static_cast<float>(b);                                             \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 ASCSIM_SHORT_FLOAT_OPERATOR(+)
 ASCSIM_SHORT_FLOAT_OPERATOR(-)
 ASCSIM_SHORT_FLOAT_OPERATOR(*)

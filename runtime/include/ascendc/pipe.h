@@ -214,6 +214,8 @@ class Placer {
   }
 
  private:
+  friend Derived;
+  Placer() = default;
   ASCSIM_INLINE Pool* source() { return static_cast<Derived*>(this)->pool(); }
 };
 

@@ -139,6 +139,9 @@ class TensorBase {
   ASCSIM_INLINE AscendC::ShapeInfo GetShapeInfo() const { return shape_; }
 
  private:
+  friend Derived;
+  TensorBase() = default;
+
   AscendC::ShapeInfo shape_;
 };
 
@@ -149,6 +152,7 @@ namespace AscendC {
 template <typename T>
 class GlobalTensor : public ascsim::abi::TensorBase<GlobalTensor<T>, T, uint64_t> {
  public:
+  ASCSIM_INLINE GlobalTensor() {}
   ASCSIM_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements = 0) {
     this->raw.address = this->raw.begin = reinterpret_cast<int64_t>(buffer);
     this->raw.bits = elements * ascsim::abi::kBits<T>;
