@@ -40,6 +40,7 @@ sync:
 ub:
   size: [192 KiB, documented]
   reserved: [0 B, documented]
+  unreported: [256 B, assumed, the guide gives users 256 B less]
   scratch: [8 KiB, documented]
   bank_groups: [16, documented]
   banks_per_group: [3, documented]

@@ -25,6 +25,7 @@ sync:
 ub:
   size: [256 KiB, documented]
   reserved: [8 KiB, documented]
+  unreported: [0 B, assumed]
   scratch: [0 B, assumed]
   bank_groups: [8, documented]
   banks_per_group: [2, documented]

@@ -88,11 +88,13 @@ struct SyncConfig {
 };
 
 struct UbConfig {
-  Bytes size{}, reserved{}, scratch{}, bank_stride{};
+  Bytes size{}, reserved{}, unreported{}, scratch{}, bank_stride{};
   std::int64_t bank_groups{}, banks_per_group{}, group_reads{};
   void describe(auto& field) {
     field("size", size, domain::size(16 * kKiB, 16 * kMiB), "Unified buffer of a vector core");
     field("reserved", reserved, domain::size(0, kMiB), "Part of UB that tiling is told not to use");
+    field("unreported", unreported, domain::size(0, kMiB),
+          "Further part that GetCoreMemSize leaves out, free for temporaries");
     field("scratch", scratch, domain::size(0, 8 * kKiB), "Top of UB that Select overwrites");
     field("bank_groups", bank_groups, domain::count_power_of_two(8, 64),
           "Bank groups; consecutive 32 B blocks lie in consecutive groups");

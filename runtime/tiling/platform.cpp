@@ -38,7 +38,7 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, std::uint64_t& b
   const std::array<ascsim::Bytes, 10> sizes{
       chip.l0a.size,        chip.l0b.size,
       chip.l0c.size,        chip.l1.size,
-      chip.l2.size,         std::max<ascsim::Bytes>(chip.usable_ub() - reserved_ub_, 0),
+      chip.l2.size,         std::max<ascsim::Bytes>(chip.usable_ub() - chip.ub.unreported - reserved_ub_, 0),
       chip.hbm.size,        chip.fixpipe_buffer.size,
       chip.bias_table.size, 0};
   bytes = sizes.at(static_cast<std::size_t>(memory));

@@ -276,6 +276,14 @@ TEST_F(MatmulTest, EveryTilingCoversItsShapeAndFitsTheBuffers) {
   }
 }
 
+TEST_F(MatmulTest, TheReportedUbLeavesOneRepeatForTemporaries) {
+  use_chip("910b");
+  uint64_t ub = 0;
+  platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreMemSize(platform_ascendc::CoreMemType::UB,
+                                                                          ub);
+  EXPECT_EQ(ub, 192 * kKiB - 256);
+}
+
 TEST_F(MatmulTest, ThePlatformAnswersFromTheChipAndTheDevicesLimit) {
   use_chip("950pr");
   const auto& platform = *platform_ascendc::PlatformAscendCManager::GetInstance();
