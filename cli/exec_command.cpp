@@ -25,7 +25,7 @@ namespace ascsim {
 namespace {
 
 namespace fs = std::filesystem;
-using compiler::operator+;
+using compiler::operator+;  // NOLINT(misc-unused-using-decls): used on Words
 using Environment = std::vector<std::pair<std::string, std::string>>;
 
 bool is_source(const fs::path& file) {
@@ -40,15 +40,15 @@ std::vector<Setting> apply_bare_settings(const std::vector<Setting>& settings, W
                        [](const Setting& setting) { return setting.key.find('.') != std::string::npos; });
   const Words original = arguments;
   // Of two with the same key, the later wins.
-  for (auto setting = settings.rbegin(); setting != settings.rend(); ++setting) {
-    if (setting->key.find('.') != std::string::npos) continue;
-    const std::string placeholder = '{' + setting->key + '}';
+  for (const Setting& setting : std::vector(settings.rbegin(), settings.rend())) {
+    if (setting.key.find('.') != std::string::npos) continue;
+    const std::string placeholder = '{' + setting.key + '}';
     if (std::ranges::none_of(
             original, [&](const std::string& word) { return word.find(placeholder) != std::string::npos; })) {
-      throw InputError(setting->where, "nothing uses this key; put " + placeholder +
-                                           " among the program's arguments, after `--`");
+      throw InputError(setting.where, "nothing uses this key; put " + placeholder +
+                                          " among the program's arguments, after `--`");
     }
-    for (std::string& word : arguments) boost::replace_all(word, placeholder, setting->value);
+    for (std::string& word : arguments) boost::replace_all(word, placeholder, setting.value);
   }
   return dotted;
 }

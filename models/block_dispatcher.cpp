@@ -13,6 +13,7 @@ BlockDispatcher::BlockDispatcher(const Chip& chip, Cores& cores, Agenda& agenda,
     : chip_(chip), cores_(cores), agenda_(agenda), observer_(observer), pool_(chip.cores) {}
 
 void BlockDispatcher::start(const Task& task, TaskRecord& record, std::function<void(Outcome)> finish) {
+  // NOLINTNEXTLINE(modernize-make-shared): it cannot take the nested braces
   const KernelPtr kernel(new Kernel{{chip_, task, record.stream_id}, record, std::move(finish)});
   record.engine = Engine::cores;
   record.blocks = kernel->launch.work.blocks;
@@ -36,6 +37,7 @@ void BlockDispatcher::request_dispatch() {
 
 void BlockDispatcher::dispatch() {
   for (auto turn = with_blocks_left_.begin(); turn != with_blocks_left_.end(); ++turn) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it outlives its place in the list
     const KernelPtr kernel = *turn;
     const KernelWork& work = kernel->launch.work;
     if (work.wait_for_all_cores && kernel->next_block == 0 && !pool_.has_room_for_all(work)) continue;

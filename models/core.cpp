@@ -31,6 +31,7 @@ void Core::start(Launch& launch, BlockPlace place, Time time) {
       signalled_ = true;
       wake_.notify(sc_core::SC_ZERO_TIME);
     };
+    // NOLINTNEXTLINE(modernize-make-unique): it cannot take the nested braces
     parts_.reset(new Parts{{chip_,
                             id_,
                             period_of(chip_.cores.clock),

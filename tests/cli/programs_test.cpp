@@ -79,6 +79,25 @@ TEST_F(Programs, KernelLibraryExampleRunsOnTheChipItWasBuiltFor) {
   EXPECT_GT(times[1], 8 * times[0]);
 }
 
+// Every one of these calls is needed: the brute-force check of the operators covers redundant ones.
+TEST_F(Programs, EveryRemovalFromAnExampleIsReported) {
+  const auto mutate = [&](const std::string& file, const std::string& calls, const std::string& others) {
+    const Outcome run = shell("file=" + kExamples + file + "; for line in $(grep -nE '" + calls +
+                              "' $file | cut -d: -f1); do\n"
+                              "  sed \"${line}d\" $file >mutant.asc && ascsim cc mutant.asc " +
+                              others +
+                              " -o mutant || exit\n"
+                              "  ascsim exec mutant 2>&1 | grep -qE '^(.*/)?mutant.asc:[0-9]+: error: ' && "
+                              "echo -n + || echo -n \" $line \"\ndone");
+    EXPECT_EQ(run.errors, "");
+    return run.output;
+  };
+  EXPECT_EQ(mutate("command_line/add.asc", "EnQue|DeQue|FreeTensor", ""), "++++++");
+  ascsim("cc -c " + kExamples + "asc_language/main.cpp");
+  EXPECT_EQ(mutate("asc_language/square.asc", "^ +(hand_over<|CrossCore|SetFlag|WaitFlag)", "main.o"),
+            "+++++++++");
+}
+
 TEST_F(Programs, CpuDebugExampleNeedsNoDriver) {
   const Outcome run = cmake_example("cpu_debug", "fill");
   EXPECT_EQ(run.output, "PASS\n") << run.errors;

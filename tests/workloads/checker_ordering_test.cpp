@@ -5,7 +5,7 @@
 #include <list>
 
 #include "acl/acl.h"
-#include "ascsim/launch.h"
+#include "ascsim/stub.h"
 #include "models/scalar_unit.h"
 #include "runtime/session.h"
 #include "sim/recorder.h"
@@ -49,7 +49,7 @@ bool expect_agreement(const Program& program, const Chip& chip) {
         perform(unit, step);
     };
     const Program* arguments = &program;
-    launch({"replay", program.work.cubes_per_block > 0 ? KernelType::cube : KernelType::vector, entry, false,
+    launch({"replay", mixed_type(program.work.cubes_per_block, program.work.vectors_per_block), entry, false,
             program.work.auto_sync},
            program.work.blocks, nullptr, static_cast<const void*>(&arguments), sizeof(const void*));
     aclrtSynchronizeStream(nullptr);
@@ -269,6 +269,16 @@ TEST(CheckerOrdering, EveryRemovalFromAnOperatorIsReportedOrRedundant) {
       {.op = "concat", .shapes = {{100, 64}, {100, 96}}, .attributes = {{"dim", std::int64_t{1}}}},
       {.op = "concat", .shapes = {{900, 3}, {900, 5}}, .attributes = {{"dim", std::int64_t{1}}}},
       {.op = "matmul", .shapes = {{64, 96}, {96, 64}}},
+      {.op = "mul", .shapes = {{60, 100}, {60, 1}}},
+      {.op = "swiglu", .shapes = {{40, 200}}},
+      {.op = "cast", .shapes = {{5000}}},
+      {.op = "rope", .shapes = {{4, 16, 64}, {16, 64}, {16, 64}}},
+      {.op = "reduce_sum", .shapes = {{60, 100}}},
+      {.op = "rms_norm", .shapes = {{30, 100}, {100}}},
+      {.op = "layer_norm", .shapes = {{1, 3000}, {3000}, {3000}}},
+      {.op = "transpose", .shapes = {{70, 90}}},
+      {.op = "embedding", .shapes = {{50, 256}, {40}}},
+      {.op = "attention", .shapes = {{1, 1, 32, 16}, {1, 1, 96, 16}, {1, 1, 96, 16}}},
   };
   int mutants = 0;
   int reported = 0;

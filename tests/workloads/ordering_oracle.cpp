@@ -74,6 +74,15 @@ class Graph {
     for (const auto& [key, waits] : core_waits_) {
       for (std::size_t n = 0; n < waits.size(); ++n) pair_core_wait(waits[n], key.first, key.second, n);
     }
+    // A cross-core counter left above zero.
+    for (const auto& [place, steps] : program.cores) {
+      for (int id = 0; id < 16; ++id) {
+        verdict_.flag_misused |=
+            std::ranges::all_of(signallers_of(place), [&, waiter = place](BlockPlace from) {
+              return signals_[{from, id}].size() > core_waits_[{waiter, id}].size();
+            });
+      }
+    }
   }
 
   Verdict verdict() {
@@ -147,9 +156,20 @@ class Graph {
     }
   }
 
-  // Only barriers over all cores of a kind.
-  void pair_core_wait(int wait, BlockPlace place, int id, std::size_t round) {
-    for (place.block = 0; place.block < work_.blocks; ++place.block) {
+  // In a mixed kernel the other kind of core in the group signals; otherwise every core does.
+  std::vector<BlockPlace> signallers_of(BlockPlace waiter) const {
+    const bool mixed = work_.cubes_per_block > 0 && work_.vectors_per_block > 0;
+    if (mixed && waiter.kind == CoreKind::vector) return {{CoreKind::cube, waiter.block}};
+    std::vector<BlockPlace> places(mixed ? work_.vectors_per_block : work_.blocks);
+    for (int i = 0; BlockPlace& place : places) {
+      place = mixed ? BlockPlace{CoreKind::vector, waiter.block, i} : BlockPlace{waiter.kind, i};
+      ++i;
+    }
+    return places;
+  }
+
+  void pair_core_wait(int wait, BlockPlace waiter, int id, std::size_t round) {
+    for (const BlockPlace place : signallers_of(waiter)) {
       const std::vector<int>& signals = signals_[{place, id}];
       verdict_.hangs |= round >= signals.size();
       if (round < signals.size()) nodes_[wait].after_end.push_back(signals[round]);
