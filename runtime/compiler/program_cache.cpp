@@ -74,7 +74,7 @@ std::optional<std::string> cached_program(const std::string& source, const Words
   const std::string key = fmt::format("{}\n{}\n{}\n{}", toolkit.string(), fs::current_path().string(), source,
                                       fmt::join(options, "\n"));
   const fs::path folder = cache_folder() / fmt::format("{:016x}", std::hash<std::string>{}(key));
-  const fs::path program = folder / fs::path(source).stem();
+  fs::path program = folder / fs::path(source).stem();
   const fs::path stamp = program.string() + ".inputs";
   if (is_current(stamp) && exists(program)) return program;
 

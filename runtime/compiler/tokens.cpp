@@ -85,7 +85,8 @@ Tokens::Index Tokens::partner(Index index) const {
   const int direction = nesting_of((*this)[index]);
   int depth = 0;
   for (Index at = index; direction != 0 && at >= 0 && at < size(); at += direction) {
-    if ((depth += nesting_of(tokens_[at])) == 0) return at;
+    depth += nesting_of(tokens_[at]);
+    if (depth == 0) return at;
   }
   unbalanced(index);
 }

@@ -1,4 +1,6 @@
 // Users' own programs: the compiler driver, the toolkit and `ascsim exec`.
+#include <fmt/format.h>
+
 #include <fstream>
 
 #include "tests/cli/program.h"
@@ -38,9 +40,10 @@ std::string line_marked(const std::string& comment) {
 
 TEST_F(Programs, CommandLineExampleTakesTheSameCyclesAtAnyOptimisation) {
   for (const std::string level : {"O0", "O3"}) {
-    const Outcome run =
-        shell("eval \"$(ascsim env)\" && bisheng -" + level + " " + kExamples +
-              "command_line/add.asc -o add --npu-arch=dav-2201 && ascsim exec add --out " + level);
+    const Outcome run = shell(fmt::format(
+        "eval \"$(ascsim env)\" && bisheng -{0} {1}command_line/add.asc -o add --npu-arch=dav-2201 "
+        "&& ascsim exec add --out {0}",
+        level, kExamples));
     EXPECT_EQ(run.output, "PASS\n") << run.errors;
   }
   EXPECT_EQ(read("O0/result.json"), read("O3/result.json"));
