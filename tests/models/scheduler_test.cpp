@@ -68,7 +68,7 @@ TEST_F(Scheduler, MixedBlocksNeedWholeGroups) {
 }
 
 TEST_F(Scheduler, SignalOrdersTwoStreams) {
-  const auto signal = std::make_shared<Signal>();
+  auto signal = std::make_shared<Signal>();
   enqueue(1, WaitWork{[&] { return signal; }});
   enqueue(1, spinning(1, 10), "consumer");
   enqueue(0, spinning(1, 700), "producer");

@@ -49,7 +49,7 @@ class Checker : public AclTest {
     std::set<int> lines;
     std::ifstream source(ASCSIM_SOURCE_DIR "/tests/runtime/checker_kernel.cpp");
     std::string text;
-    for (int line = 1; std::getline(source, text) && !(line > test.line && text == "}"); ++line) {
+    for (int line = 1; std::getline(source, text) && (line <= test.line || text != "}"); ++line) {
       if (line > test.line && text.ends_with("// here")) lines.insert(line);
     }
     return lines;
