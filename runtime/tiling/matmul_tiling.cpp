@@ -73,7 +73,8 @@ class Tiler {
   }
 
  private:
-  // Kernels often have no code for a smaller last piece or for idle cores, so a split without either wins.
+  // Kernels often have no code for a smaller last piece or for idle cores, so a split without either wins,
+  // then one with pieces of one size on two thirds of the cores or more.
   // Among equals, with a fixed tile, pieces one tile wide do: their part of B is loaded once.
   bool split_among_cores(const MatmulSizes& shape) {
     const auto axis = [&](std::int32_t MatmulSizes::* which, std::int64_t granule) {
@@ -87,21 +88,22 @@ class Tiler {
     const std::int64_t load_cost = 2 * chip_.cube.macs_fp16 / chip_.paths.gm_to_l1;
     const std::int64_t cores = std::min<std::int64_t>(wishes_.cores, 4096);
     const bool dictated = wishes_.piece.m > 0 && wishes_.piece.n > 0;
-    std::optional<std::tuple<bool, double, bool, double>> best;
+    std::optional<std::tuple<bool, bool, double, bool, double>> best;
     for (const std::int64_t depth : k.pieces(wishes_.split_k ? cores : 1)) {
       for (const std::int64_t columns : n.pieces(cores)) {
         for (const std::int64_t rows : m.pieces(cores)) {
           const std::int64_t used =
               ceil_div(m.size, rows) * ceil_div(n.size, columns) * ceil_div(k.size, depth);
           if (used > cores && !dictated) continue;
-          const bool even =
-              used == cores && m.size % rows == 0 && n.size % columns == 0 && k.size % depth == 0;
+          const bool even = used <= cores && 3 * used >= 2 * cores && m.size % rows == 0 &&
+                            n.size % columns == 0 && k.size % depth == 0;
           const double work = static_cast<double>(rows * columns) * static_cast<double>(depth);
           const double cost = work + static_cast<double>(load_cost) *
                                          static_cast<double>((rows + columns) * depth +
                                                              (depth < k.size ? rows * columns : 0));
           const bool fixed = wishes_.base.n > 0;
-          const std::tuple rank{!even, fixed ? work : cost, columns > wishes_.base.n, cost};
+          const std::tuple rank{!even, even && used < cores, fixed ? work : cost, columns > wishes_.base.n,
+                                cost};
           if (best && *best <= rank) continue;
           best = rank;
           std::tie(tiling_.usedCoreNum, tiling_.singleCoreM, tiling_.singleCoreN, tiling_.singleCoreK) =

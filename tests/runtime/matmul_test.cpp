@@ -253,6 +253,17 @@ TEST_F(MatmulTest, TheTilerMakesTheSplitsThatPublishedKernelsAssume) {
   EXPECT_EQ(piece(512, 512, 128, 256, 256), std::pair(0, 0));
 }
 
+TEST_F(MatmulTest, TheTilerLeavesSomeCoresIdleToAvoidASmallerLastPiece) {
+  const TCubeTiling deep = tiling_for(16, 16, 1024, [](auto& tiler) {
+    tiler.SetDim(24);
+    tiler.EnableMultiCoreSplitK(true);
+  });
+  EXPECT_EQ(std::pair(deep.usedCoreNum, deep.singleCoreK), std::pair(16, 64));
+  const TCubeTiling wide = tiling_for(640, 1024, 512, [](auto& tiler) { tiler.SetDim(48); });
+  EXPECT_EQ(wide.usedCoreNum, 40);
+  EXPECT_EQ(wide.singleCoreM * wide.singleCoreN, 640 * 1024 / 40);
+}
+
 TEST_F(MatmulTest, EveryTilingCoversItsShapeAndFitsTheBuffers) {
   using matmul_tiling::DataType;
   std::minstd_rand next(1);
