@@ -73,7 +73,7 @@ struct Comparison {
       }
     };
     if (is_float(type)) return compare_as(float{});
-    ascendc::with_integer_type(type, compare_as);
+    with_integer_type(type, compare_as);
   }
 };
 
@@ -108,10 +108,7 @@ void select_lanes(DType type, std::byte* destination, const std::byte* bits, con
       std::memcpy(destination + i * sizeof(T), &chosen, sizeof(T));
     }
   };
-  ascendc::with_integer_type(!is_float(type)       ? type
-                             : type == DType::fp32 ? DType::uint32
-                                                   : DType::uint16,
-                             select_as);
+  with_integer_type(!is_float(type) ? type : type == DType::fp32 ? DType::uint32 : DType::uint16, select_as);
 }
 
 // The compare register holds one repeat's bits, or the address of all the bits.

@@ -93,8 +93,7 @@ void shift_as(const LaneSpan& span, std::uint64_t by) {
 }
 template <Shift kShift>
 void shift(const Arguments& arguments, const LaneSpan& span) {
-  ascendc::with_integer_type(arguments.type,
-                             [&]<typename T>(T) { shift_as<kShift, T>(span, arguments.scalar); });
+  with_integer_type(arguments.type, [&]<typename T>(T) { shift_as<kShift, T>(span, arguments.scalar); });
 }
 
 void duplicate(const Arguments& arguments, const LaneSpan& span) {

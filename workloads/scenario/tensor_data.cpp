@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "runtime/numerics/integer_type.h"
 #include "runtime/numerics/numerics.h"
 #include "sim/text.h"
 
@@ -17,15 +18,8 @@ bool goes_through_float(DType dtype) { return is_float(dtype) && dtype != DType:
 void with_native_type(DType dtype, const auto& use) {
   switch (dtype) {
     case DType::fp64: return use(double{});
-    case DType::int8: return use(std::int8_t{});
-    case DType::int16: return use(std::int16_t{});
-    case DType::uint16: return use(std::uint16_t{});
-    case DType::int32: return use(std::int32_t{});
-    case DType::uint32: return use(std::uint32_t{});
-    case DType::int64: return use(std::int64_t{});
-    case DType::uint64: return use(std::uint64_t{});
     case DType::boolean: return use(bool{});
-    default: return use(std::uint8_t{});
+    default: return with_integer_type(dtype, use);
   }
 }
 
