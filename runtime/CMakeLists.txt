@@ -18,7 +18,7 @@ target_link_libraries(device_code INTERFACE public_headers)
 ascsim_sources(compiler_sources compiler/*.cpp)
 add_library(compiler STATIC ${compiler_sources})
 target_link_libraries(compiler PUBLIC runtime_headers libascsim PRIVATE Boost::headers Threads::Threads)
-list(JOIN ASCSIM_DEVICE_OPTIONS " " device_options)
+list(JOIN ASCSIM_DEVICE_OPTIONS "\",\"" device_options)
 set_source_files_properties(compiler/passes.cpp PROPERTIES COMPILE_DEFINITIONS
                             ASCSIM_DEVICE_OPTIONS="${device_options}")
 add_subdirectory(toolkit)

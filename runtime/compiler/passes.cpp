@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/split.hpp>
+#include <algorithm>
 #include <fstream>
 #include <future>
 
@@ -126,8 +126,7 @@ class SourcePass {
   }
 
   Words flags() const {
-    Words fixed;
-    boost::split(fixed, ASCSIM_DEVICE_OPTIONS, [](char c) { return c == ' '; });
+    Words fixed{ASCSIM_DEVICE_OPTIONS};
     // g++ 12 loses its statement marks in templates, and gdb would then find no line to stop at.
     fixed.emplace_back("-gno-statement-frontiers");
     return Words{"g++"} + kLenience + options_.common +
