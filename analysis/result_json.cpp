@@ -142,6 +142,21 @@ std::string first_failure(const Json& result) {
   return "";
 }
 
+KernelFigures kernel_figures(const Json& task) {
+  KernelFigures kernel{task.at("duration_us")};
+  for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+    const std::string name(name_of(kind));
+    const double cores = task.at(name + "_cores");
+    if (cores == 0) continue;
+    const Json& use = task.at("core_use").at(name);
+    KernelFigures::Core& core = kernel.cores[kind];
+    core.occupied_us = use.at("occupied_us").get<double>() / cores;
+    for (const Pipe pipe : kAllPipes)
+      core.busy_us[pipe] = use.at("busy_us").value(std::string(name_of(pipe)), 0.0) / cores;
+  }
+  return kernel;
+}
+
 ResultFigures figures_of(const Json& result) {
   ResultFigures figures{.total_us = result.at("total_us"), .failure = first_failure(result)};
   for (const Json& stream : result.at("streams")) {
@@ -152,6 +167,7 @@ ResultFigures figures_of(const Json& result) {
     if (const Json& verified = task.at("verified"); !verified.is_null()) {
       figures.verified = figures.verified.value_or(true) && verified.get<bool>();
     }
+    if (task.at("engine") == name_of(Engine::cores)) figures.last_kernel = kernel_figures(task);
     const double duration = task.at("duration_us");
     if (duration <= longest) continue;
     longest = duration;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,17 @@ namespace ascsim {
 
 // The result for programs. The same record gives the same bytes.
 void write_result_json(std::ostream& out, const RunRecord& record);
+
+struct KernelFigures {
+  // Means over the cores.
+  struct Core {
+    double occupied_us = 0;
+    PerPipe<double> busy_us{};
+  };
+
+  double duration_us = 0;
+  std::map<CoreKind, Core> cores;  // of the kinds it used
+};
 
 // The figures of a result by which runs are compared.
 struct ResultFigures {
@@ -25,6 +37,7 @@ struct ResultFigures {
   // Of the longest task.
   std::string bound, explanation;
   int cube_cores = 0, vector_cores = 0;
+  std::optional<KernelFigures> last_kernel;
   // False if any task's output was wrong; empty if none was compared.
   std::optional<bool> verified;
   // The first error finding, or else the first task that went wrong; empty if all is well.

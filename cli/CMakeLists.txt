@@ -11,3 +11,7 @@ set_target_properties(ascsim PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS ascsim RUNTIME DESTINATION bin)
 install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bisheng DESTINATION bin)
 ascsim_precompile(ascsim <iostream>)
+
+# `ascsim validate` finds its programs and cited figures beside the toolkit, built or installed.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/benchmarks/silicon ${PROJECT_BINARY_DIR}/lib/ascsim/silicon SYMBOLIC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/benchmarks/silicon DESTINATION lib/ascsim OPTIONAL)

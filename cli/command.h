@@ -25,6 +25,6 @@ struct Command {
 };
 
 extern const Command kRunCommand, kOpCommand, kExecCommand, kCcCommand, kEnvCommand, kSweepCommand,
-    kChipsCommand, kTourCommand;
+    kChipsCommand, kValidateCommand, kTourCommand;
 
 }  // namespace ascsim

@@ -11,7 +11,8 @@
 #include "analysis/timeline.h"
 #include "cli/result_files.h"
 #include "cli/run_arguments.h"
-#include "runtime/compiler/program_cache.h"
+#include "cli/source_program.h"
+#include "runtime/compiler/options.h"
 #include "runtime/compiler/scratch_folder.h"
 #include "runtime/compiler/toolkit.h"
 #include "runtime/program/environment.h"
@@ -27,11 +28,6 @@ namespace {
 namespace fs = std::filesystem;
 using compiler::operator+;  // NOLINT(misc-unused-using-decls): used on Words
 using Environment = std::vector<std::pair<std::string, std::string>>;
-
-bool is_source(const fs::path& file) {
-  return std::ranges::count(Words{".asc", ".cu", ".cpp", ".cc", ".cxx", ".cce"},
-                            lower_case(file.extension().string())) > 0;
-}
 
 // Bare keys fill {KEY} in the program's arguments; the dotted ones are returned.
 std::vector<Setting> apply_bare_settings(const std::vector<Setting>& settings, Words& arguments) {
@@ -169,8 +165,7 @@ ExitStatus run(CommandLine& line) {
   Words command = command_for(file);
   if (is_source(file)) {
     const std::string chip = arguments.chip.value_or(environment_variable(kChipVariable));
-    const std::optional<std::string> program =
-        compiler::cached_program(file, options + Words{"-g", "-O1", "--npu-soc=" + chip});
+    const std::optional<std::string> program = program_of_source(file, options, chip);
     if (!program) return ExitStatus::bad_input;
     command = {*program};
   } else if (!options.empty()) {

@@ -15,8 +15,8 @@ const std::string_view kVersion = ASCSIM_VERSION;
 
 namespace {
 
-constexpr std::array kCommands{&kRunCommand, &kOpCommand,  &kExecCommand,  &kSweepCommand,
-                               &kCcCommand,  &kEnvCommand, &kChipsCommand, &kTourCommand};
+constexpr std::array kCommands{&kRunCommand, &kOpCommand,    &kExecCommand,     &kSweepCommand, &kCcCommand,
+                               &kEnvCommand, &kChipsCommand, &kValidateCommand, &kTourCommand};
 
 std::string overview() {
   std::string text =

@@ -18,7 +18,9 @@ std::string complaint(const ProcessResult& child) {
   return text;
 }
 
-PointResult judge(ProcessResult child, bool is_exec) {
+}  // namespace
+
+PointResult judge_point(ProcessResult child, bool is_exec) {
   // Under exec the result is the last thing on standard error.
   if (const std::size_t start = ('\n' + child.errors).rfind("\n{"); is_exec && start != std::string::npos) {
     child.output = child.errors.substr(start);
@@ -41,15 +43,13 @@ PointResult judge(ProcessResult child, bool is_exec) {
   return point;
 }
 
-}  // namespace
-
 std::vector<PointResult> run_points(std::size_t count, int jobs,
                                     const std::function<Point(std::size_t)>& point_at) {
   std::vector<PointResult> results(count);
   run_children(
       count, jobs, [&](std::size_t index) { return with_options(point_at(index).command, {"--json"}); },
       [&](std::size_t index, const ProcessResult& child) {
-        results[index] = judge(child, point_at(index).command.front() == kExecCommand.name);
+        results[index] = judge_point(child, point_at(index).command.front() == kExecCommand.name);
         results[index].values = point_at(index).values;
       });
   return results;

@@ -4,6 +4,7 @@
 
 #include "analysis/sweep_table.h"
 #include "cli/command_line.h"
+#include "sim/process.h"
 
 namespace ascsim {
 
@@ -11,6 +12,9 @@ namespace ascsim {
 struct Point {
   Words values, command;
 };
+
+// What a child that was given --json has to say.
+PointResult judge_point(ProcessResult child, bool is_exec);
 
 // Runs each point in a child process. The results are in the order of the points.
 std::vector<PointResult> run_points(std::size_t count, int jobs,

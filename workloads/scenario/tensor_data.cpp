@@ -12,6 +12,10 @@
 namespace ascsim {
 namespace {
 
+constexpr std::array kDtypes{DType::fp16,  DType::bf16,   DType::fp32,   DType::fp64,  DType::int8,
+                             DType::uint8, DType::int16,  DType::uint16, DType::int32, DType::uint32,
+                             DType::int64, DType::uint64, DType::boolean};
+
 bool goes_through_float(DType dtype) { return is_float(dtype) && dtype != DType::fp64; }
 
 // Calls `use` with a value of the C++ type that holds one element of any other dtype.
@@ -81,18 +85,22 @@ void write_repeated(const TensorType& type, const std::vector<double>& values, s
 
 }  // namespace
 
-DType parse_dtype(const std::string& text, const Location& where) {
+std::optional<DType> find_dtype(const std::string& text) {
   using enum DType;
   static const std::map<std::string, DType> kOtherNames{
       {"float16", fp16}, {"half", fp16}, {"f16", fp16},     {"bfloat16", bf16}, {"float32", fp32},
       {"float", fp32},   {"f32", fp32},  {"float64", fp64}, {"double", fp64}};
   const std::string name = lower_case(text);
   if (const auto other = kOtherNames.find(name); other != kOtherNames.end()) return other->second;
-  std::vector<std::string> names;
-  for (const DType dtype :
-       {fp16, bf16, fp32, fp64, int8, uint8, int16, uint16, int32, uint32, int64, uint64, boolean}) {
-    if (names.emplace_back(name_of(dtype)) == name) return dtype;
-  }
+  const auto* const found =
+      std::ranges::find_if(kDtypes, [&](DType dtype) { return name == name_of(dtype); });
+  return found == kDtypes.end() ? std::nullopt : std::optional(*found);
+}
+
+DType parse_dtype(const std::string& text, const Location& where) {
+  if (const auto dtype = find_dtype(text)) return *dtype;
+  std::vector<std::string> names(kDtypes.size());
+  std::ranges::transform(kDtypes, names.begin(), [](DType dtype) { return name_of(dtype); });
   // A near miss such as fp8 is another type, not a slip, so all are listed.
   throw InputError(where, "unknown dtype " + quote(text) + "; use " + either_of(names));
 }

@@ -9,7 +9,9 @@
 // Tensors' elements, as the host writes and reads them.
 namespace ascsim {
 
-// fp16, or another usual name such as float16 or half, in any letter case. Throws InputError.
+// fp16, or another usual name such as float16 or half, in any letter case.
+std::optional<DType> find_dtype(const std::string& text);
+// Throws InputError if there is none.
 DType parse_dtype(const std::string& text, const Location& where);
 
 // Floats round to nearest; integers wrap.

@@ -1,0 +1,250 @@
+#include "workloads/measurements/csv_table.h"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
+#include <charconv>
+#include <cstring>
+
+#include "sim/text.h"
+
+namespace ascsim {
+namespace {
+
+constexpr std::size_t kRowsAboveTitles = 100;
+constexpr std::size_t kMaxCellBytes = 1 << 20;
+
+// Spreadsheets save "Unicode text" as UTF-16.
+std::string decoded(std::string_view bytes, const std::string& file) {
+  std::u16string wide(bytes.starts_with("\xff\xfe") ? bytes.size() / 2 : 0, 0);
+  std::memcpy(wide.data(), bytes.data(), 2 * wide.size());
+  std::string text = wide.empty() ? std::string(bytes) : boost::locale::conv::utf_to_utf<char>(wide);
+  if (text.find('\0') != std::string::npos)
+    throw InputError({file}, "this is not a text file; save it as CSV UTF-8");
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  return text.erase(0, text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
+// The decimal mark, if the number shows which it is, as 1,234 and 1.234 do not.
+char evident_decimal_mark(std::string_view number) {
+  const std::size_t first = number.find_first_of(".,"), last = number.find_last_of(".,");
+  if (first == std::string_view::npos) return 0;
+  if (first != last && number[first] == number[last]) return number[last] == '.' ? ',' : '.';
+  const bool may_be_thousands =
+      first == last && first >= 1 && first <= 3 && number[0] != '0' && number.size() - last == 4;
+  return may_be_thousands ? 0 : number[last];
+}
+
+// False if a mark of thousands is not followed by three digits.
+bool remove_thousands(std::string& number, char mark) {
+  for (std::size_t at = 0; (at = number.find(mark, at)) != std::string::npos;) {
+    number.erase(at, 1);
+    if (at == 0 || std::min(number.find_first_not_of("0123456789", at), number.size()) != at + 3)
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string plain_name(std::string_view text) {
+  std::string name = lower_case(text);
+  std::erase_if(name, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return name;
+}
+
+std::vector<std::string> split_list(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(trim(text.substr(start, end - start)));
+  }
+  return parts;
+}
+
+CsvTable::CsvTable(std::string_view bytes, std::string file, std::span<const std::string> known)
+    : file_(std::move(file)) {
+  const std::string text = decoded(bytes, file_);
+  find_titles(text, known);
+  if (const int line = split(text, titles_ + kMaxRows + 2); line > 0) {
+    throw InputError({file_, line},
+                     "a quotation mark is out of place or never closed; "
+                     "put the whole cell in quotes, and double those inside it");
+  }
+  if (records_.size() > titles_ + 1 + kMaxRows) {
+    throw InputError({file_, records_.back().line},
+                     fmt::format("a table has at most {} rows; keep a part, such as one step", kMaxRows));
+  }
+  choose_rows();
+}
+
+int CsvTable::split(std::string_view text, std::size_t most_records) {
+  cells_.clear();
+  cell_ends_ = {0};
+  records_.clear();
+  struct Progress {
+    CsvTable& table;
+    Record record;
+  } progress{*this};
+  const auto end_cell = [](void* data, std::size_t size, void* context) {
+    auto& [table, record] = *static_cast<Progress*>(context);
+    table.cells_ += trim({static_cast<const char*>(data), size});
+    table.cell_ends_.push_back(table.cells_.size());
+    ++record.cells;
+  };
+  const auto end_record = [](int /*terminator*/, void* context) {
+    auto& [table, record] = *static_cast<Progress*>(context);
+    const bool blank = table.cell_ends_[record.first_cell] == table.cells_.size();
+    if (!blank) table.records_.push_back(record);
+    record = {table.cell_ends_.size() - 1};
+  };
+
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator_);
+  csv_set_blk_size(&parser, kMaxCellBytes);
+  // A line at a time, to know where each record starts.
+  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  for (int line = 1; !text.empty() && records_.size() < most_records; ++line) {
+    const std::size_t size = std::min(text.find(line_end), text.size() - 1) + 1;
+    if (progress.record.line == 0) progress.record.line = line;
+    if (csv_parse(&parser, text.data(), size, end_cell, end_record, &progress) != size)
+      return std::max(progress.record.line, 1);
+    text.remove_prefix(size);
+  }
+  return csv_fini(&parser, end_cell, end_record, &progress) == 0 ? 0 : progress.record.line;
+}
+
+void CsvTable::find_titles(std::string_view text, std::span<const std::string> known) {
+  std::set<std::string> wanted;
+  for (const std::string& title : known) wanted.insert(plain_name(title));
+  std::size_t most = 1;
+  char best = 0;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    separator_ = separator;
+    split(text, kRowsAboveTitles + 1);
+    for (std::size_t record = 0; record < records_.size(); ++record) {
+      std::set<std::string> found;
+      for (std::size_t column = 0; column < records_[record].cells; ++column) {
+        if (std::string name = plain_name(cell(record, column)); wanted.contains(name))
+          found.insert(std::move(name));
+      }
+      if (found.size() <= most) continue;
+      most = found.size();
+      best = separator;
+      titles_ = record;
+    }
+  }
+  separator_ = best;
+  if (best != 0) return;
+  throw InputError({file_, 1},
+                   fmt::format("found no row of column titles, such as {}; give a CSV file that "
+                               "still has them",
+                               fmt::join(known.first(std::min<std::size_t>(4, known.size())), ", ")));
+}
+
+void CsvTable::choose_rows() {
+  const std::size_t columns = records_[titles_].cells;
+  for (std::size_t record = titles_ + 1; record < records_.size(); ++record) {
+    std::size_t filled = 0, titles = 0;
+    for (std::size_t column = 0; column < records_[record].cells; ++column) {
+      if (cell(record, column).empty()) continue;
+      if (column >= columns) {
+        throw InputError(
+            {file_, records_[record].line},
+            fmt::format("this row has {} cells under {} titles; put a cell that holds {} in quotes",
+                        records_[record].cells, columns, quote({&separator_, 1})));
+      }
+      ++filled;
+      if (cell(record, column) == cell(titles_, column)) ++titles;
+    }
+    const bool is_remark = filled == 1 && !cell(record, 0).empty();
+    if (!is_remark && titles < filled) rows_.emplace_back(*this, record);
+  }
+  if (rows_.empty()) throw InputError({file_, records_[titles_].line}, "there are no rows below the titles");
+}
+
+std::string_view CsvTable::cell(std::size_t record, std::size_t column) const {
+  if (column >= records_[record].cells) return {};
+  const std::size_t index = records_[record].first_cell + column;
+  return std::string_view(cells_).substr(cell_ends_[index], cell_ends_[index + 1] - cell_ends_[index]);
+}
+
+CsvTable::Column CsvTable::find(const ColumnTitles& titles) const {
+  for (const std::string& title : titles) {
+    Column found;
+    for (std::size_t column = 0; column < records_[titles_].cells; ++column) {
+      if (plain_name(cell(titles_, column)) != plain_name(title)) continue;
+      if (found) {
+        throw InputError({file_, records_[titles_].line},
+                         fmt::format("columns {} and {} are both titled {}; delete one", *found + 1,
+                                     column + 1, quote(title)));
+      }
+      found = column;
+    }
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+CsvTable::Column CsvTable::required(const ColumnTitles& titles) const {
+  if (const Column column = find(titles)) return column;
+  ColumnTitles quoted;
+  for (const std::string& title : titles) quoted.push_back(quote(title));
+  throw InputError({file_, records_[titles_].line}, "no column is titled " + either_of(quoted) +
+                                                        "; add it, or export the table again with it");
+}
+
+// That of the first number in the column to show one.
+char CsvTable::decimal_mark(std::size_t column) const {
+  const auto [entry, is_new] = decimal_marks_.emplace(column, 0);
+  for (std::size_t row = 0; is_new && entry->second == 0 && row < rows_.size(); ++row)
+    entry->second = evident_decimal_mark(rows_[row].text(column));
+  return entry->second;
+}
+
+void CsvTable::Row::fail(Column column, const std::string& cause) const {
+  throw InputError(where(), printable(table_->cell(table_->titles_, *column)) + ": " + cause);
+}
+
+std::string CsvTable::Row::text(Column column) const {
+  const std::string_view text = column ? table_->cell(index_, *column) : "";
+  const std::string word = text.size() <= 4 ? lower_case(text) : "";
+  return std::string(word == "n/a" || word == "na" || word == "#n/a" ? "" : text);
+}
+
+std::optional<long double> CsvTable::Row::number(Column column) const {
+  const std::string typed = text(column);
+  if (typed.empty()) return std::nullopt;
+  char mark = table_->decimal_mark(*column);
+  if (mark == 0 && typed.find(',') != std::string::npos) {
+    // Spreadsheets separate by semicolons where the comma marks decimals.
+    if (table_->separator_ != ';')
+      fail(column, quote(typed) + " is ambiguous: a comma may mark decimals or thousands; write 1.5 or 1500");
+    mark = ',';
+  }
+  std::string digits = typed;
+  const bool grouped = remove_thousands(digits, mark == ',' ? '.' : ',');
+  std::ranges::replace(digits, ',', '.');
+  long double value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (!grouped || error != std::errc{} || end != digits.data() + digits.size() ||
+      !std::isfinite(static_cast<double>(value))) {
+    fail(column,
+         fmt::format("{} is not a number; write it as 1234{}5", quote(typed), mark == ',' ? ',' : '.'));
+  }
+  return value;
+}
+
+double CsvTable::Row::positive(Column column) const {
+  constexpr double kLeast = 1e-15, kMost = 1e15;
+  const long double value = number(column).value_or(0);
+  if (value < kLeast || value > kMost)
+    fail(column,
+         quote(text(column)) + " is no measurement; give a number above 0 and below 1e15, or delete the row");
+  return static_cast<double>(value);
+}
+
+}  // namespace ascsim

@@ -1,0 +1,109 @@
+#include "workloads/measurements/profile.h"
+
+#include <algorithm>
+
+#include "sim/text.h"
+#include "workloads/measurements/pipe_columns.h"
+
+namespace ascsim {
+namespace {
+
+const ColumnTitles kName{"Op Name", "Name"}, kType{"OP Type", "Type"},
+    kDuration{"Task Duration(us)", "Duration(us)"}, kStart{"Task Start Time(us)", "Start Time(us)"},
+    kStream{"Stream ID"}, kCore{"Task Type", "Accelerator Core"};
+
+// An hour: simulated time ends after two.
+constexpr double kLongestTaskUs = 3.6e9;
+
+class TensorColumns {
+ public:
+  TensorColumns(const CsvTable& table, const std::string& side)
+      : shapes_(table.find({side + " Shapes"})),
+        dtypes_(table.find({side + " Data Types"})),
+        formats_(table.find({side + " Formats"})) {}
+
+  // None if their shapes are unknown, as those of a graph compiled for any size are.
+  std::vector<VendorTensor> read(const CsvTable::Row& row) const {
+    const auto shapes = list(row, shapes_), dtypes = list(row, dtypes_), formats = list(row, formats_);
+    // A lone scalar has a type and no shape.
+    if (!shapes_ || (row.text(shapes_).empty() && (dtypes.size() > 1 || dtypes[0].empty()))) return {};
+    std::vector<VendorTensor> tensors;
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      if (shapes[i].find_first_not_of("0123456789,- ") != std::string::npos) {
+        row.fail(shapes_,
+                 quote(row.text(shapes_)) +
+                     " is not a list of shapes; write it as \"4096,1024;1024\", in a cell formatted as text");
+      }
+      const std::optional<Shape> shape = parse_shape(shapes[i], ',');
+      if (!shape) return {};
+      tensors.push_back({*shape, i < dtypes.size() ? vendor_dtype(dtypes[i]) : std::nullopt,
+                         i < formats.size() ? formats[i] : ""});
+    }
+    return tensors;
+  }
+
+ private:
+  // The profiler puts a second pair of quotes around shapes.
+  static std::vector<std::string> list(const CsvTable::Row& row, CsvTable::Column column) {
+    std::string text = row.text(column);
+    std::erase(text, '"');
+    return split_list(text, ';');
+  }
+
+  CsvTable::Column shapes_, dtypes_, formats_;
+};
+
+// aclnnMul_MulAiCore_Mul, or Default/network/Mul-op12, or Mul21.
+std::string type_in_name(const std::string& name) {
+  std::string type = name.substr(name.find_last_of("_/") + 1);
+  type = type.substr(0, type.find('-'));
+  const std::size_t letters = type.find_last_not_of("0123456789") + 1;
+  const bool has_version = letters > 0 && type[letters - 1] == 'V';
+  return type.substr(0, letters + (has_version ? 1 : 0));
+}
+
+}  // namespace
+
+std::vector<std::string> profile_titles() {
+  std::vector<std::string> titles{kName[0], kType[0], kDuration[0], "Input Shapes"};
+  for (const ColumnTitles& column : {kName, kType, kDuration, kStart, kStream, kCore})
+    titles.insert(titles.end(), column.begin(), column.end());
+  return titles;
+}
+
+bool is_profile(const CsvTable& table) { return table.find(kName) || table.find(kType); }
+
+std::vector<ProfileTask> read_profile(const CsvTable& table) {
+  const auto name = table.find(kName), type = name ? table.find(kType) : table.required(kType),
+             duration = table.required(kDuration), start = table.find(kStart), stream = table.find(kStream),
+             core = table.find(kCore), device = table.find({"Device_id"});
+  const TensorColumns inputs(table, "Input"), outputs(table, "Output");
+  const PipeColumns pipes(table, "_time(us)");
+  std::vector<ProfileTask> tasks;
+  for (const CsvTable::Row& row : table.rows()) {
+    const long double time = row.number(duration).value_or(-1);
+    if (time < 0 || time > kLongestTaskUs)
+      row.fail(duration,
+               quote(row.text(duration)) + " is not a time from 0 to an hour; correct or delete the row");
+    ProfileTask task{.where = row.where(),
+                     .name = row.text(name),
+                     .device = row.text(device),
+                     .stream = row.text(stream),
+                     .start_us = row.number(start),
+                     .duration_us = static_cast<double>(time),
+                     .call = {row.text(type), inputs.read(row), outputs.read(row)},
+                     .pipes = pipes.read(row)};
+    if (task.call.type.empty()) task.call.type = type_in_name(task.name);
+    if (plain_name(row.text(core)) == "aicpu") {
+      task.mapped = "it ran on the AI CPU, which is not modelled";
+    } else {
+      task.mapped = map_vendor_call(task.call);
+    }
+    tasks.push_back(std::move(task));
+  }
+  if (std::ranges::all_of(tasks, [](const ProfileTask& task) { return task.start_us.has_value(); }))
+    std::ranges::stable_sort(tasks, {}, &ProfileTask::start_us);
+  return tasks;
+}
+
+}  // namespace ascsim

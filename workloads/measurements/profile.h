@@ -1,0 +1,26 @@
+#pragma once
+
+#include "sim/measurement.h"
+#include "workloads/measurements/csv_table.h"
+#include "workloads/measurements/vendor_call.h"
+
+// The op_summary.csv of msprof, and the kernel_details.csv of the PyTorch profiler.
+namespace ascsim {
+
+struct ProfileTask {
+  Location where;
+  std::string name, device, stream;
+  std::optional<long double> start_us;
+  double duration_us = 0;
+  VendorCall call;
+  std::variant<MappedCall, std::string> mapped;  // or why we cannot run it
+  std::vector<PipeTime> pipes;
+};
+
+// The titles by which a profile is known.
+std::vector<std::string> profile_titles();
+bool is_profile(const CsvTable& table);
+// In order of start.
+std::vector<ProfileTask> read_profile(const CsvTable& table);
+
+}  // namespace ascsim
