@@ -1,5 +1,8 @@
 #include "cli/run_arguments.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <iostream>
 
 #include "analysis/result_json.h"
@@ -7,9 +10,31 @@
 #include "analysis/timeline.h"
 #include "cli/result_files.h"
 #include "runtime/session.h"
+#include "sim/yaml.h"
 #include "workloads/scenario/runner.h"
 
 namespace ascsim {
+namespace {
+
+// While it lives, standard output goes to standard error, which keeps the JSON result clean.
+class DivertedOutput {
+ public:
+  explicit DivertedOutput(bool wanted) : original_(wanted ? dup(STDOUT_FILENO) : -1) {
+    if (original_ >= 0) dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+  DivertedOutput(const DivertedOutput&) = delete;
+  DivertedOutput& operator=(const DivertedOutput&) = delete;
+  ~DivertedOutput() {
+    if (original_ < 0) return;
+    dup2(original_, STDOUT_FILENO);
+    close(original_);
+  }
+
+ private:
+  int original_;
+};
+
+}  // namespace
 
 void RunArguments::declare(CommandLine& line) {
   line.option("--chip", "NAME_OR_FILE", chip, "The chip; `ascsim chips` lists them (default: 910b)");
@@ -34,13 +59,27 @@ Overrides RunArguments::overrides() const {
 
 ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
   const ResultFiles files(arguments.out, arguments.traces, scenario.files);
-  const RunRecord record = run_scenario(
-      scenario, {.values = !arguments.timing_only,
-                 .trace = files.needs_trace(),
-                 .check = !arguments.no_check,
-                 .loop_limit = parse_loop_limit(arguments.loop_limit.value_or(""), {"--loop-limit"})});
+  RunOptions options{.values = !arguments.timing_only,
+                     .trace = files.needs_trace(),
+                     .check = !arguments.no_check,
+                     .loop_limit = parse_loop_limit(arguments.loop_limit.value_or(""), {"--loop-limit"})};
+  std::vector<OutputFile> tensor_files;
+  Words written;
+  if (options.values) {
+    for (const SavedTensor& saved : scenario.saved)
+      tensor_files.push_back(
+          located(saved.where, "save", [&] { return OutputFile(saved.path, scenario.files); }));
+    options.save = [&](std::size_t index, const auto& contents) {
+      tensor_files[index].write(contents);
+      written.push_back(tensor_files[index].path());
+    };
+  }
+  const RunRecord record = [&] {
+    const DivertedOutput kernels_prints(arguments.json);
+    return run_scenario(scenario, options);
+  }();
   // Files come first, so that a reader who closes our output early still gets them.
-  const Words written = files.write(record);
+  std::ranges::copy(files.write(record), std::back_inserter(written));
   if (arguments.json) {
     write_result_json(std::cout, record);
   } else {

@@ -13,6 +13,6 @@ ascsim_precompile(operators)
 
 ascsim_sources(sources measurements/*.cpp scenario/*.cpp sweep/*.cpp)
 add_library(workloads STATIC ${sources})
-target_link_libraries(workloads PUBLIC workloads_headers libascsim PRIVATE Boost::headers ${CSV_LIBRARY})
+target_link_libraries(workloads PUBLIC workloads_headers libascsim PRIVATE compiler Boost::headers ${CSV_LIBRARY})
 ascsim_embed(workloads bundled_scenarios ${CMAKE_CURRENT_SOURCE_DIR}/scenarios/*.yaml)
 ascsim_precompile(workloads)

@@ -1,6 +1,5 @@
 // Loading kernels by name and launching them by handle. A binary is a shared object from the compiler driver.
 #include <dlfcn.h>
-#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -56,15 +55,7 @@ void* load(const std::string& path) {
         ACL_ERROR_INVALID_FILE,
         std::string(dlerror()) + "; build kernel binaries with ascendc_fatbin_library or `bisheng -shared`");
   }
-  link_map* module = nullptr;
-  dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&module));
-  auto binary = std::make_shared<Binary>();
-  for (const CompiledUnit* unit : compiled_units()) {
-    Dl_info owner{};
-    if (dladdr(unit, &owner) == 0 || owner.dli_fbase != reinterpret_cast<void*>(module->l_addr)) continue;
-    std::ranges::copy(kernels_of(*unit), std::back_inserter(binary->kernels));
-  }
-  return loaded().binaries.add(std::move(binary));
+  return loaded().binaries.add(std::make_shared<Binary>(kernels_in_library(library)));
 }
 
 void* load_image(const Block& image) {

@@ -1,6 +1,8 @@
 #include "runtime/program/kernels.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 
 #include <cstring>
 #include <mutex>
@@ -21,6 +23,11 @@ struct Registry {
 Registry& registry() {
   static auto* const instance = new Registry;
   return *instance;
+}
+
+std::vector<const CompiledUnit*> compiled_units() {
+  const std::lock_guard guard(registry().mutex);
+  return registry().units;
 }
 
 struct PendingLaunch {
@@ -80,20 +87,20 @@ int register_unit(const CompiledUnit& unit) {
   return 0;
 }
 
-std::vector<const CompiledUnit*> compiled_units() {
-  const std::lock_guard guard(registry().mutex);
-  return registry().units;
-}
-
 std::optional<std::string> built_for() {
   const std::lock_guard guard(registry().mutex);
   return registry().chip;
 }
 
-std::vector<CompiledKernel> kernels_of(const CompiledUnit& unit) {
+std::vector<CompiledKernel> kernels_in_library(void* library) {
+  link_map* module = nullptr;
+  dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&module));
   std::vector<CompiledKernel> kernels;
-  for (const KernelListEntry* entry = unit.for_vector; entry->kernel != nullptr; ++entry) {
-    kernels.push_back(*find_kernel(unit, entry->kernel->signature));
+  for (const CompiledUnit* unit : compiled_units()) {
+    Dl_info owner{};
+    if (dladdr(unit, &owner) == 0 || owner.dli_fbase != reinterpret_cast<void*>(module->l_addr)) continue;
+    for (const KernelListEntry* entry = unit->for_vector; entry->kernel != nullptr; ++entry)
+      kernels.push_back(*find_kernel(*unit, entry->kernel->signature));
   }
   return kernels;
 }

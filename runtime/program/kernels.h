@@ -14,9 +14,8 @@ struct CompiledKernel {
   const DeviceKernel* description;
 };
 
-// In order of loading.
-std::vector<const CompiledUnit*> compiled_units();
-std::vector<CompiledKernel> kernels_of(const CompiledUnit& unit);
+// `library` is a handle from dlopen.
+std::vector<CompiledKernel> kernels_in_library(void* library);
 // The chip that the first unit was built for.
 std::optional<std::string> built_for();
 

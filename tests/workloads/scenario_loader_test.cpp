@@ -23,13 +23,6 @@ std::string refusal(const std::string& text, const Names& settings = {}) {
   return refusal_of([&] { scenario_of(text, settings); });
 }
 
-Names awaited_by(const Scenario& scenario, const std::string& task) {
-  Names names;
-  for (const std::size_t index : named(scenario.tasks, task).waits_for)
-    names.push_back(scenario.tasks[index].name);
-  return names;
-}
-
 std::int64_t seven(const std::string& /*name*/) { return 7; }
 
 TEST(Expression, FollowsTheUsualRules) {

@@ -1,8 +1,14 @@
 #pragma once
 
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
 #include <algorithm>
+#include <sstream>
 
 #include "workloads/scenario/loader.h"
+#include "workloads/scenario/runner.h"
+#include "workloads/scenario/tensor_data.h"
 
 namespace ascsim {
 
@@ -21,6 +27,30 @@ const auto& named(const auto& elements, const std::string& name) {
   const auto found =
       std::ranges::find_if(elements, [&](const auto& element) { return element.name == name; });
   return elements.at(found - elements.begin());
+}
+
+inline std::vector<std::string> awaited_by(const Scenario& scenario, const std::string& task) {
+  std::vector<std::string> names;
+  for (const std::size_t index : named(scenario.tasks, task).waits_for)
+    names.push_back(scenario.tasks[index].name);
+  return names;
+}
+
+// Runs the scenario, which must give no finding, and reads back what it saves.
+inline std::map<std::string, std::vector<double>> saved_values(const Scenario& scenario) {
+  std::map<std::string, std::vector<double>> values;
+  const auto save = [&](std::size_t index, const auto& write) {
+    std::ostringstream file;
+    write(file);
+    const std::string data = file.str().substr(file.str().find('\n') + 1);
+    const ScenarioTensor& tensor = scenario.tensors[scenario.saved[index].tensor];
+    values[tensor.name].resize(tensor.type.elements());
+    read_elements(tensor.type.dtype == DType::bf16 ? DType::fp32 : tensor.type.dtype, data.data(),
+                  values[tensor.name]);
+  };
+  for (const Finding& finding : run_scenario(scenario, {.save = save}).findings)
+    ADD_FAILURE() << finding.message;
+  return values;
 }
 
 // The example of docs/scenarios.md.

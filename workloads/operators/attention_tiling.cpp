@@ -112,12 +112,15 @@ Plan plan_attention(const Call& call, const AttentionProblem& problem) {
                      {"usedCoreNum", blocks}},
           .workspace = 2 * blocks * (tiling.score_bytes + tiling.weight_bytes + tiling.product_bytes) +
                        (tiling.splits > 1 ? partials : 0),
-          .launch = [=](const Operands& operands, void* stream) {
-            const std::vector<void*>& inputs = operands.inputs;
-            return launch_with(kernel, blocks, stream,
-                               kernels::AttentionArguments{inputs[0], inputs[1], inputs[2], operands.output,
-                                                           operands.workspace, problem, tiling});
-          }};
+          .launch =
+              [=](const Operands& operands, void* stream) {
+                const std::vector<void*>& inputs = operands.inputs;
+                return launch_with(
+                    kernel, blocks, stream,
+                    kernels::AttentionArguments{inputs[0], inputs[1], inputs[2], operands.output,
+                                                operands.workspace, problem, tiling});
+              },
+          .workspace_is_scratch = true};
 }
 
 }  // namespace ascsim

@@ -83,6 +83,8 @@ struct Plan {
   // Queues exactly one kernel task on an aclrtStream, for empty tensors too, and returns an aclError.
   // It may be called more than once. The output must not overlap an input.
   std::function<int(const Operands&, void* stream)> launch;
+  // Only the kernel writes the workspace, so the tasks of one stream may take turns with the same bytes.
+  bool workspace_is_scratch = false;
 };
 
 struct Mismatch {

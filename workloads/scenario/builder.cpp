@@ -3,16 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "sim/text.h"
 #include "workloads/scenario/task_graph.h"
+#include "workloads/scenario/task_names.h"
 
 namespace ascsim {
 namespace {
 
 constexpr std::size_t kMaxStreams = 1024;
-constexpr std::size_t kMaxDimensions = 8;
-constexpr Bytes kMaxTensorBytes = Bytes{1} << 50;
+// A kernel's input up to this size, such as its tiling, gets its values in a run without values too.
+constexpr Bytes kLargestSuppliedInput = 64 * kKiB;
 constexpr std::string_view kDefaultStream = "default";
 const std::vector<std::string> kLimitKeys{"limit.cube", "limit.vector"};
 
@@ -28,61 +30,7 @@ std::vector<Setting> settings_for(Target target, const Overrides& overrides) {
   return settings;
 }
 
-using TaskIndex = std::unordered_map<std::string, std::size_t>;
-
-// Unnamed tasks are called add, add_2, add_3, ...
-TaskIndex name_tasks(std::vector<TaskDraft>& drafts) {
-  TaskIndex index;
-  for (std::size_t i = 0; i < drafts.size(); ++i) {
-    if (drafts[i].name.empty()) continue;
-    const auto [first, is_new] = index.emplace(drafts[i].name, i);
-    if (is_new) continue;
-    throw InputError(drafts[i].where, fmt::format("the task on line {} is also named {}",
-                                                  drafts[first->second].where.line, quote(drafts[i].name)));
-  }
-  std::unordered_map<std::string, int> counts;
-  for (std::size_t i = 0; i < drafts.size(); ++i) {
-    while (drafts[i].name.empty()) {
-      const int count = ++counts[drafts[i].op];
-      const std::string name = count == 1 ? drafts[i].op : fmt::format("{}_{}", drafts[i].op, count);
-      if (index.emplace(name, i).second) drafts[i].name = name;
-    }
-  }
-  return index;
-}
-
-std::vector<std::vector<std::size_t>> explicit_prerequisites(const std::vector<TaskDraft>& drafts,
-                                                             const TaskIndex& index) {
-  std::vector<std::vector<std::size_t>> after(drafts.size());
-  for (std::size_t i = 0; i < drafts.size(); ++i) {
-    for (const std::string& name : drafts[i].after) {
-      const auto found = index.find(name);
-      if (found == index.end())
-        throw InputError(drafts[i].where, "after: " + unknown_name("task", name, names_of(drafts)));
-      after[i].push_back(found->second);
-    }
-  }
-  return after;
-}
-
 }  // namespace
-
-void check_size(const ScenarioTensor& tensor) {
-  const Shape& shape = tensor.type.shape;
-  const auto refuse = [&](const std::string& cause) {
-    throw InputError(tensor.where, "tensor " + quote(tensor.name) + " " + cause);
-  };
-  if (shape.size() > kMaxDimensions)
-    refuse(fmt::format("has {} dimensions; the limit is {}", shape.size(), kMaxDimensions));
-  Bytes bytes = size_of(tensor.type.dtype);
-  for (const std::int64_t dimension : shape) {
-    if (dimension < 0) refuse(fmt::format("has the negative dimension {}", dimension));
-    if (__builtin_mul_overflow(bytes, std::max<std::int64_t>(dimension, 1), &bytes) ||
-        bytes > kMaxTensorBytes) {
-      refuse(fmt::format("is too large for any chip's memory: {} is over 2^50 bytes", fmt::join(shape, "x")));
-    }
-  }
-}
 
 ScenarioBuilder::ScenarioBuilder(const ChipReference& chip, const Overrides& overrides)
     : chip_(resolve_chip(overrides.chip ? ChipReference{*overrides.chip} : chip,
@@ -134,117 +82,171 @@ std::size_t ScenarioBuilder::stream_named(const std::string& name, const Locatio
 }
 
 void ScenarioBuilder::declare_tensor(ScenarioTensor tensor) {
-  tensor.init.seed = declared_.size();
-  const std::string name = tensor.name;
-  declared_.emplace(name, std::move(tensor));
+  if (tensor.init.file) inputs_.insert(tensor.init.file->path);
+  tensors_.declare(std::move(tensor));
 }
 
-std::size_t ScenarioBuilder::tensor_named(const std::string& name, bool on_host, const Location& where) {
-  const auto [entry, is_new] = tensors_[on_host ? 1 : 0].emplace(name, scenario_.tensors.size());
-  if (is_new) {
-    const auto declared = declared_.find(name);
-    typed_.push_back(declared != declared_.end());
-    scenario_.tensors.push_back(typed_.back() ? declared->second : ScenarioTensor{name, where});
-    scenario_.tensors.back().on_host = on_host;
-  }
-  return entry->second;
+void ScenarioBuilder::save(const std::string& tensor, const std::string& path, const Location& where) {
+  if (!lower_case(path).ends_with(".npy"))
+    throw InputError(where, "save: the file's name must end in .npy, unlike " + quote(path));
+  std::error_code unreadable;  // which writing the file will report
+  const auto resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreadable);
+  if (!saved_paths_.insert(unreadable ? path : resolved.string()).second)
+    throw InputError(where, fmt::format("save: two tensors go to '{}'; give each a file of its own", path));
+  saved_names_.push_back(tensor);
+  scenario_.saved.push_back({.path = path, .where = where});
+}
+
+void ScenarioBuilder::add_view(const TaskDraft& draft) {
+  if (draft.inputs.size() != 1 || draft.output.empty())
+    throw InputError(draft.where,
+                     draft.op + " takes one tensor under 'inputs', and a new name as its 'output'");
+  if (!draft.after.empty())
+    throw InputError(draft.where, draft.op + " runs nothing; put 'after' on the task that uses the view");
+  const std::size_t base = tensors_.named(draft.inputs[0], draft.pass.get(), false, draft.where);
+  tensors_.add_view(draft.output, draft.pass.get(), base,
+                    read_view_rule(draft.op, draft.attributes, parameters_, draft.where), draft.where);
 }
 
 void ScenarioBuilder::add_task(TaskDraft& draft) {
-  const TaskAttributes& attributes =
-      attributes_.try_emplace(draft.name, draft.op, std::move(draft.attributes), parameters_).first->second;
-  ScenarioTask task{.name = draft.name, .op = draft.op, .where = draft.where};
+  Unprepared& unprepared = unprepared_.emplace_back(draft.pass, draft.kernel);
+  if (!draft.kernel) unprepared.attributes.emplace(draft.op, std::move(draft.attributes), parameters_);
+  if (draft.kernel) inputs_.insert(draft.kernel->file);
+  ScenarioTask task{.name = prefix_of(draft.pass.get()) + draft.name, .op = draft.op, .where = draft.where};
   task.stream = stream_named(draft.stream.empty() ? std::string(kDefaultStream) : draft.stream, draft.where);
   if (draft.op == "reduce") task.work = ReduceWork{};  // which reads its output too
 
   CopyEnds ends;
-  if (draft.op == "memcpy") ends = copy_ends(attributes, !draft.inputs.empty() && !draft.output.empty());
+  if (draft.op == "memcpy")
+    ends = copy_ends(*unprepared.attributes, !draft.inputs.empty() && !draft.output.empty());
   if (ends.from_host || ends.to_host) {
     // The other end is the copy of the same tensor on the other side.
     if (draft.output.empty() && !draft.inputs.empty()) draft.output = draft.inputs[0];
     if (draft.inputs.empty() && !draft.output.empty()) draft.inputs = {draft.output};
   }
-  if (draft.output.empty()) draft.output = "output of " + draft.name;
-  for (const std::string& input : draft.inputs)
-    task.inputs.push_back(tensor_named(input, ends.from_host, draft.where));
-  task.output = tensor_named(draft.output, ends.to_host, draft.where);
+  if (draft.output.empty()) {
+    draft.output = "output of " + (draft.pass ? draft.pass->body_prefix : "") + draft.name;
+    if (draft.kernel) tensors_.declare({draft.output, draft.where, {{0}}});
+  }
+  const auto tensor = [&](const std::string& name, bool on_host) {
+    return tensors_.named(name, draft.pass.get(), on_host, draft.where);
+  };
+  for (const std::string& input : draft.inputs) task.inputs.push_back(tensor(input, ends.from_host));
+  task.output = tensor(draft.output, ends.to_host);
+  for (const std::string& output : draft.further_outputs)
+    task.further_outputs.push_back(tensor(output, false));
   scenario_.tasks.push_back(std::move(task));
 }
 
-// A tensor that is read before any task could have produced it needs contents.
-void ScenarioBuilder::settle_initial_values() {
-  std::vector<const ScenarioTask*> first_writer(scenario_.tensors.size());
-  for (const ScenarioTask& task : scenario_.tasks) {
-    if (first_writer[task.output] == nullptr) first_writer[task.output] = &task;
-  }
-  const auto settle = [&](std::size_t index, const ScenarioTask& reader) {
-    ScenarioTensor& tensor = scenario_.tensors[index];
-    const ScenarioTask* writer = first_writer[index];
-    const bool produced = writer != nullptr && !reads(*writer, index);
-    if (!produced && !typed_[index]) refuse_unknown_tensor(index, reader.where);
-    const bool comes_from_host = tensor.on_host && typed_[index] && produced && writer > &reader;
-    if (tensor.init.kind == InitialValues::Kind::none && (!produced || comes_from_host)) {
-      tensor.init.kind = InitialValues::Kind::random;
+// A task that is listed above the producer of its tensor is put off until that has given it a type.
+// Those still left at the end are in a cycle, which scheduling reports.
+void ScenarioBuilder::prepare_tasks() {
+  const auto awaited_by = [&](std::size_t index) -> std::optional<std::size_t> {
+    const ScenarioTask& task = scenario_.tasks[index];
+    for (const std::size_t input : task.inputs) {
+      if (!tensors_.has_type(input)) return owner_of(scenario_, input);
     }
+    for (const std::size_t output : task.outputs()) {
+      const std::size_t owner = owner_of(scenario_, output);
+      if (!tensors_.has_type(owner) && tensors_.first_writer(owner) != index) return owner;
+    }
+    return std::nullopt;
   };
-  for (const ScenarioTask& task : scenario_.tasks) {
-    for (const std::size_t input : task.inputs) settle(input, task);
-    if (task.op == "reduce" && typed_[task.output]) settle(task.output, task);
+  std::unordered_map<std::size_t, std::vector<std::size_t>> put_off;  // by tensor
+  std::vector<std::size_t> ready;
+  for (std::size_t listed = 0; listed < scenario_.tasks.size(); ++listed) {
+    ready = {listed};
+    for (std::size_t next = 0; next < ready.size(); ++next) {
+      const std::size_t index = ready[next];
+      if (const auto tensor = awaited_by(index)) {
+        put_off[*tensor].push_back(index);
+        continue;
+      }
+      prepare(scenario_.tasks[index], unprepared_[index]);
+      if (const auto waiting = put_off.extract(scenario_.tasks[index].output))
+        ready.insert(ready.end(), waiting.mapped().begin(), waiting.mapped().end());
+    }
+  }
+  unprepared_ = {};
+}
+
+void ScenarioBuilder::prepare(ScenarioTask& task, const Unprepared& unprepared) {
+  parameters_.enter_pass(unprepared.pass);
+  if (unprepared.kernel) {
+    prepare_kernel(task, *unprepared.kernel);
+  } else {
+    prepare_built_in(task, *unprepared.attributes);
+  }
+  fit_task_to_views(scenario_, task);
+}
+
+void ScenarioBuilder::prepare_kernel(ScenarioTask& task, const KernelDraft& draft) {
+  for (const std::size_t output : task.outputs()) {
+    if (tensors_.has_type(output)) continue;
+    throw InputError(task.where,
+                     fmt::format("task {}: a kernel cannot tell the shape of its output {}; declare "
+                                 "it under 'tensors'",
+                                 quote(task.name), quote(scenario_.tensors[output].name)));
+  }
+  task.work = kernels_.prepare(draft, task, scenario_, parameters_);
+  for (const std::size_t input : task.inputs) {
+    if (ScenarioTensor& tensor = owner(input); tensor.type.bytes() <= kLargestSuppliedInput)
+      tensor.needs_values = true;
   }
 }
 
-void ScenarioBuilder::refuse_unknown_tensor(std::size_t index, const Location& where) const {
-  const ScenarioTensor& tensor = scenario_.tensors[index];
-  if (tensors_[tensor.on_host ? 0 : 1].contains(tensor.name)) {
-    throw InputError(where,
-                     fmt::format("no task copies {} to the {}; add a memcpy with 'to: host' or 'from: host'",
-                                 quote(tensor.name), tensor.on_host ? "host" : "device"));
-  }
-  std::set<std::string> known;
-  for (const auto& entry : declared_) known.insert(entry.first);
-  for (const ScenarioTask& task : scenario_.tasks) known.insert(scenario_.tensors[task.output].name);
-  known.erase(tensor.name);
-  if (known.empty())
-    throw InputError(where, "unknown tensor " + quote(tensor.name) + "; declare it under 'tensors'");
-  throw InputError(where, unknown_name("tensor", tensor.name, std::vector(known.begin(), known.end())));
-}
-
-void ScenarioBuilder::prepare(ScenarioTask& task) {
+void ScenarioBuilder::prepare_built_in(ScenarioTask& task, const TaskAttributes& attributes) {
   std::vector<TensorType> inputs;
   inputs.reserve(task.inputs.size());
   for (const std::size_t input : task.inputs) inputs.push_back(scenario_.tensors[input].type);
-  ScenarioTensor& output = scenario_.tensors[task.output];
-  const TensorType type = prepare_task(task, attributes_.at(task.name), std::move(inputs),
-                                       typed_[task.output] ? &output.type : nullptr, chip_.chip);
-  if (typed_[task.output] && type != output.type) {
-    throw InputError(task.where, fmt::format("task {} gives {}, but its output {} is {}", quote(task.name),
-                                             type.text(), quote(output.name), output.type.text()));
+  const ScenarioTensor& output = scenario_.tensors[task.output];
+  const bool typed = tensors_.has_type(task.output);
+  const TensorType type =
+      prepare_task(task, attributes, std::move(inputs), typed ? &output.type : nullptr, chip_.chip);
+  if (typed && type != output.type) {
+    const bool from_earlier_pass = !output.view && output.where == task.where && !task.where.file.empty() &&
+                                   &scenario_.tasks[*tensors_.first_writer(task.output)] != &task;
+    throw InputError(
+        task.where,
+        fmt::format("task {} gives {}, but its output {} is {}{}", quote(task.name), type.text(),
+                    quote(output.name), output.type.text(),
+                    from_earlier_pass ? "; for a shape that varies, declare it in the repeat" : ""));
   }
-  output.type = type;
-  typed_[task.output] = true;
-  check_size(output);
+  if (!typed) tensors_.set_type(task.output, type);
 
   const Call* call = std::get_if<Call>(&task.work);
   if (call == nullptr) return;
-  output.alternates = output.alternates || reads(task, task.output);
+  if (reads(scenario_, task, task.output)) owner(task.output).alternates = true;
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
-    ScenarioTensor& input = scenario_.tensors[task.inputs[i]];
+    ScenarioTensor& input = owner(task.inputs[i]);
     input.needs_values = input.needs_values || call->declared_input(i).needs_values;
     if (!input.init.range) input.init.range = call->random_range(i);
   }
 }
 
 Scenario ScenarioBuilder::build(std::vector<TaskDraft> drafts, const Location& where) {
-  if (drafts.empty()) throw InputError(where, "a scenario needs at least one task under 'tasks'");
+  if (std::ranges::all_of(drafts, is_view_op, &TaskDraft::op))
+    throw InputError(where, "a scenario needs at least one task under 'tasks'");
   for (const auto& entry : std::exchange(limit_overrides_, {})) set_limit(entry.second);
-  const auto after = explicit_prerequisites(drafts, name_tasks(drafts));
-  scenario_.tasks.reserve(drafts.size());
-  for (TaskDraft& draft : drafts) add_task(draft);
+  const auto after = name_tasks(drafts);
+  scenario_.tasks.reserve(after.size());
+  for (TaskDraft& draft : drafts) {
+    parameters_.enter_pass(draft.pass);
+    if (is_view_op(draft.op)) {
+      add_view(draft);
+    } else {
+      add_task(draft);
+    }
+  }
   drafts = {};
-  settle_initial_values();
+  for (std::size_t i = 0; i < saved_names_.size(); ++i)
+    scenario_.saved[i].tensor = tensors_.used(saved_names_[i], scenario_.saved[i].where);
+  tensors_.note_writers();
+  prepare_tasks();
+  tensors_.settle_initial_values();
   schedule_tasks(scenario_, after);
-  for (ScenarioTask& task : scenario_.tasks) prepare(task);
   parameters_.refuse_unused();
+  scenario_.files.insert(scenario_.files.end(), inputs_.begin(), inputs_.end());
   return std::move(scenario_);
 }
 

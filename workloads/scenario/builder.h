@@ -5,17 +5,11 @@
 
 #include "workloads/scenario/loader.h"
 #include "workloads/scenario/parameters.h"
+#include "workloads/scenario/task_draft.h"
 #include "workloads/scenario/task_kinds.h"
+#include "workloads/scenario/tensor_table.h"
 
 namespace ascsim {
-
-// A task as written, with names not yet looked up.
-struct TaskDraft {
-  Location where;
-  std::string name, op, output, stream;
-  std::vector<std::string> inputs, after;
-  std::vector<Setting> attributes;
-};
 
 // Turns the parts of a scenario, from a file or from the command line, into a checked Scenario.
 // Declare parameters first, then streams and tensors.
@@ -29,17 +23,27 @@ class ScenarioBuilder {
   // Once one is declared, tasks may name no others.
   std::size_t declare_stream(const std::string& name, const Location& where);
   void declare_tensor(ScenarioTensor tensor);
+  void save(const std::string& tensor, const std::string& path, const Location& where);
 
   Scenario build(std::vector<TaskDraft> drafts, const Location& where);
 
  private:
+  // What a task still needs once its tensors have types.
+  struct Unprepared {
+    std::shared_ptr<const Pass> pass;
+    std::shared_ptr<const KernelDraft> kernel;
+    std::optional<TaskAttributes> attributes;  // of any other
+  };
+
   std::size_t stream_named(const std::string& name, const Location& where);
   std::size_t add_stream(const std::string& name, const Location& where);
-  std::size_t tensor_named(const std::string& name, bool on_host, const Location& where);
+  void add_view(const TaskDraft& draft);
   void add_task(TaskDraft& draft);
-  void settle_initial_values();
-  [[noreturn]] void refuse_unknown_tensor(std::size_t index, const Location& where) const;
-  void prepare(ScenarioTask& task);
+  void prepare_tasks();
+  void prepare(ScenarioTask& task, const Unprepared& unprepared);
+  void prepare_kernel(ScenarioTask& task, const KernelDraft& draft);
+  void prepare_built_in(ScenarioTask& task, const TaskAttributes& attributes);
+  ScenarioTensor& owner(std::size_t tensor) { return scenario_.tensors[owner_of(scenario_, tensor)]; }
 
   ResolvedChip chip_;
   Parameters parameters_;
@@ -47,13 +51,11 @@ class ScenarioBuilder {
   Scenario scenario_;
   bool streams_declared_ = false;
   std::unordered_map<std::string, std::size_t> streams_;
-  std::unordered_map<std::string, ScenarioTensor> declared_;
-  std::array<std::unordered_map<std::string, std::size_t>, 2> tensors_;  // on the device, on the host
-  std::vector<bool> typed_;                                              // by tensor
-  std::unordered_map<std::string, TaskAttributes> attributes_;           // by task
+  TensorTable tensors_{scenario_};
+  KernelTasks kernels_;
+  std::vector<Unprepared> unprepared_;    // by task
+  std::vector<std::string> saved_names_;  // by place in the scenario's `saved`
+  std::set<std::string> inputs_, saved_paths_;
 };
-
-// Refuses a shape with a negative dimension, too many dimensions, or a size that overflows.
-void check_size(const ScenarioTensor& tensor);
 
 }  // namespace ascsim

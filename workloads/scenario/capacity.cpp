@@ -39,6 +39,7 @@ void check_capacity(const Scenario& scenario, bool values, std::span<const Bytes
   double on_device = 0, on_host = 0;
   for (const Bytes workspace : workspaces) on_host = on_device += taken(workspace);
   for (const ScenarioTensor& tensor : scenario.tensors) {
+    if (tensor.view) continue;
     const double bytes = taken(tensor.type.bytes()) * (tensor.alternates ? 2 : 1);
     if (!tensor.on_host) on_device += bytes;
     if (values || tensor.needs_values) on_host += bytes;

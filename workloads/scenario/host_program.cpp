@@ -9,8 +9,8 @@
 #include "sim/yaml.h"
 #include "workloads/scenario/capacity.h"
 #include "workloads/scenario/system_calls.h"
-#include "workloads/scenario/task_graph.h"
 #include "workloads/scenario/tensor_data.h"
+#include "workloads/scenario/views.h"
 
 namespace ascsim {
 namespace {
@@ -45,14 +45,7 @@ HostProgram::OpenDevice::~OpenDevice() {
 HostProgram::HostProgram(const Scenario& scenario, bool values) : scenario_(scenario), values_(values) {
   create_streams();
   plan_tasks();
-  for (const ScenarioTensor& tensor : scenario.tensors) {
-    const Bytes bytes = tensor.type.bytes();
-    buffers_.push_back({allocate(bytes, tensor.on_host, tensor.where),
-                        allocate(tensor.alternates ? bytes : 0, tensor.on_host, tensor.where)});
-  }
-  for (std::size_t i = 0; i < plans_.size(); ++i) {
-    workspaces_.push_back(allocate(plans_[i].workspace, false, scenario.tasks[i].where));
-  }
+  allocate_all();
 }
 
 void HostProgram::create_streams() {
@@ -66,7 +59,6 @@ void HostProgram::create_streams() {
 }
 
 void HostProgram::plan_tasks() {
-  std::vector<Bytes> workspaces;
   plans_.reserve(scenario_.tasks.size());
   for (const ScenarioTask& task : scenario_.tasks) {
     Plan& plan = plans_.emplace_back();
@@ -74,12 +66,36 @@ void HostProgram::plan_tasks() {
       require(aclrtUseStreamResInCurrentThread(streams_[task.stream].get()));
       plan = located(task.where, "task " + quote(task.name), [&] { return call->plan(); });
       require(aclrtUnuseStreamResInCurrentThread(streams_[task.stream].get()));
+    } else if (const auto* kernel = std::get_if<UserKernelWork>(&task.work)) {
+      plan = kernel->plan;
     } else if (std::holds_alternative<RandomWork>(task.work)) {
       plan.workspace = kRandomCounterBytes;
     }
-    workspaces.push_back(plan.workspace);
   }
-  check_capacity(scenario_, values_, workspaces);
+}
+
+void HostProgram::allocate_all() {
+  // One for each stream, which its tasks' scratch shares, then one for each task.
+  const std::size_t streams = streams_.size();
+  std::vector<Bytes> sizes(streams + plans_.size());
+  const auto slot_of = [&](std::size_t task) {
+    return plans_[task].workspace_is_scratch ? scenario_.tasks[task].stream : streams + task;
+  };
+  for (std::size_t i = 0; i < plans_.size(); ++i)
+    sizes[slot_of(i)] = std::max(sizes[slot_of(i)], plans_[i].workspace);
+  check_capacity(scenario_, values_, sizes);
+
+  for (const ScenarioTensor& tensor : scenario_.tensors) {
+    const Bytes bytes = tensor.view ? 0 : tensor.type.bytes();
+    buffers_.push_back({allocate(bytes, tensor.on_host, tensor.where),
+                        allocate(tensor.alternates ? bytes : 0, tensor.on_host, tensor.where)});
+  }
+  std::vector<void*> slots(sizes.size());
+  for (std::size_t i = 0; i < plans_.size(); ++i) {
+    void*& slot = slots[slot_of(i)];
+    if (slot == nullptr) slot = allocate(sizes[slot_of(i)], false, scenario_.tasks[i].where);
+    workspaces_.push_back(slot);
+  }
 }
 
 void* HostProgram::allocate(Bytes bytes, bool on_host, const Location& where) {
@@ -94,7 +110,9 @@ void* HostProgram::allocate(Bytes bytes, bool on_host, const Location& where) {
 
 void HostProgram::write_inputs() {
   std::vector<bool> stale(scenario_.tensors.size(), !std::exchange(has_run_, true));
-  for (const ScenarioTask& task : scenario_.tasks) stale[task.output] = true;
+  for (const ScenarioTask& task : scenario_.tasks) {
+    for (const std::size_t output : task.outputs()) stale[owner_of(scenario_, output)] = true;
+  }
   for (std::size_t i = 0; i < scenario_.tensors.size(); ++i) {
     const ScenarioTensor& tensor = scenario_.tensors[i];
     void* buffer = buffers_[i][0];
@@ -104,19 +122,29 @@ void HostProgram::write_inputs() {
   }
 }
 
-Operands HostProgram::operands_of(std::size_t index, std::vector<std::array<void*, 2>>& buffers) const {
+const void* HostProgram::storage_of(std::size_t tensor) const {
+  return current_[owner_of(scenario_, tensor)][0];
+}
+
+Operands HostProgram::operands_of(std::size_t index) {
   const ScenarioTask& task = scenario_.tasks[index];
+  const auto address_of = [&](std::size_t tensor) -> void* {
+    auto* start = static_cast<std::byte*>(current_[owner_of(scenario_, tensor)][0]);
+    return start != nullptr ? start + bytes_of(scenario_.tensors[tensor]).address : nullptr;
+  };
   Operands operands{.workspace = workspaces_[index]};
-  for (const std::size_t input : task.inputs) operands.inputs.push_back(buffers[input][0]);
-  auto& [current, spare] = buffers[task.output];
-  if (std::holds_alternative<Call>(task.work) && reads(task, task.output)) std::swap(current, spare);
-  operands.output = current;
+  for (const auto& tensors : {task.inputs, task.further_outputs})
+    std::ranges::transform(tensors, std::back_inserter(operands.inputs), address_of);
+  auto& [current, spare] = current_[owner_of(scenario_, task.output)];
+  if (std::holds_alternative<Call>(task.work) && reads(scenario_, task, task.output))
+    std::swap(current, spare);
+  operands.output = address_of(task.output);
   return operands;
 }
 
 std::optional<std::string> HostProgram::run(const Announce& announce) {
   write_inputs();
-  auto buffers = buffers_;
+  current_ = buffers_;
   std::vector<std::size_t> waiters(scenario_.tasks.size());
   for (const ScenarioTask& task : scenario_.tasks) {
     for (const std::size_t awaited : task.waits_for) ++waiters[awaited];
@@ -130,7 +158,7 @@ std::optional<std::string> HostProgram::run(const Announce& announce) {
       require(aclrtStreamWaitEvent(stream, events.at(awaited).get()), task.where);
       if (--waiters[awaited] == 0) events.erase(awaited);
     }
-    const Operands operands = operands_of(i, buffers);
+    const Operands operands = operands_of(i);
     announce(task, plans_[i], operands);
     require(plans_[i].launch ? plans_[i].launch(operands, stream)
                              : queue_system_task(scenario_, task, operands, stream),

@@ -21,6 +21,8 @@ class HostProgram {
   // Gives the tensors their initial values, queues every task, and waits for them.
   // Returns the runtime's message if a task failed.
   std::optional<std::string> run(const Announce& announce);
+  // Where the tensor's owner starts after a run.
+  const void* storage_of(std::size_t tensor) const;
 
  private:
   // A stream, an event or memory, with the call that gives it back.
@@ -35,9 +37,10 @@ class HostProgram {
 
   void create_streams();
   void plan_tasks();
+  void allocate_all();
   void* allocate(Bytes bytes, bool on_host, const Location& where);
   void write_inputs();
-  Operands operands_of(std::size_t task, std::vector<std::array<void*, 2>>& buffers) const;
+  Operands operands_of(std::size_t task);
 
   const Scenario& scenario_;
   bool values_;
@@ -47,7 +50,8 @@ class HostProgram {
   std::vector<Handle> streams_;  // destroyed first, which waits for their tasks
   std::vector<Plan> plans_;
   std::vector<void*> workspaces_;
-  std::vector<std::array<void*, 2>> buffers_;  // by tensor; the second only if it alternates
+  // By owner; the second only if it alternates. In `current_`, the first holds the latest values.
+  std::vector<std::array<void*, 2>> buffers_, current_;
 };
 
 }  // namespace ascsim

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "sim/quantity.h"
 #include "sim/text.h"
@@ -20,6 +21,11 @@ void check_length(const std::string& text) {
     throw InputError(fmt::format("a value has at most {} characters", kLongestValue));
 }
 
+void check_name(const std::string& name, const Location& where) {
+  if (name.empty() || name_length(name) != name.size() || name.find('.') != std::string::npos)
+    throw InputError(where, "a parameter's name is letters, digits and '_', unlike " + quote(name));
+}
+
 }  // namespace
 
 auto Parameters::reading(const Setting& value, const auto& read) {
@@ -35,17 +41,43 @@ auto Parameters::reading(const Setting& value, const auto& read) {
   });
 }
 
+std::string Parameters::fill_placeholders(const std::string& text, const auto& spell) {
+  check_length(text);
+  std::string filled;
+  std::size_t done = 0;
+  for (std::size_t open = 0; (open = text.find('{', done)) != std::string::npos;) {
+    const std::size_t close = text.find('}', open);
+    if (close == std::string::npos) throw InputError(quote(text) + " lacks a '}'");
+    const std::size_t depth = open_.size();
+    filled += text.substr(done, open - done);
+    filled += spell(follow("$" + std::string(trim(text.substr(open + 1, close - open - 1)))));
+    open_.resize(depth);
+    done = close + 1;
+  }
+  return filled + text.substr(done);
+}
+
 Parameters::Parameters(const ResolvedChip& chip, std::span<const Setting> bare_settings) : chip_(chip) {
   for (const Setting& setting : bare_settings)
     parameters_[setting.key] = {.setting = setting, .overridden = true};
 }
 
 void Parameters::declare(const Setting& parameter) {
-  const std::string& name = parameter.key;
-  if (name.empty() || name_length(name) != name.size() || name.find('.') != std::string::npos) {
-    throw InputError(parameter.where, "a parameter's name is letters, digits and '_', unlike " + quote(name));
-  }
-  parameters_.try_emplace(name, Parameter{parameter}).first->second.declared = true;
+  check_name(parameter.key, parameter.where);
+  parameters_.try_emplace(parameter.key, Parameter{parameter}).first->second.declared = true;
+}
+
+void Parameters::check_index(const Setting& index) const {
+  check_name(index.value, index.where);
+  const auto found = parameters_.find(index.value);
+  if (index_named(index.value) || (found != parameters_.end() && found->second.declared))
+    throw InputError(index.where,
+                     fmt::format("${} already has a value; give the index another name", index.value));
+}
+
+void Parameters::enter_pass(std::shared_ptr<const Pass> pass) {
+  if (pass != pass_) ++passes_entered_;
+  pass_ = std::move(pass);
 }
 
 std::string Parameters::word(const Setting& value) {
@@ -77,6 +109,8 @@ std::int64_t Parameters::integer(const Setting& value, std::int64_t min, std::in
 double Parameters::real(const Setting& value) {
   std::string text = lower_case(word(value));
   if (const auto number = parse_number(text)) return *number;
+  if (value.value.starts_with("-$") && name_length(value.value.substr(2)) == value.value.size() - 2)
+    return -real({value.key, value.value.substr(1), value.where});
   std::erase(text, '.');
   if (text == "nan") return NAN;
   if (text == "inf" || text == "-inf") return text == "inf" ? INFINITY : -INFINITY;
@@ -84,9 +118,29 @@ double Parameters::real(const Setting& value) {
 }
 
 Shape Parameters::dimensions(const Setting& value) {
+  const auto shape_of = [&](const std::string& text) {
+    return evaluate_dimensions(text, std::bind_front(&Parameters::integer_named, this));
+  };
+  // A value may be a whole shape, so each of its dimensions is worked out before it goes in.
+  const auto spell = [&](const std::string& text) {
+    return fmt::format("{}", fmt::join(shape_of(text), "x"));
+  };
+  return reading(value, [&] { return shape_of(fill_placeholders(follow(value.value), spell)); });
+}
+
+std::string Parameters::filled(const Setting& value) {
   return reading(value, [&] {
-    return evaluate_dimensions(fill_placeholders(follow(value.value)),
-                               std::bind_front(&Parameters::integer_named, this));
+    return worked_out(fill_placeholders(follow(value.value), std::bind_front(&Parameters::worked_out, this)));
+  });
+}
+
+std::string Parameters::path(const Setting& value) {
+  return reading(value, [&] {
+    const std::string text = follow(value.value);
+    // What --set gives is a path as the shell would take it.
+    const Location& origin = open_.empty() ? value.where : parameters_.at(open_.back()).setting.where;
+    const auto folder = std::filesystem::path(origin.line > 0 ? origin.file : "").parent_path();
+    return (folder / fill_placeholders(text, std::bind_front(&Parameters::worked_out, this))).string();
   });
 }
 
@@ -151,6 +205,7 @@ void Parameters::enter(const std::string& name) {
 std::string Parameters::follow(std::string text) {
   while (text.size() > 1 && text[0] == '$' && name_length(text.substr(1)) == text.size() - 1) {
     const std::string name = text.substr(1);
+    if (const auto index = index_named(name)) return std::to_string(*index);
     const ChipValue* of_chip = chip_value(name);
     if (of_chip != nullptr) return of_chip->unit.empty() ? of_chip->text : fmt::format("{}", of_chip->number);
     text = use(name).setting.value;
@@ -160,6 +215,7 @@ std::string Parameters::follow(std::string text) {
 }
 
 std::int64_t Parameters::integer_named(const std::string& name) {
+  if (const auto index = index_named(name)) return *index;
   if (const ChipValue* value = chip_value(name)) {
     const bool is_text = value->number == 0 && value->text != "false" && !value->text.starts_with('0');
     if (is_text || value->number != std::floor(value->number)) {
@@ -168,30 +224,25 @@ std::int64_t Parameters::integer_named(const std::string& name) {
     return static_cast<std::int64_t>(value->number);
   }
   Parameter& parameter = use(name);
-  if (!parameter.integer) {
+  if (!parameter.integer || parameter.worked_out_in != passes_entered_) {
     enter(name);
     parameter.integer = evaluate(parameter.setting.value, std::bind_front(&Parameters::integer_named, this));
+    parameter.worked_out_in = passes_entered_;
     open_.pop_back();
   }
   return *parameter.integer;
 }
 
-// A value may be a whole shape, so each of its dimensions is worked out before it goes in.
-std::string Parameters::fill_placeholders(const std::string& text) {
-  check_length(text);
-  std::string filled;
-  std::size_t done = 0;
-  for (std::size_t open = 0; (open = text.find('{', done)) != std::string::npos;) {
-    const std::size_t close = text.find('}', open);
-    if (close == std::string::npos) throw InputError(quote(text) + " lacks a '}'");
-    const std::size_t depth = open_.size();
-    const std::string value = follow("$" + std::string(trim(text.substr(open + 1, close - open - 1))));
-    const Shape dimensions = evaluate_dimensions(value, std::bind_front(&Parameters::integer_named, this));
-    open_.resize(depth);
-    filled += fmt::format("{}{}", text.substr(done, open - done), fmt::join(dimensions, "x"));
-    done = close + 1;
+std::optional<std::int64_t> Parameters::index_named(const std::string& name) const {
+  for (const Pass* pass = pass_.get(); pass != nullptr; pass = pass->outer.get()) {
+    if (pass->index == name) return pass->number;
   }
-  return filled + text.substr(done);
+  return std::nullopt;
+}
+
+std::string Parameters::worked_out(const std::string& text) {
+  if (text.find('$') == std::string::npos) return text;
+  return std::to_string(evaluate(text, std::bind_front(&Parameters::integer_named, this)));
 }
 
 const ChipValue* Parameters::chip_value(const std::string& key) const {

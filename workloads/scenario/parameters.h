@@ -7,6 +7,7 @@
 
 #include "sim/chip_loader.h"
 #include "workloads/operators/operator.h"
+#include "workloads/scenario/pass.h"
 
 namespace ascsim {
 
@@ -18,6 +19,10 @@ class Parameters {
 
   // A --set of the same key outranks the value.
   void declare(const Setting& parameter);
+  // Refuses a name for a repeat's index that a parameter has, or could not have.
+  void check_index(const Setting& index) const;
+  // From now on, the indices of this pass and of those around it have values.
+  void enter_pass(std::shared_ptr<const Pass> pass);
 
   // The text, or if that is just $name, the text of that parameter.
   std::string word(const Setting& value);
@@ -25,10 +30,14 @@ class Parameters {
   std::size_t choice(const Setting& value, std::span<const std::string> choices);
   bool flag(const Setting& value);
   std::int64_t integer(const Setting& value, std::int64_t min = INT64_MIN, std::int64_t max = INT64_MAX);
-  // A decimal number, inf, nan, or integer arithmetic.
+  // A decimal number, inf, nan, -$name, or integer arithmetic.
   double real(const Setting& value);
   // 4096x1024, after filling in each {KEY}.
   Shape dimensions(const Setting& value);
+  // The word with each {KEY} filled in, or the result if it is arithmetic over $names.
+  std::string filled(const Setting& value);
+  // The word with each {KEY} filled in, starting at the folder of the file that gives it.
+  std::string path(const Setting& value);
 
   // The --set that overrides an attribute of this name, if any. A declared parameter hides the attribute.
   const Setting* attribute_override(const std::string& attribute);
@@ -40,13 +49,16 @@ class Parameters {
     Setting setting;
     bool declared = false, overridden = false, used = false;
     std::optional<std::int64_t> integer;
+    std::int64_t worked_out_in = 0;  // the value of `passes_entered_` for which `integer` holds
   };
 
   Parameter& use(const std::string& name);
   void enter(const std::string& name);
   std::string follow(std::string text);
   std::int64_t integer_named(const std::string& name);
-  std::string fill_placeholders(const std::string& text);
+  std::optional<std::int64_t> index_named(const std::string& name) const;
+  std::string worked_out(const std::string& text);
+  std::string fill_placeholders(const std::string& text, const auto& spell);
   const ChipValue* chip_value(const std::string& key) const;
   // Runs `read`, and gives its errors the value's place and key.
   auto reading(const Setting& value, const auto& read);
@@ -55,6 +67,8 @@ class Parameters {
   std::map<std::string, Parameter> parameters_;
   std::set<std::string> attributes_;
   std::vector<std::string> open_;  // parameters being worked out, outermost first
+  std::shared_ptr<const Pass> pass_;
+  std::int64_t passes_entered_ = 0;
 };
 
 }  // namespace ascsim

@@ -12,6 +12,7 @@
 #include "sim/text.h"
 #include "workloads/scenario/capacity.h"
 #include "workloads/scenario/host_program.h"
+#include "workloads/scenario/tensor_data.h"
 #include "workloads/scenario/verification.h"
 
 namespace ascsim {
@@ -50,7 +51,7 @@ class ScenarioRecorder : public Recorder {
     record.op = task->op;
     record.stream = scenario_.streams[task->stream].name;
     record.tiling = plan->tiling;
-    if (!record_.values || ended.failed) return;
+    if (!record_.values || ended.failed || std::holds_alternative<UserKernelWork>(task->work)) return;
 
     const auto mismatch = find_mismatch(task->work, scenario_.tensors[task->output].type, data);
     record.verified = !mismatch;
@@ -114,6 +115,15 @@ bool needed_a_skipped_value(const RunRecord& record) {
   return std::ranges::count(record.findings, kSkippedValue, &Finding::kind) > 0;
 }
 
+void save_tensors(const Scenario& scenario, const HostProgram& program, const RunOptions& options) {
+  for (std::size_t i = 0; i < scenario.saved.size(); ++i) {
+    const std::size_t tensor = scenario.saved[i].tensor;
+    options.save(i, [&](std::ostream& out) {
+      write_as_npy(out, scenario.tensors[tensor], program.storage_of(tensor));
+    });
+  }
+}
+
 RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
   check_capacity(scenario, options.values);
   RunRecord record{.chip = scenario.chip, .values = options.values, .notes = scenario.notes};
@@ -136,6 +146,12 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
     }
     const auto failure = program.run(std::bind_front(&ScenarioRecorder::expect, &recorder));
     if (failure && !has_error(record)) record.findings.push_back({"task-failed", Severity::error, *failure});
+    if (!scenario.saved.empty() && (failure || !options.save)) {
+      record.notes.push_back(fmt::format("No tensor was saved, because {}.",
+                                         failure ? "a task failed" : "--timing-only keeps no values"));
+    } else if (options.values) {
+      save_tensors(scenario, program, options);
+    }
   }
   start_at_zero(record);
   return record;

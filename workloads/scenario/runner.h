@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <iosfwd>
+
 #include "sim/run_record.h"
 #include "workloads/scenario/scenario.h"
 
@@ -10,6 +13,8 @@ struct RunOptions {
   bool trace = false;
   bool check = true;  // false for --no-check
   Cycles loop_limit = kDefaultLoopLimit;
+  // Gets each place in the scenario's `saved`, and what writes that file. Not called if a task failed.
+  std::function<void(std::size_t, const std::function<void(std::ostream&)>&)> save;
 };
 
 // Runs the scenario in a Session of its own. What goes wrong on the chip is an error finding in the record;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -7,7 +8,9 @@
 
 #include "sim/chip.h"
 #include "sim/input_error.h"
+#include "sim/region.h"
 #include "workloads/operators/operator.h"
+#include "workloads/scenario/npy.h"
 
 namespace ascsim {
 
@@ -24,10 +27,18 @@ struct ScenarioStream {
 
 // What a tensor holds before the first task.
 struct InitialValues {
-  enum class Kind { none, random, arange, repeated } kind = Kind::none;
+  enum class Kind { none, random, arange, repeated, file } kind = Kind::none;
   std::vector<double> values;  // repeated to the tensor's end
   std::optional<RandomRange> range;
   std::uint64_t seed = 0;
+  std::shared_ptr<const NpyFile> file;
+};
+
+// Where a reshaped or sliced tensor lies in the one that owns the bytes.
+struct TensorView {
+  std::size_t owner = 0;
+  Shape strides;  // in bytes
+  Region bytes;
 };
 
 struct ScenarioTensor {
@@ -39,9 +50,20 @@ struct ScenarioTensor {
   bool needs_values = false;  // also in a run without values
   // An operator both reads and writes it. Operators never work in place, so it has two buffers in turn.
   bool alternates = false;
+  std::optional<TensorView> view;  // then `init` and the flags are its owner's
 };
 
-struct CopyWork {};
+inline constexpr Bytes kMaxTensorBytes = Bytes{1} << 50;
+// Refuses a shape with a negative dimension, too many dimensions, or a size that overflows.
+void check_size(const ScenarioTensor& tensor);
+
+struct CopyWork {
+  struct Rows {
+    std::int64_t count = 0;
+    Bytes width = 0, source_pitch = 0, destination_pitch = 0;
+  };
+  std::optional<Rows> rows;  // if an end has gaps
+};
 struct FillWork {
   std::uint8_t byte = 0;
 };
@@ -53,7 +75,11 @@ struct RandomWork {
   double first = 0, second = 1;  // min and max, or mean and stddev, or the dropout ratio alone
   std::int64_t seed = 0;
 };
-using TaskWork = std::variant<CopyWork, FillWork, ReduceWork, RandomWork, Call>;
+// The user's own kernel. Its operands' inputs are followed by the task's further outputs.
+struct UserKernelWork {
+  Plan plan;
+};
+using TaskWork = std::variant<CopyWork, FillWork, ReduceWork, RandomWork, Call, UserKernelWork>;
 
 // Streams, tensors and tasks name each other by index.
 struct ScenarioTask {
@@ -63,7 +89,21 @@ struct ScenarioTask {
   std::vector<std::size_t> inputs;
   std::size_t output = 0;
   TaskWork work;
-  std::vector<std::size_t> waits_for;  // earlier tasks of other streams
+  std::vector<std::size_t> waits_for;        // earlier tasks of other streams
+  std::vector<std::size_t> further_outputs;  // of a user's kernel
+
+  std::vector<std::size_t> outputs() const {
+    std::vector<std::size_t> all{output};
+    all.insert(all.end(), further_outputs.begin(), further_outputs.end());
+    return all;
+  }
+};
+
+// A tensor to write to a .npy file after the last task.
+struct SavedTensor {
+  std::size_t tensor = 0;
+  std::string path;
+  Location where;
 };
 
 // A checked scenario, with every number worked out.
@@ -76,6 +116,7 @@ struct Scenario {
   std::vector<ScenarioStream> streams;
   std::vector<ScenarioTensor> tensors;  // those that tasks use
   std::vector<ScenarioTask> tasks;      // in the order to submit them
+  std::vector<SavedTensor> saved;
   std::vector<std::string> notes;
 };
 

@@ -70,6 +70,10 @@ aclError queue_system_task(const Scenario& scenario, const ScenarioTask& task, c
   }
   aclrtMemcpyKind kind = output.on_host ? ACL_MEMCPY_DEVICE_TO_HOST : ACL_MEMCPY_DEVICE_TO_DEVICE;
   if (scenario.tensors[task.inputs[0]].on_host) kind = ACL_MEMCPY_HOST_TO_DEVICE;
+  if (const auto& rows = std::get<CopyWork>(task.work).rows) {
+    return aclrtMemcpy2dAsync(operands.output, rows->destination_pitch, operands.inputs[0],
+                              rows->source_pitch, rows->width, rows->count, kind, stream);
+  }
   return aclrtMemcpyAsync(operands.output, bytes, operands.inputs[0], bytes, kind, stream);
 }
 

@@ -7,8 +7,10 @@
 #include <boost/range/iterator_range.hpp>
 #include <map>
 #include <numeric>
+#include <unordered_map>
 
 #include "sim/text.h"
+#include "workloads/scenario/views.h"
 
 namespace ascsim {
 namespace {
@@ -36,48 +38,113 @@ struct Dependencies {
   }
 };
 
-// Read after write, write after read and write after write, in the file's order. But a tensor that holds
-// nothing until a later task writes it can only mean that task's result.
-Dependencies tensor_dependencies(const Scenario& scenario) {
-  struct History {
-    std::optional<std::size_t> writer;
-    std::vector<std::size_t> readers;  // since the last write
-    std::optional<std::size_t> early_reader;
-  };
-  std::vector<History> histories(scenario.tensors.size());
-  Dependencies dependencies;
-  for (std::size_t task = 0; task < scenario.tasks.size(); ++task) {
-    for (const std::size_t input : scenario.tasks[task].inputs) {
-      History& history = histories[input];
-      if (history.writer) dependencies.add(task, *history.writer, {Reason::Kind::reads, input});
-      history.readers.push_back(task);
-    }
-    const std::size_t output = scenario.tasks[task].output;
-    const ScenarioTensor& tensor = scenario.tensors[output];
-    History& history = histories[output];
-    if (history.early_reader) {
-      const ScenarioTask& reader = scenario.tasks[*history.early_reader];
-      throw InputError(
-          reader.where,
-          fmt::format("task {} reads {}, which the later tasks {} and {} both write; list it after the "
-                      "one it should follow, or give the tensor an 'init'",
-                      quote(reader.name), quote(tensor.name), quote(scenario.tasks[*history.writer].name),
-                      quote(scenario.tasks[task].name)));
-    }
-    const bool produces = !history.writer && tensor.init.kind == InitialValues::Kind::none;
-    for (const std::size_t reader : std::exchange(history.readers, {})) {
-      if (produces) {
-        dependencies.add(reader, task, {Reason::Kind::reads, output});
-        history.early_reader = reader;
-      } else if (reader != task) {
-        dependencies.add(task, reader, {Reason::Kind::overwrites, output});
+// Read after write, write after read and write after write, by bytes and in the file's order. But a tensor
+// that holds nothing until a later task writes it can only mean that task's result.
+class TensorHistory {
+ public:
+  explicit TensorHistory(const Scenario& scenario) : scenario_(scenario), uses_(scenario.tensors.size()) {
+    std::unordered_map<std::size_t, std::vector<std::size_t>> families;  // an owner, then its views
+    for (std::size_t tensor = 0; tensor < uses_.size(); ++tensor) {
+      uses_[tensor].overlapping.push_back(tensor);
+      const std::size_t owner = owner_of(scenario, tensor);
+      if (owner == tensor) continue;
+      std::vector<std::size_t>& family = families.try_emplace(owner, 1, owner).first->second;
+      for (const std::size_t other : family) {
+        if (!share_bytes(scenario, tensor, other)) continue;
+        count_link(scenario.tensors[tensor].where);
+        uses_[tensor].overlapping.push_back(other);
+        uses_[other].overlapping.push_back(tensor);
       }
+      family.push_back(tensor);
     }
-    if (history.writer) dependencies.add(task, *history.writer, {Reason::Kind::overwrites, output});
-    history.writer = task;
   }
-  return dependencies;
-}
+
+  Dependencies dependencies() && {
+    for (std::size_t task = 0; task < scenario_.tasks.size(); ++task) {
+      for (const std::size_t input : scenario_.tasks[task].inputs) read(task, input);
+      for (const std::size_t output : scenario_.tasks[task].outputs()) write(task, output);
+    }
+    return std::move(dependencies_);
+  }
+
+ private:
+  // Many slices of one tensor can tie every task to every other.
+  static constexpr std::size_t kMaxLinks = 8'000'000;
+
+  // Through one name.
+  struct Uses {
+    std::vector<std::size_t> overlapping;  // tensors, this one included
+    std::optional<std::size_t> writer;
+    std::vector<std::size_t> readers;  // since all its bytes were last written
+    // Of an owner, through any name.
+    std::optional<std::size_t> first_writer, early_reader;
+  };
+
+  void count_link(const Location& where) {
+    if (++links_ <= kMaxLinks) return;
+    throw InputError(
+        where,
+        fmt::format("tasks and views overlap in over {} ways; use fewer slices of each tensor", kMaxLinks));
+  }
+
+  void add(std::size_t task, std::size_t prerequisite, Reason reason) {
+    if (task == prerequisite) return;
+    count_link(scenario_.tasks[task].where);
+    dependencies_.add(task, prerequisite, reason);
+  }
+
+  void read(std::size_t task, std::size_t input) {
+    for (const std::size_t other : uses_[input].overlapping) {
+      if (uses_[other].writer) add(task, *uses_[other].writer, {Reason::Kind::reads, input});
+    }
+    uses_[input].readers.push_back(task);
+  }
+
+  void write(std::size_t task, std::size_t output) {
+    const std::size_t owner = owner_of(scenario_, output);
+    Uses& whole = uses_[owner];
+    if (whole.early_reader && whole.first_writer != task) refuse_ambiguous(owner, task);
+    const bool produces =
+        !whole.first_writer && scenario_.tensors[owner].init.kind == InitialValues::Kind::none;
+    if (!whole.first_writer) whole.first_writer = task;
+
+    const std::optional<std::size_t> previous = uses_[output].writer;
+    for (const std::size_t other : uses_[output].overlapping) {
+      Uses& uses = uses_[other];
+      // The previous writer of the same bytes has waited for those before it.
+      for (auto reader = uses.readers.rbegin(); reader != uses.readers.rend() && *reader > previous;
+           ++reader) {
+        if (produces) {
+          add(*reader, task, {Reason::Kind::reads, other});
+          whole.early_reader = *reader;
+        } else {
+          add(task, *reader, {Reason::Kind::overwrites, output});
+        }
+      }
+      if (uses.writer) add(task, *uses.writer, {Reason::Kind::overwrites, output});
+      if (other != output && !covers_owner(scenario_, output)) continue;
+      uses.readers.clear();
+      uses.writer.reset();
+    }
+    uses_[output].writer = task;
+  }
+
+  [[noreturn]] void refuse_ambiguous(std::size_t owner, std::size_t second_writer) const {
+    const ScenarioTask& reader = scenario_.tasks[*uses_[owner].early_reader];
+    throw InputError(
+        reader.where,
+        fmt::format("task {} reads {}, which the later tasks {} and {} both write; list it after the "
+                    "one it should follow, or give the tensor an 'init'",
+                    quote(reader.name), quote(scenario_.tensors[owner].name),
+                    quote(scenario_.tasks[*uses_[owner].first_writer].name),
+                    quote(scenario_.tasks[second_writer].name)));
+  }
+
+  const Scenario& scenario_;
+  std::vector<Uses> uses_;  // by tensor
+  Dependencies dependencies_;
+  std::size_t links_ = 0;
+};
 
 struct Ordering {
   std::vector<std::size_t> tasks;  // the file's order, with prerequisites moved forward
@@ -186,13 +253,8 @@ void rearrange(Scenario& scenario, const TaskGraph& graph, const std::vector<std
 
 }  // namespace
 
-bool reads(const ScenarioTask& task, std::size_t tensor) {
-  const bool accumulates = std::holds_alternative<ReduceWork>(task.work) && task.output == tensor;
-  return accumulates || std::ranges::count(task.inputs, tensor) > 0;
-}
-
 void schedule_tasks(Scenario& scenario, const std::vector<std::vector<std::size_t>>& after) {
-  const Dependencies of_tensors = tensor_dependencies(scenario);
+  const Dependencies of_tensors = TensorHistory(scenario).dependencies();
   std::vector<std::size_t> listed(scenario.tasks.size());
   std::iota(listed.begin(), listed.end(), 0);
   TaskGraph graph = whole_graph(scenario, of_tensors, after, listed);

@@ -10,7 +10,4 @@ namespace ascsim {
 // `after` holds each task's explicit prerequisites. A cycle throws InputError.
 void schedule_tasks(Scenario& scenario, const std::vector<std::vector<std::size_t>>& after);
 
-// True if the task needs what the tensor held before it ran.
-bool reads(const ScenarioTask& task, std::size_t tensor);
-
 }  // namespace ascsim

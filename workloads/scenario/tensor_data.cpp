@@ -4,10 +4,13 @@
 #include <array>
 #include <cstring>
 #include <numeric>
+#include <ostream>
 
 #include "runtime/numerics/integer_type.h"
 #include "runtime/numerics/numerics.h"
 #include "sim/text.h"
+#include "sim/yaml.h"
+#include "workloads/scenario/views.h"
 
 namespace ascsim {
 namespace {
@@ -83,6 +86,13 @@ void write_repeated(const TensorType& type, const std::vector<double>& values, s
   }
 }
 
+void write_from_file(const TensorType& type, const NpyFile& file, std::byte* destination) {
+  if (type.dtype == file.type.dtype) return read_npy(file, destination);
+  std::vector<float> floats(type.elements());
+  read_npy(file, reinterpret_cast<std::byte*>(floats.data()));
+  numerics::from_float(type.dtype, floats.data(), destination, std::ssize(floats));
+}
+
 }  // namespace
 
 std::optional<DType> find_dtype(const std::string& text) {
@@ -150,7 +160,24 @@ void write_initial_values(const ScenarioTensor& tensor, void* destination) {
     case InitialValues::Kind::random: return write_random(tensor, bytes);
     case InitialValues::Kind::arange: return write_arange(tensor.type, bytes);
     case InitialValues::Kind::repeated: return write_repeated(tensor.type, tensor.init.values, bytes);
+    case InitialValues::Kind::file:
+      return located(tensor.where, "", [&] { write_from_file(tensor.type, *tensor.init.file, bytes); });
   }
+}
+
+void write_as_npy(std::ostream& out, const ScenarioTensor& tensor, const void* owner) {
+  const bool widens = tensor.type.dtype == DType::bf16;
+  write_npy_header(out, {tensor.type.shape, widens ? DType::fp32 : tensor.type.dtype});
+  const Region region = bytes_of(tensor);
+  std::array<float, kPiece> floats{};
+  region.for_each_run([&](Address offset) {
+    const char* run = static_cast<const char*>(owner) + offset;
+    if (!widens) return static_cast<void>(out.write(run, region.run));
+    for_each_piece(region.run / size_of(DType::bf16), [&](std::int64_t first, std::int64_t count) {
+      numerics::to_float(DType::bf16, run + first * size_of(DType::bf16), floats.data(), count);
+      out.write(reinterpret_cast<const char*>(floats.data()), count * size_of(DType::fp32));
+    });
+  });
 }
 
 }  // namespace ascsim

@@ -25,6 +25,8 @@ bool fits(DType dtype, double value);
 
 // The same bits on every host.
 void write_initial_values(const ScenarioTensor& tensor, void* destination);
+// A whole .npy file, given where the tensor's owner starts. bf16 is widened to fp32.
+void write_as_npy(std::ostream& out, const ScenarioTensor& tensor, const void* owner);
 
 // Walks a tensor in pieces that stay in the host's cache: visit(first element, count).
 inline constexpr std::int64_t kPiece = 2048;

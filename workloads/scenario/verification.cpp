@@ -28,11 +28,21 @@ Verdict check(const Call& call, const TensorType& /*type*/, const TaskData& data
   return mismatch ? Verdict{mismatch->message} : std::nullopt;
 }
 
-Verdict check(const CopyWork& /*copy*/, const TensorType& type, const TaskData& data) {
-  if (std::memcmp(data.inputs[0], data.output, type.bytes()) == 0) return std::nullopt;
-  const auto output = bytes_of(data.output, type);
-  const auto [got, wanted] = std::ranges::mismatch(output, bytes_of(data.inputs[0], type));
-  return fmt::format("byte {} is {}, but the source has {}", got - output.begin(), *got, *wanted);
+Verdict check(const UserKernelWork& /*kernel*/, const TensorType& /*type*/, const TaskData& /*data*/) {
+  return std::nullopt;
+}
+
+Verdict check(const CopyWork& copy, const TensorType& type, const TaskData& data) {
+  const CopyWork::Rows rows = copy.rows.value_or(CopyWork::Rows{1, type.bytes()});
+  for (std::int64_t row = 0; row < rows.count; ++row) {
+    const auto* source = static_cast<const std::uint8_t*>(data.inputs[0]) + row * rows.source_pitch;
+    const auto* output = static_cast<const std::uint8_t*>(data.output) + row * rows.destination_pitch;
+    if (std::memcmp(source, output, rows.width) == 0) continue;
+    const auto [got, wanted] = std::mismatch(output, output + rows.width, source);
+    return fmt::format("byte {} is {}, but the source has {}", row * rows.width + (got - output), *got,
+                       *wanted);
+  }
+  return std::nullopt;
 }
 
 Verdict check(const FillWork& fill, const TensorType& type, const TaskData& data) {

@@ -16,7 +16,7 @@ struct TaskData {
 };
 
 // Says how the output differs from a plain reference, if it does. Random numbers are held to their
-// distribution's bounds, mean and deviation.
+// distribution's bounds, mean and deviation. A user's kernel has no reference.
 std::optional<std::string> find_mismatch(const TaskWork& work, const TensorType& output,
                                          const TaskData& data);
 

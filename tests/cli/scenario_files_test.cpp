@@ -1,0 +1,154 @@
+// Scenarios that read and write other files: tensors, kernels and scenarios.
+#include <cstring>
+
+#include "tests/cli/program.h"
+
+namespace ascsim {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class ScenarioFiles : public Program {
+ protected:
+  ScenarioFiles() { shell("mkdir in && cp " ASCSIM_SOURCE_DIR "/tests/cli/programs/scale.asc in"); }
+
+  std::vector<float> floats_in(const std::string& name) const {
+    const std::string data = read(name).substr(128);
+    std::vector<float> values(data.size() / sizeof(float));
+    std::memcpy(values.data(), data.data(), data.size());
+    return values;
+  }
+
+  void expect_refusal(const std::string& arguments, const std::string& cause) const {
+    const Outcome outcome = ascsim("run " + arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_THAT(outcome.errors, HasSubstr(cause));
+  }
+};
+
+TEST_F(ScenarioFiles, TensorsPassFromRunToRunAndNoInputIsOverwritten) {
+  write("in/s.yaml", R"(params: {from: arange, to: "out/{n}.npy", n: 1}
+tensors: {x: {shape: 3, dtype: fp32, init: $from}}
+tasks: [{op: add, inputs: [x, x], output: y}]
+save: {y: $to})");
+  EXPECT_THAT(ascsim("run in/s.yaml --timing-only").output, HasSubstr("No tensor was saved"));
+  EXPECT_EQ(shell("ls in/out").status, 2);
+  EXPECT_THAT(ascsim("run in/s.yaml").output, HasSubstr("wrote in/out/1.npy"));
+  result("run in/s.yaml --set from=in/out/1.npy --set n=2");
+  EXPECT_THAT(floats_in("in/out/2.npy"), ElementsAre(0, 4, 8));
+
+  shell("ln -s in/out/1.npy link.npy");
+  expect_refusal("in/s.yaml --set from=link.npy",
+                 "s.yaml:4: save: cannot write 'in/out/1.npy': it is an input");
+  expect_refusal("in/s.yaml --set to=s.yaml", "must end in .npy");
+  expect_refusal("in/s.yaml --set from=none.npy", "s.yaml:2: cannot read 'none.npy': No such file");
+  EXPECT_THAT(floats_in("in/out/1.npy"), ElementsAre(0, 2, 4));
+}
+
+TEST_F(ScenarioFiles, AFailedRunOrAFullDiskLeavesNoFile) {
+  write("s.yaml", R"(
+tensors: {table: {shape: 4x8192}, row: {shape: 1, dtype: int32, init: $row}}
+tasks: [{op: embedding, inputs: [table, row], output: y}]
+save: {y: out/y.npy})");
+  EXPECT_THAT(ascsim("run s.yaml --set row=4").output,
+              HasSubstr("No tensor was saved, because a task failed"));
+  EXPECT_EQ(shell("trap '' XFSZ; ulimit -f 4; ascsim run s.yaml --set row=3").status, 2);
+  EXPECT_EQ(shell("ls -A out").output, "");
+}
+
+TEST_F(ScenarioFiles, AScenarioExtendsAnother) {
+  write("in/base.yaml", R"(
+params: {size: small}
+presets: {size: {small: {n: 2, v: 1}, large: {n: 4, v: 3}}}
+tensors: {x: {shape: $n, dtype: fp32, init: $v}}
+tasks: [{op: neg, inputs: x, output: y}]
+save: {y: y.npy})");
+  write("child.yaml", "extends: in/base.yaml\nparams: {size: large, n: 3}");
+  result("run child.yaml");
+  EXPECT_THAT(floats_in("in/y.npy"), ElementsAre(-3, -3, -3));
+  write("loop.yaml", "extends: loop.yaml");
+  expect_refusal("loop.yaml", "loop.yaml:1: scenarios extend each other in a cycle");
+}
+
+constexpr const char* kScale = R"(params: {wait: 1, type: fp32, function: "mine::scale<float>", factor: 2.5}
+tensors: {x: {shape: 32, dtype: $type, init: arange}, y: &out {shape: 32, dtype: fp32}, z: *out}
+tasks:
+  - {op: neg, inputs: x, output: negative, stream: a}
+  - name: scale
+    op: kernel
+    file: scale.asc
+    function: $function
+    defines: {WAIT: $wait}
+    blocks: 4
+    inputs: [negative]
+    outputs: [y, z]
+    args: [negative, y, z, $factor, [{uint8: 0}, {uint32: 32 / 4}, {fp16: 0.5}]]
+  - {op: add, inputs: [z, z], output: twice, stream: b}
+save: {y: y.npy, twice: twice.npy}
+)";
+
+TEST_F(ScenarioFiles, AUsersKernelRunsBetweenOperators) {
+  write("in/s.yaml", kScale);
+  const auto tasks = result("run in/s.yaml").at("tasks");
+  EXPECT_EQ(tasks.at(1).at("name"), "scale");
+  EXPECT_EQ(tasks.at(1).at("blocks"), 4);
+  EXPECT_EQ(tasks.at(1).at("verified"), nullptr);
+  for (int i = 0; i < 32; ++i) {
+    EXPECT_EQ(floats_in("in/y.npy").at(i), -2.5 * i + 0.5);
+    EXPECT_EQ(floats_in("in/twice.npy").at(i), -2 * i);
+  }
+  // With no compiler on the path, these come from the cache.
+  EXPECT_EQ(shell("PATH=$(dirname $(command -v ascsim)) ascsim run in/s.yaml --set factor=3").status, 0);
+  EXPECT_EQ(result("run in/s.yaml --timing-only").at("tasks").at(1).at("cycles"), tasks.at(1).at("cycles"));
+
+  expect_refusal("in/s.yaml --set type=fp16",
+                 "s.yaml:13: task 'scale': argument 1 points to fp32, but 'negative' is 32 fp16");
+  expect_refusal("in/s.yaml --set factor=1e39", "argument 4: fp32 cannot hold");
+  const auto edited = [&](const std::string& edit) {
+    shell("sed '" + edit + "' in/s.yaml > in/edited.yaml");
+    return "in/edited.yaml";
+  };
+  expect_refusal(edited("s/$factor, //"), "the kernel takes 5 arguments, but gets 4");
+  expect_refusal(edited("s/{uint8: 0}, //"),
+                 "argument 5 is a struct of 12 bytes, but the members given make 8");
+  expect_refusal(edited("s/32 . 4/-1/"), "-1 is out of range; use 0 to 4294967295");
+  expect_refusal(edited("s/args: .negative/args: [x/"), "'x' is not among the task's inputs and outputs");
+  expect_refusal(edited("s/, z: .out//"), "cannot tell the shape of its output 'z'");
+  expect_refusal(edited("s/scale.asc/gone.asc/"), "edited.yaml:7: cannot read 'in/gone.asc'");
+}
+
+TEST_F(ScenarioFiles, AKernelsFaultsAreFoundAtItsOwnLines) {
+  write("in/s.yaml", kScale);
+  const Outcome racy = ascsim("run in/s.yaml --set wait=0 --json");
+  EXPECT_EQ(racy.status, 1);
+  const auto finding = nlohmann::json::parse(racy.output).at("findings").at(0);
+  EXPECT_EQ(finding.at("kind"), "pipe-race");
+  const std::string line = shell("grep -n 'the race' in/scale.asc | cut -d: -f1 | tr -d '\\n'").output;
+  EXPECT_THAT(finding.at("locations").dump(), HasSubstr("in/scale.asc\",\"line\":" + line));
+  expect_refusal("in/s.yaml --set function=scael", "s.yaml:5: task 'scale': 'in/scale.asc' does not compile");
+  expect_refusal("in/s.yaml --set function=helper", "'helper' in 'in/scale.asc' is not a __global__ kernel");
+}
+
+TEST_F(ScenarioFiles, AKernelGetsItsTilingWithoutValuesAndPrintsBesideTheJson) {
+  write("s.yaml", R"(
+tensors: {table: {shape: 2, dtype: int32, init: [5, 6]}}
+tasks:
+  - {op: kernel, file: in/scale.asc, function: report, blocks: 1, inputs: table,
+     args: [[{uint8: 1}, {uint32: 77}], table, null, 9007199254740993]})");
+  const Outcome outcome = ascsim("run s.yaml --timing-only --json");
+  EXPECT_THAT(outcome.errors, HasSubstr("77 6 1 9007199254740993"));
+  EXPECT_EQ(nlohmann::json::parse(outcome.output).at("notes").size(), 0);
+}
+
+TEST_F(ScenarioFiles, AModelThatFillsTheChipRunsInLittleHostMemory) {
+  // Two layers, each with 31 GiB of cache that is mostly still to be filled.
+  write("s.yaml", R"(
+extends: transformer-decode
+params: {layers: 2, steps: 2000000, decode_steps: 1})");
+  EXPECT_EQ(shell("ulimit -v 1000000; ascsim run s.yaml --timing-only").status, 0);
+  expect_refusal("s.yaml --timing-only --set layers=3", "the 910b has 64.00 GiB");
+}
+
+}  // namespace
+}  // namespace ascsim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "sim/embedded_file.h"
+#include "sim/yaml.h"
+
+namespace ascsim {
+
+std::span<const EmbeddedFile> bundled_scenarios();
+
+struct ScenarioText {
+  std::string text, file;
+  bool on_disk = false;
+};
+// A file, whose path starts at `folder`, or else a bundled scenario. `named_at` is where the user asked for
+// it.
+ScenarioText find_scenario(const std::string& path_or_name, const std::string& folder = "",
+                           const Location& named_at = {});
+
+// A scenario's YAML, over that of the scenarios it extends.
+class ScenarioSource {
+ public:
+  explicit ScenarioSource(const ScenarioText& text);
+
+  // From the nearest scenario that has the key. Null if none does.
+  const YamlNode* find(std::string_view key) const;
+  // The mappings under the key, merged: an entry replaces the one of its name in a scenario that is extended.
+  std::vector<YamlEntry> entries(std::string_view key) const;
+  // Of this scenario alone.
+  std::string own_text(std::string_view key, std::string_view fallback = "") const;
+  const std::vector<std::string>& files() const { return files_; }
+
+ private:
+  void add(const ScenarioText& text);
+
+  std::deque<YamlDocument> documents_;
+  std::vector<YamlFields> layers_;  // nearest first
+  std::vector<std::string> files_;  // read from disk
+};
+
+}  // namespace ascsim
