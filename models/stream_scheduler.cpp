@@ -69,7 +69,8 @@ void StreamScheduler::start_head(Stream& stream) {
                                                           .device = device_,
                                                           .stream_id = stream.id,
                                                           .start = sc_now(),
-                                                          .traffic = traffic_()});
+                                                          .traffic = traffic_(),
+                                                          .tiling = task.tiling});
   observer_.on_task_start(task.id);
   stream.executor->start(task, *stream.record,
                          [this, &stream](Outcome outcome) { end_head(stream, outcome); });

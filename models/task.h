@@ -78,6 +78,7 @@ struct Task {
   // Runs inside the simulation when the task ends, before observers hear of it. Transfers move their
   // values here. It must not throw.
   std::function<void(Outcome)> on_end;
+  decltype(TaskRecord::tiling) tiling;  // for the record
 };
 
 }  // namespace ascsim

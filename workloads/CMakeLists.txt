@@ -5,7 +5,7 @@ add_library(kernels OBJECT ${kernel_sources})
 target_link_libraries(kernels PRIVATE workloads_headers device_code)
 target_link_libraries(libascsim PRIVATE kernels)
 
-ascsim_sources(operator_sources operators/*.cpp)
+ascsim_sources(operator_sources operators/*.cpp aclnn/*.cpp)
 add_library(operators OBJECT ${operator_sources})
 target_link_libraries(operators PRIVATE workloads_headers)
 target_link_libraries(libascsim PRIVATE operators)

@@ -11,6 +11,7 @@
 
 #include "runtime/acl/buffer.h"
 #include "runtime/acl/call.h"
+#include "runtime/acl/launch.h"
 #include "runtime/program/kernels.h"
 
 namespace ascsim::acl {
@@ -64,20 +65,6 @@ void* load_image(const Block& image) {
   require(file >= 0 && write(file, image.data(), image.size()) == std::ssize(image), ACL_ERROR_BAD_ALLOC,
           "cannot hold the binary");
   return load("/proc/self/fd/" + std::to_string(file));
-}
-
-// Equal data share one copy, so repeated launches take no more memory.
-void* device_copy(Runtime& runtime, const Block& data) {
-  DeviceState& device = runtime.current_context()->device;
-  DeviceMemory& memory = device.hardware.memory();
-  if (const auto found = device.inline_data.find(data); found != device.inline_data.end())
-    return memory.pointer(found->second);
-  const std::optional<Address> address = memory.allocate(std::max<Bytes>(1, std::ssize(data)));
-  require(address && memory.supply(*address, std::ssize(data)), ACL_ERROR_RT_MEMORY_ALLOCATION,
-          "no room for the kernel's inline data");
-  device.inline_data.emplace(data, *address);
-  std::ranges::copy(data, memory.pointer(*address));
-  return memory.pointer(*address);
 }
 
 void put(Block& block, std::size_t offset, const void* data, std::size_t size) {

@@ -5,12 +5,15 @@
 // The one way into and out of the runtime.
 namespace ascsim::acl {
 
+struct LaunchLabel;
+
 // What the runtime keeps for each host thread. It has no destructor, because programs call from theirs.
 struct ThreadState {
   aclrtContext context = nullptr;
   aclrtStream limit_stream = nullptr;
   aclmdlRICaptureMode capture_mode = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
   CallName call{"", nullptr};  // the latest
+  const LaunchLabel* label = nullptr;
   TaskId last_task = 0;
   // Its previous call waited for a callback in vain.
   bool only_serves = false;

@@ -7,6 +7,7 @@
 
 #include "ascsim/launch.h"
 #include "models/task.h"
+#include "runtime/acl/call_name.h"
 #include "runtime/acl/refusal.h"
 #include "runtime/acl/timeline.h"
 #include "runtime/checker/task_order.h"
@@ -15,14 +16,6 @@
 namespace ascsim::acl {
 
 class Stream;
-
-// A call of the runtime, and where the program made it. Make it from __func__ in the function called.
-struct CallName {
-  CallName(const char* function = "", Site from = __builtin_return_address(0)) : name(function), site(from) {}
-
-  const char* name;
-  Site site;
-};
 
 // A kernel with its own copy of the arguments.
 struct KernelCall {
@@ -38,6 +31,7 @@ struct Command {
   // Of a kernel or a transfer; without either, the command takes no time unless it waits.
   std::string op;
   decltype(Task::work) work;
+  decltype(Task::tiling) tiling;
   // Completes the work when the stream reaches it.
   std::function<void(Task&)> prepare;
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "runtime/acl/call.h"
+#include "runtime/acl/library_calls.h"
 #include "runtime/ascendc/block.h"
+#include "runtime/checker/checker.h"
 
 namespace ascsim {
 namespace {
@@ -48,6 +50,26 @@ Command acl::kernel_command(const Runtime& runtime, const Kernel& kernel, std::u
           .kernel = std::move(call)};
 }
 
+void* acl::device_copy(Runtime& runtime, const std::vector<std::byte>& data) {
+  DeviceState& device = runtime.current_context()->device;
+  DeviceMemory& memory = device.hardware.memory();
+  if (const auto found = device.inline_data.find(data); found != device.inline_data.end())
+    return memory.pointer(found->second);
+  // Kernels copy whole blocks of 32 B.
+  const Bytes size = round_up(std::max<Bytes>(1, std::ssize(data)), 32);
+  const std::optional<Address> address = memory.allocate(size);
+  require(address && memory.supply(*address, std::ssize(data)), ACL_ERROR_RT_MEMORY_ALLOCATION,
+          "no room for the kernel's inline data");
+  device.inline_data.emplace(data, *address);
+  std::byte* copy = memory.pointer(*address);
+  std::ranges::copy(data, copy);
+  if (runtime.checker) {
+    runtime.checker->on_allocate(copy, std::ssize(data), size, /*on_host=*/false, this_thread().call.site);
+    runtime.checker->define(copy, size);
+  }
+  return copy;
+}
+
 aclError acl::queue_kernel(const Kernel& kernel, aclrtStream stream,
                            const std::function<Command(Runtime&)>& make) {
   return api_call("launch", Cost::submit, [&](Runtime& runtime) {
@@ -67,7 +89,14 @@ aclError acl::queue_kernel(const Kernel& kernel, aclrtStream stream,
 int launch(const Kernel& kernel, std::uint32_t blocks, void* stream, const void* arguments,
            std::size_t size) {
   const auto make = [&](Runtime& runtime) {
-    return kernel_command(runtime, kernel, blocks, arguments, size);
+    Command command = kernel_command(runtime, kernel, blocks, arguments, size);
+    if (const LaunchLabel* label = this_thread().label) {
+      this_thread().call = label->call;
+      command.name = label->name;
+      command.op = label->op;
+      command.tiling = label->tiling;
+    }
+    return command;
   };
   return queue_kernel(kernel, stream, std::cref(make));
 }

@@ -74,7 +74,8 @@ void Stream::start() {
             .name = command->name,
             .op = command->op,
             .work = command->work,
-            .on_end = [self = shared_from_this()](Outcome outcome) { self->on_end(outcome); }};
+            .on_end = [self = shared_from_this()](Outcome outcome) { self->on_end(outcome); },
+            .tiling = command->tiling};
   try {
     if (command->prepare) command->prepare(task);
   } catch (const Refusal& refusal) {

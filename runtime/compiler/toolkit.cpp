@@ -20,6 +20,7 @@ std::vector<ToolkitVariable> toolkit_environment() {
   return {{"ASCEND_HOME_PATH", root},
           {"ASCEND_INSTALL_PATH", root},
           {"ASCEND_TOOLKIT_HOME", root},
+          {"ASCEND_CUSTOM_PATH", root},
           {"ASCEND_CANN_PACKAGE_PATH", root},
           {"ASCENDC_CMAKE_DIR", cmake},
           {"PATH", root / "bin", true},

@@ -28,4 +28,8 @@ static inline errno_t memcpy_s(void* destination, size_t capacity, const void* s
   return EOK;
 }
 
+static inline errno_t strcpy_s(char* destination, size_t capacity, const char* source) {
+  return memcpy_s(destination, capacity, source, source ? strlen(source) + 1 : 0);
+}
+
 #endif

@@ -16,7 +16,8 @@ toolkit_link(../bin compiler/bin)
 toolkit_link(../../bin compiler/ccec_compiler/bin)
 
 # Projects link these by name or by path. They are one library, so that a program has one copy of its state.
-foreach(library ascsim ascendcl acl_rt acl_mdl acl_op_executor nnopbase opapi opapi_math opapi_nn tiling_api register
+foreach(library ascsim ascendcl acl_rt acl_mdl acl_op_executor nnopbase opapi opapi_math opapi_nn opapi_transformer
+        tiling_api register
         graph graph_base platform ascendc_runtime runtime error_manager profapi ge_common_base unified_dlog mmpa
         ascend_dump c_sec ascendalog msprofiler acl_rt_impl runtime_camodel npu_drv npu_drv_camodel cudart)
   toolkit_link(../../../libascsim.so lib64/lib${library}.so)

@@ -38,6 +38,17 @@ std::string line_marked(const std::string& comment) {
   return "launches.asc:" + std::to_string(number) + ": error";
 }
 
+TEST_F(Programs, AclnnExampleBuildsAsCxx11AndShowsItsKernels) {
+  const Outcome run =
+      shell("eval \"$(ascsim env)\" && g++ -std=c++11 -Wall -Werror " + kExamples +
+            "aclnn/scores.cpp -o scores -I$ASCEND_HOME_PATH/include -L$ASCEND_HOME_PATH/lib64 "
+            "-lascendcl -lnnopbase -lopapi && ascsim exec scores --out results");
+  EXPECT_EQ(run.output, "0.731 0.269\n0.018 0.982\n") << run.errors;
+  const nlohmann::json product = task_named("results/result.json", "aclnnMatmul");
+  EXPECT_EQ(product.at("op"), "matmul");
+  EXPECT_EQ(product.at("tiling").at("usedCoreNum"), 1);
+}
+
 TEST_F(Programs, CommandLineExampleTakesTheSameCyclesAtAnyOptimisation) {
   for (const std::string level : {"O0", "O3"}) {
     const Outcome run = shell(fmt::format(

@@ -173,8 +173,9 @@ TEST(OperatorReferences, AMismatchNamesTheElementAndBothValues) {
 std::string manual_table() {
   std::ostringstream table;
   std::set<std::string> described;
-  table << "| Operator | Result | Inputs | Types (default in bold) | Attributes and defaults |\n"
-        << "|---|---|---|---|---|\n";
+  table << "| Operator | Result | Inputs | Types (default in bold) | Attributes and defaults | `aclnn` "
+           "functions |\n"
+        << "|---|---|---|---|---|---|\n";
   const auto cell = [&](const auto& items, const char* separator, const auto& print) {
     table << " | ";
     for (const auto& item : items) {
@@ -198,6 +199,7 @@ std::string manual_table() {
       if (described.insert(attribute.name + attribute.description).second)
         table << ": " << attribute.description;
     });
+    cell(op.aclnn, ", ", [&](const std::string& name) { table << '`' << name << '`'; });
     table << " |\n";
   }
   return table.str();

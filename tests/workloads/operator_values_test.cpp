@@ -72,6 +72,16 @@ TEST(OperatorValues, BinaryWithBroadcastingOnRandomShapesTypesChipsAndLimits) {
   }
 }
 
+TEST(OperatorValues, ScalarOperandsOnRandomShapesTypesChipsAndLimits) {
+  for (const char* op : {"adds", "muls", "divs"}) {
+    run_random_trials(op, 25, [](Trial& trial, Dice& dice) {
+      trial.shapes = {random_shape(dice, 3, 60000)};
+      trial.attributes = random_pipelining(dice);
+      trial.attributes["value"] = trial.dtype == DType::int32 ? -3 : dice.pick<double>({1, 1.2, -7e-3});
+    });
+  }
+}
+
 TEST(OperatorValues, SwigluOnRandomShapesTypesChipsAndLimits) {
   run_random_trials("swiglu", 60, [](Trial& trial, Dice& dice) {
     Shape shape = random_shape(dice, 3, 30000);
@@ -157,7 +167,10 @@ TEST(OperatorValues, BatchMatmulOnRandomShapesTypesChipsAndLimits) {
     trial.shapes = {stretchable(batch, dice), stretchable(batch, dice)};
     trial.shapes[0].insert(trial.shapes[0].end(), {dice.size(150), k});
     trial.shapes[1].insert(trial.shapes[1].end(), {k, dice.size(150)});
-    trial.attributes = {{"trans_a", dice.flip()}, {"trans_b", dice.flip()}};
+    trial.attributes = {{"trans_a", dice.flip()},
+                        {"trans_b", dice.flip()},
+                        {"hf32", dice.flip()},
+                        {"keep_fp32", dice.flip()}};
   });
 }
 

@@ -51,7 +51,7 @@ class OnlineSoftmax {
       stream_.release();
     });
     // Without a store, nothing would make the flag wait for this core's loads of an earlier product.
-    if (rows == 0) order<HardEvent::MTE2_MTE3>();
+    if (rows == 0) hand_over<HardEvent::MTE2_MTE3>();
     CrossCoreSetFlag<kWithinGroup, PIPE_MTE3>(kWeightsReady);
     if (rows > 0 && !step.first) carry(now, before, rows);
   }
@@ -69,11 +69,11 @@ class OnlineSoftmax {
     const int64_t row = step.head * problem_.rows + step.row + mine.begin;
     if (tiling_.splits == 1) return write_result(now, row, rows);
     const GlobalTensor<float> partial = global<float>(partials())[partial_at(step.split, row)];
-    order<HardEvent::V_MTE3>();
+    hand_over<HardEvent::V_MTE3>();
     store(partial, now.max, {rows, kBlock, partial_pitch(), kBlock});
     store(partial[kBlock], now.sum, {rows, kBlock, partial_pitch(), kBlock});
     store(partial[kSplitHeader], result_, {rows, problem_.width, partial_pitch(), pitch_});
-    order<HardEvent::MTE3_V>();
+    hand_over<HardEvent::MTE3_V>();
   }
 
   // All vector cores share the rows, and take each split as one more step.
@@ -92,13 +92,6 @@ class OnlineSoftmax {
   struct Statistics {
     Floats max, sum, factor;
   };
-
-  template <HardEvent kEvent>
-  __aicore__ void order() {
-    const TEventID id = pipe_.FetchEventID(kEvent);
-    SetFlag<kEvent>(id);
-    WaitFlag<kEvent>(id);
-  }
 
   __aicore__ Range rows_of(const Step& step) const {
     return share_of(step.rows, GetSubBlockIdx(), tiling_.vectors);

@@ -55,6 +55,14 @@ __aicore__ inline LocalTensor<T> as(const auto& tensor) {
   return tensor.template ReinterpretCast<T>();
 }
 
+// The second pipe of the event waits for what the first has been given so far.
+template <HardEvent kEvent>
+__aicore__ inline void hand_over() {
+  const TEventID id = GetTPipePtr()->FetchEventID(kEvent);
+  SetFlag<kEvent>(id);
+  WaitFlag<kEvent>(id);
+}
+
 __aicore__ inline uint8_t* byte_at(void* address, int64_t offset) {
   return static_cast<uint8_t*>(address) + offset;
 }

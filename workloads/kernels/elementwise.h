@@ -22,6 +22,9 @@ enum class Formula : std::uint8_t {
   gelu_tanh,
   swiglu,
   rope,  // in fp32
+  adds,
+  muls,
+  divs,  // in fp32 or int32, with `alpha` as the second operand
   cast,
   copy,
   transpose,

@@ -27,6 +27,18 @@ __aicore__ void arithmetic(Formula formula, const TileOperands& tile, T alpha, b
   }
 }
 
+template <typename T>
+__aicore__ void with_scalar(Formula formula, const TileOperands& tile, T scalar) {
+  const LocalTensor<T> z = as<T>(tile.result), x = as<T>(tile.inputs[0]);
+  if (formula == Formula::adds) return Adds(z, x, scalar, tile.count);
+  if (formula == Formula::muls) return Muls(z, x, scalar, tile.count);
+  if constexpr (kSame<T, float>) {
+    // Multiplying by the reciprocal would round twice.
+    Duplicate(as<T>(tile.scratch[0]), scalar, tile.count);
+    Div(z, x, as<T>(tile.scratch[0]), tile.count);
+  }
+}
+
 // z = x / (1 + e^t). Reciprocal would be quicker than Div, but is too coarse on the chip.
 __aicore__ void gate(const Floats& z, const Floats& x, const Floats& t, int32_t count) {
   Exp(t, t, count);
@@ -117,6 +129,50 @@ __aicore__ void cast(const TileOperands& tile, DType to, DType from) {
   convert(tile.result, to, value, from, tile.count);
 }
 
+// The vector unit has no fp64, so the scalar unit converts it. `to` may be `from` if it is no wider.
+template <typename To, typename From, typename Convert>
+__aicore__ void cast_one_by_one(const Buffer& to, const Buffer& from, int32_t count, Convert convert) {
+  hand_over<HardEvent::V_S>();
+  for (int32_t i = 0; i < count; ++i)
+    as<To>(to).SetValue(i, static_cast<To>(convert(as<From>(from).GetValue(i))));
+  hand_over<HardEvent::S_V>();
+}
+
+constexpr auto kUnchanged = [](auto value) { return value; };
+
+__aicore__ int64_t saturated(double value) {
+  if (value >= 0x1p63) return INT64_MAX;
+  if (value <= -0x1p63) return INT64_MIN;
+  return __builtin_isnan(value) ? 0 : static_cast<int64_t>(value);
+}
+
+__aicore__ void cast_from_double(const TileOperands& tile, DType to) {
+  const DType between = is_float(to) ? DType::fp32 : DType::int64;
+  const Buffer& target = to == between ? tile.result : tile.inputs[0];
+  if (is_float(to)) {
+    cast_one_by_one<float, double>(target, tile.inputs[0], tile.count, kUnchanged);
+  } else {
+    cast_one_by_one<int64_t, double>(target, tile.inputs[0], tile.count, [to](double value) {
+      return to == DType::boolean ? int64_t{value != 0} : saturated(value);
+    });
+  }
+  if (to != between) cast(tile, to, between);
+}
+
+__aicore__ void cast_to_double(const TileOperands& tile, DType from) {
+  Buffer value = tile.inputs[0];
+  if (from == DType::int64)
+    return cast_one_by_one<double, int64_t>(tile.result, value, tile.count, kUnchanged);
+  if (from == DType::int32)
+    return cast_one_by_one<double, int32_t>(tile.result, value, tile.count, kUnchanged);
+  if (from != DType::fp32) {
+    TileOperands widened = tile;
+    value = widened.result = tile.scratch[1];
+    cast(widened, DType::fp32, from);
+  }
+  cast_one_by_one<double, float>(tile.result, value, tile.count, kUnchanged);
+}
+
 }  // namespace
 
 // Element i of a transposed tile lies in row r = i / pitch, and comes from (i - r pitch) source_pitch + r.
@@ -147,7 +203,15 @@ __aicore__ void apply_formula(const ElementwiseArguments& arguments, const TileO
   const auto bytes = static_cast<int32_t>(round_up(int64_t{tile.count} * size_of(type), kBlockBytes));
   switch (formula) {
     case Formula::rope: return rope(tile, arguments.pitch);
-    case Formula::cast: return cast(tile, arguments.output_type, type);
+    case Formula::adds:
+    case Formula::muls:
+    case Formula::divs:
+      if (type == DType::fp32) return with_scalar(formula, tile, arguments.alpha);
+      return with_scalar(formula, tile, arguments.whole_alpha);
+    case Formula::cast:
+      if (type == DType::fp64) return cast_from_double(tile, arguments.output_type);
+      if (arguments.output_type == DType::fp64) return cast_to_double(tile, type);
+      return cast(tile, arguments.output_type, type);
     case Formula::copy: return DataCopy(tile.result, tile.inputs[0], bytes);
     case Formula::zeros: return Duplicate(as<uint16_t>(tile.result), 0, bytes / 2);
     case Formula::transpose: break;

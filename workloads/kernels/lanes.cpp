@@ -137,6 +137,7 @@ class Norm : LaneKernel {
       : LaneKernel(arguments.tiling, arguments.dtype, arguments.dtype, arguments.tiling.tile),
         arguments_(arguments),
         fits_(tiling_.span == arguments.length),
+        reports_(arguments.mean != nullptr || arguments.rstd != nullptr),
         mean_(arena_.take(tiling_.statistic)),
         scale_(arena_.take(tiling_.statistic)),
         spare_(arena_.take(tiling_.tile)),
@@ -161,6 +162,7 @@ class Norm : LaneKernel {
       if (fits_ && arguments_.centres) measure_mean(start, tile, values);
       centre(tile, values);
       if (fits_) measure_scale(start, tile, values);
+      if (reports_ && start == 0) store_statistics(row, rows);
       const Floats result = stream_.begin_result(work_);
       by_lane(Op::mul, result, values, scale_, tile);
       stream_.release();
@@ -168,9 +170,21 @@ class Norm : LaneKernel {
       by_column(Op::add, result, arguments_.bias, bias_, start, tile);
       stream_.deliver(arguments_.output, row * arguments_.length + start, tile);
     });
+    if (!reports_) return;
+    WaitFlag<HardEvent::MTE3_V>(stored_);
+    pipe_.ReleaseEventID<HardEvent::MTE3_V>(stored_);
   }
 
  private:
+  // They leave ahead of the rows, so that the next ones need not wait for the long copy.
+  __aicore__ void store_statistics(int64_t row, int32_t rows) {
+    hand_over<HardEvent::V_MTE3>();
+    if (arguments_.mean != nullptr) store(global<float>(arguments_.mean)[row], mean_, rows);
+    if (arguments_.rstd != nullptr) store(global<float>(arguments_.rstd)[row], scale_, rows);
+    stored_ = pipe_.AllocEventID<HardEvent::MTE3_V>();
+    SetFlag<HardEvent::MTE3_V>(stored_);
+  }
+
   __aicore__ Floats keep(void* vector) {
     if (vector == nullptr || !fits_) return {};
     const Rectangle row = tile_of(1, arguments_.length, 0);
@@ -225,7 +239,8 @@ class Norm : LaneKernel {
   }
 
   const NormArguments& arguments_;
-  bool fits_;
+  bool fits_, reports_;
+  TEventID stored_{};
   Floats mean_, scale_, spare_, weight_, bias_;
 };
 

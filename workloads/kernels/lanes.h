@@ -28,12 +28,14 @@ struct SoftmaxArguments {
 };
 inline constexpr int kSoftmaxStatistics = 3;
 
-// The weight and the bias may be null.
+// The weight, the bias and the rows' statistics may be null.
 struct NormArguments {
   void* input;
   void* weight;
   void* bias;
   void* output;
+  void* mean;
+  void* rstd;
   std::int64_t rows, length;
   LaneTiling tiling;
   float eps;

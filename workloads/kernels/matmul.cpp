@@ -11,6 +11,7 @@ __aicore__ void matmul(const void* block) {
   const int64_t a_pitch = problem.trans_a ? problem.m : problem.k,
                 b_pitch = problem.trans_b ? problem.k : problem.n;
   const int64_t size = size_of(problem.input_type);
+  if (problem.hf32) SetHF32Mode(true);
   CubePipeline pipeline(tiling, problem.input_type);
   for (int64_t turn = GetBlockIdx(); turn < problem.batch.steps * down * across; turn += GetBlockNum()) {
     const Offsets matrix = offsets_at(problem.batch, turn / (down * across));

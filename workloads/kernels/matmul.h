@@ -13,6 +13,7 @@ struct MatmulProblem {
   bool trans_a, trans_b;
   DType input_type, output_type;
   Loops batch;
+  bool hf32;  // round fp32 operands to HF32
 };
 
 struct MatmulArguments {

@@ -129,6 +129,9 @@ Operator attention_operator() {
                      {"kv_length", 0, "Rows of k and v that are filled; 0 means all", 0},
                      {"scale", 0.0, "0 means one over the root of D"}},
       .dtypes = float_types(),
+      .aclnn = {"PromptFlashAttention", "PromptFlashAttentionV2", "PromptFlashAttentionV3",
+                "IncreFlashAttention", "IncreFlashAttentionV2", "IncreFlashAttentionV3",
+                "IncreFlashAttentionV4"},
       .infer = infer,
       .plan = plan,
       .verify = verify};

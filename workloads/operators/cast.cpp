@@ -9,8 +9,8 @@
 namespace ascsim {
 namespace {
 
-constexpr std::array kTypes{DType::fp16,  DType::bf16,  DType::fp32,  DType::int8,   DType::uint8,
-                            DType::int16, DType::int32, DType::int64, DType::boolean};
+constexpr std::array kTypes{DType::fp16,  DType::bf16,  DType::fp32,  DType::fp64,  DType::int8,
+                            DType::uint8, DType::int16, DType::int32, DType::int64, DType::boolean};
 
 TensorType infer(const Call& call) {
   const auto named = [&](DType type) { return call.word("out") == name_of(type); };
@@ -30,6 +30,7 @@ void read_as(const std::byte* data, std::int64_t count, Run<Number>& to) {
 void read_numbers(DType type, const void* data, std::int64_t first, std::int64_t count, Run<Number>& to) {
   const std::byte* start = element_at(data, type, first);
   switch (type) {
+    case DType::fp64: return read_as<double>(start, count, to);
     case DType::int8: return read_as<std::int8_t>(start, count, to);
     case DType::int16: return read_as<std::int16_t>(start, count, to);
     case DType::int32: return read_as<std::int32_t>(start, count, to);
@@ -54,7 +55,7 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   const TensorType &from = call.inputs().front(), &to = call.output();
   if (from.dtype == to.dtype)
     return compare_bytes(to, output, 0, to.elements(), element_at(inputs[0], to.dtype, 0));
-  if (is_float(from.dtype) && is_float(to.dtype))
+  if (from.dtype <= DType::fp32 && to.dtype <= DType::fp32)
     return verify_formula<float, 1>(to, output, {Gathered::broadcast(from, inputs[0], to.shape)},
                                     std::identity());
   Run<Number> expected, actual;
@@ -62,7 +63,9 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
     const std::int64_t count = std::min(kRun, total - first);
     read_numbers(from.dtype, inputs[0], first, count, expected);
     read_numbers(to.dtype, output, first, count, actual);
-    if (is_float(to.dtype)) {
+    if (to.dtype == DType::fp64) {
+      for (Number& value : std::span(expected).first(count)) value = static_cast<double>(value);
+    } else if (is_float(to.dtype)) {
       Run<float> floats, rounded;
       std::transform(expected.begin(), expected.begin() + count, floats.begin(),
                      [](Number value) { return static_cast<float>(value); });
@@ -71,7 +74,7 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
     }
     for (std::int64_t i = 0; i < count; ++i) {
       const Number wanted = is_float(to.dtype) ? expected[i] : as_integer(expected[i], to.dtype);
-      if (actual[i] != wanted)
+      if (actual[i] != wanted && !(std::isnan(actual[i]) && std::isnan(wanted)))
         return mismatch_at(to, first + i, static_cast<double>(actual[i]), static_cast<double>(wanted));
     }
   }
@@ -89,6 +92,7 @@ Operator cast_operator() {
               .inputs = {{"x"}},
               .attributes = pipelining_attributes(),
               .dtypes = {kTypes.begin(), kTypes.end()},
+              .aclnn = {"Cast", "InplaceCopy"},
               .infer = infer,
               .plan =
                   [](const Call& call) {

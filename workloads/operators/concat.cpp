@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/acl/library_calls.h"
 #include "runtime/session.h"
 #include "sim/input_error.h"
 #include "workloads/operators/concat_tiling.h"
@@ -116,28 +117,28 @@ void gather_if_narrow(ConcatArguments& arguments, std::vector<ConcatInput>& inpu
   }
 }
 
-Bytes table_bytes(const ConcatArguments& arguments) {
-  if (arguments.method != ConcatMethod::gathered) return 0;
-  return arguments.tile_rows * arguments.width / arguments.unit * Bytes{sizeof(Offset)};
-}
-
-void write_offsets(const ConcatArguments& arguments, const std::vector<ConcatInput>& inputs) {
-  auto* offset = static_cast<Offset*>(Session::supply(arguments.offsets, table_bytes(arguments)));
+std::vector<Offset> gather_offsets(const ConcatArguments& arguments, const std::vector<ConcatInput>& inputs) {
+  std::vector<Offset> offsets;
   for (std::int64_t row = 0; row < arguments.tile_rows; ++row) {
     for (const ConcatInput& input : inputs) {
       for (Bytes at = 0; at < input.width; at += arguments.unit)
-        *offset++ = input.slot + row * input.width + at;
+        offsets.push_back(input.slot + row * input.width + at);
     }
   }
+  return offsets;
 }
 
 int launch_concat(ConcatArguments arguments, Flattened flat, std::int64_t blocks, const Operands& operands,
                   void* stream) {
   arguments.output = operands.output;
-  arguments.offsets = operands.workspace;
   for (std::size_t i = 0; i < flat.inputs.size(); ++i)
     flat.inputs[i].data = operands.inputs[flat.operands[i]];
-  if (arguments.method == ConcatMethod::gathered) write_offsets(arguments, flat.inputs);
+  // Not in a workspace, which earlier tasks of an aclnn program may still be using.
+  if (arguments.method == ConcatMethod::gathered) {
+    const std::vector<Offset> offsets = gather_offsets(arguments, flat.inputs);
+    if (const int error = acl::device_constant(std::as_bytes(std::span(offsets)), &arguments.offsets))
+      return error;
+  }
   const auto table = std::as_bytes(std::span(flat.inputs));
   std::vector<std::byte> block(sizeof arguments + table.size());
   std::memcpy(block.data(), &arguments, sizeof arguments);
@@ -162,7 +163,6 @@ Plan plan(const Call& call) {
                      {"catDim0", tiling.rows.extent},
                      {"catDim1", tiling.columns.extent},
                      {"tilingKey", tiling.key}},
-          .workspace = table_bytes(arguments),
           .launch = [arguments, flat, blocks](const Operands& operands, void* stream) {
             return launch_concat(arguments, flat, blocks, operands, stream);
           }};
@@ -199,6 +199,7 @@ Operator concat_operator() {
           .variadic = true,
           .attributes = {dim_attribute(0)},
           .dtypes = storage_types(),
+          .aclnn = {"Cat"},
           .infer = infer,
           .plan = plan,
           .verify = verify};

@@ -49,6 +49,7 @@ Operator declare(const char* name, const char* summary, Formula formula, std::si
               .inputs = {{"x"}, {"y"}},
               .attributes = pipelining_attributes(),
               .dtypes = float_types(),
+              .in_place = true,
               .infer = infer_broadcast,
               .plan = [formula](const Call& call) {
                 return plan_elementwise(call, broadcast_problem(call, formula));
@@ -69,22 +70,49 @@ Operator simple(const char* name, const char* summary, auto reference, std::opti
   return op;
 }
 
-Operator scaled_sum(const char* name, const char* summary, Formula formula) {
-  Operator op = declare(name, summary, formula, 2);
-  op.attributes.insert(op.attributes.begin(), {"alpha", 1.0, "The factor of y"});
-  op.infer = [](const Call& call) {
-    const double alpha = call.real("alpha");
-    const bool whole =
-        alpha == std::trunc(alpha) && std::abs(alpha) <= std::numeric_limits<std::int32_t>::max();
-    if (!whole && call.inputs().front().dtype == DType::int32)
-      throw InputError(call.op().name + ": alpha=" + to_text(alpha) + " is not an int32, as the inputs are");
+void require_fit_for_integers(const Call& call, const char* attribute) {
+  const double value = call.real(attribute);
+  const bool whole =
+      value == std::trunc(value) && std::abs(value) <= std::numeric_limits<std::int32_t>::max();
+  if (whole || call.inputs().front().dtype != DType::int32) return;
+  throw InputError(call.op().name + ": " + attribute + "=" + to_text(value) +
+                   " is not an int32, as the inputs are");
+}
+
+// Gives the operator a real attribute that its formula takes as a scalar.
+Operator declare_with_scalar(const char* name, const char* summary, Formula formula, std::size_t inputs,
+                             const char* attribute, const char* description) {
+  Operator op = declare(name, summary, formula, inputs);
+  op.attributes.insert(op.attributes.begin(), {attribute, 1.0, description});
+  op.infer = [attribute](const Call& call) {
+    require_fit_for_integers(call, attribute);
     return infer_broadcast(call);
   };
-  op.plan = [formula](const Call& call) {
+  op.plan = [formula, attribute](const Call& call) {
     ElementwiseProblem problem = broadcast_problem(call, formula);
-    problem.alpha = call.real("alpha");
+    problem.alpha = call.real(attribute);
     return plan_elementwise(call, std::move(problem));
   };
+  return op;
+}
+
+template <Formula kFormula>
+Operator by_scalar(const char* name, const char* summary, auto reference) {
+  constexpr bool kIntegers = kFormula != Formula::divs;
+  Operator op =
+      declare_with_scalar(name, summary, kFormula, 1, "value", "The scalar, which is taken as fp32 or int32");
+  if (kIntegers) op.dtypes.push_back(DType::int32);
+  op.verify = [reference](const Call& call, HostInputs inputs, const void* output) {
+    return verify_with<1, kIntegers>(call, inputs, output,
+                                     [reference, value = call.real("value")]<typename T>(T x) {
+                                       return reference(x, static_cast<T>(value));
+                                     });
+  };
+  return op;
+}
+
+Operator scaled_sum(const char* name, const char* summary, Formula formula) {
+  Operator op = declare_with_scalar(name, summary, formula, 2, "alpha", "The factor of y");
   op.verify = [formula](const Call& call, HostInputs inputs, const void* output) {
     const double factor = formula == Formula::sub ? -call.real("alpha") : call.real("alpha");
     return verify_with<2, true>(call, inputs, output, [factor]<typename T>(T x, T y) {
@@ -137,30 +165,39 @@ struct Halves {
 std::vector<Operator> elementwise_operators() {
   using enum Formula;
   const auto larger = [](auto x, auto y) { return x < y || std::isnan(y) ? y : x; };
-  return {scaled_sum("add", "x + alpha y", add),
-          scaled_sum("sub", "x - alpha y", sub),
-          simple<mul, 2>("mul", "x y", [](auto x, auto y) { return x * y; }),
-          simple<div, 2>(
-              "div", "x / y", [](float x, float y) { return x / y; }, RandomRange{0.5, 2}),
-          simple<maximum, 2>("maximum", "The larger of x and y", larger),
-          simple<abs, 1>("abs", "The magnitude of x", [](auto x) { return std::abs(x); }),
-          simple<neg, 1>("neg", "-x", [](auto x) { return -x; }),
-          simple<exp, 1>(
-              "exp", "e^x", [](float x) { return std::exp(x); }, kActivations, kFewRoundings),
-          simple<sqrt, 1>(
-              "sqrt", "The square root of x", [](float x) { return std::sqrt(x); }, RandomRange{0, 4}),
-          simple<relu, 1>("relu", "max(x, 0)", [](auto x) { return x < 0 ? 0 : x; }),
-          simple<sigmoid, 1>(
-              "sigmoid", "1 / (1 + e^-x)", [](float x) { return 1 / (1 + std::exp(-x)); }, kActivations,
-              kFewRoundings),
-          simple<Formula::silu, 1>("silu", "x sigmoid(x)", ascsim::silu, kActivations, kFewRoundings),
-          ascsim::gelu()};
+  const auto magnitude = [](auto x) { return std::abs(x); };
+  const auto power = [](float x) { return std::exp(x); };
+  const auto root = [](float x) { return std::sqrt(x); };
+  const auto rectified = [](auto x) { return x < 0 ? 0 : x; };
+  const auto logistic = [](float x) { return 1 / (1 + std::exp(-x)); };
+  return {
+      offered_as({"Add", "InplaceAdd"}, scaled_sum("add", "x + alpha y", add)),
+      offered_as({"Sub", "InplaceSub"}, scaled_sum("sub", "x - alpha y", sub)),
+      offered_as({"Mul", "InplaceMul"}, simple<mul, 2>("mul", "x y", std::multiplies())),
+      offered_as({"Div", "InplaceDiv"}, simple<div, 2>("div", "x / y", std::divides(), RandomRange{0.5, 2})),
+      offered_as({"Maximum"}, simple<maximum, 2>("maximum", "The larger of x and y", larger)),
+      offered_as({"Adds", "InplaceAdds", "Subs", "InplaceSubs"},
+                 by_scalar<adds>("adds", "x + value", std::plus())),
+      offered_as({"Muls", "InplaceMuls"}, by_scalar<muls>("muls", "x value", std::multiplies())),
+      offered_as({"Divs", "InplaceDivs"}, by_scalar<divs>("divs", "x / value", std::divides())),
+      offered_as({"Abs"}, simple<abs, 1>("abs", "The magnitude of x", magnitude)),
+      offered_as({"Neg", "InplaceNeg"}, simple<neg, 1>("neg", "-x", std::negate())),
+      offered_as({"Exp", "InplaceExp"}, simple<exp, 1>("exp", "e^x", power, kActivations, kFewRoundings)),
+      offered_as({"Sqrt", "InplaceSqrt"},
+                 simple<sqrt, 1>("sqrt", "The square root of x", root, RandomRange{0, 4})),
+      offered_as({"Relu", "InplaceRelu"}, simple<relu, 1>("relu", "max(x, 0)", rectified)),
+      offered_as({"Sigmoid", "InplaceSigmoid"},
+                 simple<sigmoid, 1>("sigmoid", "1 / (1 + e^-x)", logistic, kActivations, kFewRoundings)),
+      offered_as({"Silu"},
+                 simple<Formula::silu, 1>("silu", "x sigmoid(x)", ascsim::silu, kActivations, kFewRoundings)),
+      offered_as({"Gelu", "GeluV2"}, ascsim::gelu())};
 }
 
 Operator swiglu_operator() {
   Operator op = declare("swiglu", "silu(a) b, where a and b are the halves of x along one axis",
                         Formula::swiglu, 1, kActivations);
   op.attributes.insert(op.attributes.begin(), dim_attribute(-1));
+  op.aclnn = {"SwiGlu"};
   op.infer = [](const Call& call) {
     TensorType type = call.inputs().front();
     const std::size_t axis = chosen_axis(call);

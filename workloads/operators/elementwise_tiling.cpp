@@ -43,6 +43,7 @@ DType arithmetic_type(const ElementwiseProblem& problem) {
 int scratch_slots(const ElementwiseArguments& job) {
   const int widened = job.arithmetic_type == job.input_type ? 0 : job.inputs;
   switch (job.formula) {
+    case Formula::divs:
     case Formula::sigmoid:
     case Formula::silu:
     case Formula::swiglu: return widened + 1;

@@ -73,6 +73,7 @@ Operator embedding_operator() {
           .summary = "The table's row for each index",
           .inputs = {{"table"}, {.name = "indices", .needs_values = true, .is_index = true}},
           .dtypes = storage_types(),
+          .aclnn = {"Embedding"},
           .infer = infer,
           .plan = plan,
           .verify = verify};

@@ -32,8 +32,11 @@ TensorType infer(const Call& call, bool batched) {
   std::optional<Shape> shape = broadcast(batch_of(a), batch_of(b));
   if (!shape) refuse_pair(call, a, b, "the extents before the last two must be equal or 1");
   shape->insert(shape->end(), {a.shape.end()[-2], b.shape.back()});
-  return {*shape, a.dtype == DType::int8 ? DType::int32 : a.dtype};
+  if (a.dtype == DType::int8) return {*shape, DType::int32};
+  return {*shape, call.flag("keep_fp32") ? DType::fp32 : a.dtype};
 }
+
+bool uses_hf32(const Call& call) { return call.flag("hf32") && call.inputs()[0].dtype == DType::fp32; }
 
 MatmulProblem problem_of(const Call& call) {
   const TensorType &a = call.inputs()[0], &b = call.inputs()[1], &c = call.output();
@@ -46,6 +49,7 @@ MatmulProblem problem_of(const Call& call) {
   if (!batch.empty() && batch.back().strides[2] == 0 && !problem.trans_a)
     problem.m *= take_innermost(batch).extent;
   problem.batch = nest(batch);
+  problem.hf32 = uses_hf32(call);
   return problem;
 }
 
@@ -81,19 +85,18 @@ struct Expectation {
   const void* output;
   std::int64_t first;
   Vectors rows, columns;
+  double slack;  // relative to the product of two norms, which bounds every partial sum
 
   Verdict check_floats(std::int64_t top, std::int64_t bottom, Band& band) const {
     const auto n = std::ssize(columns.norms);
     const Rounding rounding(type.dtype);
-    // Allows for another order of summation. The product of two norms bounds every partial sum.
-    constexpr double kSlack = 0x1p-20;
     band.multiply(rows, top, columns, n, 0, rows.depth);
     std::vector<float> actual(n);
     for (std::int64_t i = top; i < bottom; ++i) {
       read_floats(type.dtype, output, first + i * n, n, actual.data());
       const float* expected = band.row(i - top);
       for (std::int64_t j = 0; j < n; ++j) {
-        if (!rounding.explains(actual[j], expected[j], kSlack * rows.norms[i] * columns.norms[j]))
+        if (!rounding.explains(actual[j], expected[j], slack * rows.norms[i] * columns.norms[j]))
           return mismatch_at(type, first + i * n + j, actual[j], expected[j]);
       }
     }
@@ -126,6 +129,8 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   const TensorType& c = call.output();
   const std::int64_t m = c.shape.end()[-2], n = c.shape.back(), k = call.inputs()[0].shape.back();
   const DType type = call.inputs()[0].dtype;
+  // Allows for another order of summation, or for rounding both operands to ten bits.
+  const double slack = uses_hf32(call) ? 0x1.1p-10 : 0x1p-20;
   Band band;
   for (std::int64_t first = 0, total = c.elements(); first < total; first += m * n) {
     const auto matrix = [&](std::size_t input) {
@@ -136,7 +141,8 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
                               output,
                               first,
                               {Vectors::Side::left, type, matrix(0), m, k, call.flag("trans_a")},
-                              {Vectors::Side::right, type, matrix(1), n, k, !call.flag("trans_b")}};
+                              {Vectors::Side::right, type, matrix(1), n, k, !call.flag("trans_b")},
+                              slack};
     for (std::int64_t top = 0; top < m; top += Band::kRows) {
       const std::int64_t bottom = std::min(top + Band::kRows, m);
       if (Verdict mismatch = is_float(type) ? product.check_floats(top, bottom, band)
@@ -152,7 +158,9 @@ Operator product_operator(const char* name, const char* summary, bool batched) {
           .summary = summary,
           .inputs = {{"a"}, {"b"}},
           .attributes = {{"trans_a", false, "a is stored transposed; its shape is still given as MxK"},
-                         {"trans_b", false, "b is stored transposed; its shape is still given as KxN"}},
+                         {"trans_b", false, "b is stored transposed; its shape is still given as KxN"},
+                         {"hf32", false, "Round fp32 inputs to HF32, which the cube multiplies faster"},
+                         {"keep_fp32", false, "Give the sums of fp16 or bf16 inputs as fp32"}},
           .dtypes = {DType::fp16, DType::bf16, DType::fp32, DType::int8},
           .infer = [batched](const Call& call) { return infer(call, batched); },
           .plan = plan,
@@ -162,13 +170,16 @@ Operator product_operator(const char* name, const char* summary, bool batched) {
 }  // namespace
 
 Operator matmul_operator() {
-  return product_operator("matmul",
-                          "The product of an MxK and a KxN matrix, summed in fp32; int8 gives int32", false);
+  return offered_as(
+      {"Mm"},
+      product_operator("matmul", "The product of an MxK and a KxN matrix, summed in fp32; int8 gives int32",
+                       false));
 }
 
 Operator batch_matmul_operator() {
-  return product_operator("batch_matmul", "matmul on the last two axes; those before them are broadcast",
-                          true);
+  return offered_as(
+      {"Matmul", "BatchMatMul"},
+      product_operator("batch_matmul", "matmul on the last two axes; those before them are broadcast", true));
 }
 
 }  // namespace ascsim

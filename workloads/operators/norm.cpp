@@ -57,6 +57,8 @@ Plan plan(const Call& call, bool centres) {
             arguments.weight = weighted ? operands.inputs[kWeight] : nullptr;
             arguments.bias = biased ? operands.inputs[kBias] : nullptr;
             arguments.output = operands.output;
+            arguments.mean = centres ? operands.mean : nullptr;
+            arguments.rstd = operands.rstd;
             return launch_with(centres ? kernels::kLayerNorm : kernels::kRmsNorm, blocks, stream, arguments);
           }};
 }
@@ -115,14 +117,18 @@ Operator norm_operator(const char* name, const char* summary, double eps, bool c
 }  // namespace
 
 Operator rms_norm_operator() {
-  return norm_operator("rms_norm", "Each row over the root of its mean square, times weight, plus bias", 1e-6,
-                       false);
+  return offered_as(
+      {"RmsNorm"},
+      norm_operator("rms_norm", "Each row over the root of its mean square, times weight, plus bias", 1e-6,
+                    false));
 }
 
 Operator layer_norm_operator() {
-  return norm_operator("layer_norm",
-                       "Each row less its mean, over the root of its variance, times weight, plus bias", 1e-5,
-                       true);
+  return offered_as(
+      {"LayerNorm", "LayerNormWithImplMode"},
+      norm_operator("layer_norm",
+                    "Each row less its mean, over the root of its variance, times weight, plus bias", 1e-5,
+                    true));
 }
 
 }  // namespace ascsim

@@ -14,8 +14,9 @@
 #include "ascsim/dtype.h"
 #include "sim/units.h"
 
-// The built-in operators. Each is declared once, as an Operator; scenarios, `ascsim op` and the manual's
-// table all read that declaration. Errors are InputErrors without a location: the caller adds the task's.
+// The built-in operators. Each is declared once, as an Operator; scenarios, `ascsim op`, aclnn and the
+// manual's table all read that declaration. Errors are InputErrors without a location: the caller adds the
+// task's.
 namespace ascsim {
 
 using Shape = std::vector<std::int64_t>;
@@ -73,6 +74,9 @@ struct Operands {
   std::vector<void*> inputs;
   void* output = nullptr;
   void* workspace = nullptr;
+  // Where the norms also leave one fp32 for each row, if asked: its mean, and the reciprocal of its root.
+  void* mean = nullptr;
+  void* rstd = nullptr;
 };
 
 struct Plan {
@@ -81,7 +85,7 @@ struct Plan {
   // Device memory the caller allocates for this task alone and keeps until it has ended. launch fills it.
   Bytes workspace = 0;
   // Queues exactly one kernel task on an aclrtStream, for empty tensors too, and returns an aclError.
-  // It may be called more than once. The output must not overlap an input.
+  // It may be called more than once. The output must not overlap an input, but see Operator::in_place.
   std::function<int(const Operands&, void* stream)> launch;
   // Only the kernel writes the workspace, so the tasks of one stream may take turns with the same bytes.
   bool workspace_is_scratch = false;
@@ -101,6 +105,9 @@ struct Operator {
   std::vector<Attribute> attributes;
   std::vector<DType> dtypes;  // of the inputs, which all share one, indices aside
   DType default_dtype = DType::fp16;
+  bool in_place = false;  // the output may be an input of the same shape and type
+  // The aclnn functions that run it, without their prefix. Each finds its operator here.
+  std::vector<std::string> aclnn;
 
   // Reached through Call, which has checked the number and type of inputs and the attributes' ranges.
   std::function<TensorType(const Call&)> infer;

@@ -142,6 +142,7 @@ Operator reduce_sum_operator() {
           .attributes = {{"dim", Axes{-1}, "The axes; an empty list means all"},
                          {"keepdim", false, "Leave those axes in the result, with one element each"}},
           .dtypes = float_types(),
+          .aclnn = {"ReduceSum"},
           .infer =
               [](const Call& call) {
                 return TensorType{output_shape(call, call.flag("keepdim")), call.inputs().front().dtype};

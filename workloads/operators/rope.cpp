@@ -61,6 +61,8 @@ Operator rope_operator() {
                  {.name = "cos", .usual_shape = last_two_axes},
                  {.name = "sin", .usual_shape = previous_shape}},
       .dtypes = float_types(),
+      .in_place = true,
+      .aclnn = {"RotaryPositionEmbedding", "ApplyRotaryPosEmb"},
       .infer = infer,
       .plan = plan,
       .verify = verify};

@@ -90,6 +90,7 @@ Operator softmax_operator() {
           .inputs = {{"x", RandomRange{-4, 4}}},
           .attributes = {dim_attribute(-1)},
           .dtypes = float_types(),
+          .aclnn = {"Softmax"},
           .infer = infer,
           .plan = plan,
           .verify = verify};

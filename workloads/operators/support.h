@@ -30,6 +30,11 @@ Operator attention_operator();
 Operator sequence_sum_operator();
 Operator linked_sum_operator();
 
+inline Operator offered_as(std::vector<std::string> aclnn, Operator op) {
+  op.aclnn = std::move(aclnn);
+  return op;
+}
+
 inline std::vector<DType> float_types() { return {DType::fp16, DType::bf16, DType::fp32}; }
 // For operators that only move elements.
 inline std::vector<DType> storage_types() {

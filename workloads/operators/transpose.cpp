@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "sim/input_error.h"
-#include "workloads/operators/elementwise_tiling.h"
 #include "workloads/operators/reference.h"
+#include "workloads/operators/strided_copy.h"
 #include "workloads/operators/support.h"
 
 namespace ascsim {
@@ -30,24 +30,8 @@ Shape source_strides(const Call& call) {
 }
 
 Plan plan(const Call& call) {
-  auto [shape, type] = call.output();
-  std::vector<Shape> strides{strides_of(shape, shape.size()), source_strides(call)};
-  // Gather moves at most 32 bits, so a wider element is a run of two.
-  if (size_of(type) == 8) {
-    type = DType::int32;
-    shape.push_back(2);
-    for (Shape& steps : strides) {
-      for (std::int64_t& step : steps) step *= 2;
-      steps.push_back(1);
-    }
-  }
-  LoopList loops = loops_over(shape, strides);
-  const bool keeps_runs = loops.empty() || loops.back().strides[1] == 1;
-  return plan_elementwise(call, {keeps_runs ? kernels::Formula::copy : kernels::Formula::transpose,
-                                 std::move(loops),
-                                 {{0}},
-                                 type,
-                                 type});
+  const Shape& shape = call.output().shape;
+  return plan_strided_copy(call, strides_of(shape, shape.size()), source_strides(call));
 }
 
 Verdict verify(const Call& call, HostInputs inputs, const void* output) {
@@ -71,6 +55,7 @@ Operator transpose_operator() {
       .inputs = {{"x"}},
       .attributes = {{"perm", Axes{}, "For each axis of the result, that of x; an empty list reverses them"}},
       .dtypes = storage_types(),
+      .aclnn = {"Permute"},
       .infer =
           [](const Call& call) {
             const TensorType& input = call.inputs().front();

@@ -1,0 +1,51 @@
+#include "runtime/acl/library_calls.h"
+
+#include "runtime/acl/buffer.h"
+#include "runtime/acl/call.h"
+#include "runtime/acl/launch.h"
+#include "runtime/checker/checker.h"
+
+namespace ascsim::acl {
+
+aclError launch_as(const LaunchLabel& label, const std::function<aclError()>& launches) {
+  const std::unique_ptr<ThreadState, void (*)(ThreadState*)> labelled(
+      &this_thread(), [](ThreadState* thread) { thread->label = nullptr; });
+  labelled->label = &label;
+  return launches();
+}
+
+aclError device_constant(std::span<const std::byte> bytes, void** pointer) {
+  return api_call("launch", Cost::none,
+                  [&](Runtime& runtime) { *pointer = device_copy(runtime, {bytes.begin(), bytes.end()}); });
+}
+
+aclError check_ranges(CallName call, aclrtStream stream, std::span<const DeviceRange> ranges) {
+  return api_call(call, Cost::none, [&](Runtime& runtime) {
+    const DeviceState& device = runtime.own_stream(stream)->device;
+    for (const auto& [name, pointer, bytes] : ranges) {
+      try {
+        Buffer::on_device(runtime, device, pointer, bytes);
+      } catch (const Refusal& refusal) {
+        refuse(refusal.code, name + ": " + refusal.message);
+      }
+    }
+  });
+}
+
+aclError refuse_call(CallName call, const Refusal& refusal) {
+  api_call(call, Cost::none, [&](Runtime& runtime) {
+    constexpr std::string_view kKind = "operator-refused";
+    if (runtime.checker && runtime.checker->reporter.is_new(kKind, call.site)) {
+      checker::Reporter& reporter = runtime.checker->reporter;
+      Finding finding{.kind = std::string(kKind),
+                      .severity = Severity::warning,
+                      .message = call.name + (": " + refusal.message),
+                      .chip_code = refusal.code};
+      reporter.report(finding.add({call.name, reporter.locate(call.site)}));
+    }
+    refuse(refusal.code, refusal.message);
+  });
+  return refusal.code;
+}
+
+}  // namespace ascsim::acl

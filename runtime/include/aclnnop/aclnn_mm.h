@@ -1,0 +1,5 @@
+#pragma once
+
+#include "aclnn/aclnn_base.h"
+
+ASCSIM_ACLNN(aclnnMm, const aclTensor* self, const aclTensor* mat2, aclTensor* out, int8_t cubeMathType);

@@ -1,0 +1,69 @@
+// Matrix products.
+#include "aclnnop/aclnn_batch_matmul.h"
+#include "aclnnop/aclnn_matmul.h"
+#include "aclnnop/aclnn_mm.h"
+#include "workloads/aclnn/function.h"
+#include "workloads/aclnn/types.h"
+
+namespace ascsim::aclnn {
+namespace {
+
+// The values of cubeMathType.
+enum CubeMath : int8_t { kKeepType, kAllowHf32, kUseFp16, kUseHf32, kAddInFp32 };
+
+struct Matrix {
+  View view;
+  bool transposed;
+};
+
+// The cube reads a matrix that is stored column by column as it lies.
+Matrix stored(Planner& plan, const View& matrix, DType type) {
+  const std::size_t last = matrix.rank() - 1;
+  const View flipped = matrix.swapped(last - 1, last);
+  if (matrix.is_dense() || !flipped.is_dense()) return {plan.dense(matrix, type), false};
+  return {plan.dense(flipped, type).reshaped(matrix.shape()), true};
+}
+
+void multiply(Planner& plan, In self, In mat2, In out, int8_t math, std::size_t least_rank,
+              std::size_t most_rank) {
+  View a = plan.input(self, "self"), b = plan.input(mat2, "mat2"), c = plan.output(out, "out");
+  for (const View& view : {a, b, c}) {
+    if (view.dtype() > DType::fp32) refuse_parameter(view.text() + " must be fp16, bf16 or fp32");
+  }
+  for (const View& view : {a, b}) {
+    if (view.rank() < least_rank || view.rank() > most_rank)
+      refuse_parameter(view.text() + " has the wrong number of axes");
+  }
+  DType type = promote(a.dtype(), b.dtype());
+  require_parameter(math >= kKeepType && math <= kAddInFp32, "cubeMathType must be 0 to 4");
+  if (math == kUseFp16 && type == DType::fp32) type = DType::fp16;
+
+  // A vector is a row on the left and a column on the right, and that axis is missing from the result.
+  if (b.rank() == 1) {
+    b = b.with_axis(1);
+    c = c.with_axis(c.rank());
+  }
+  if (a.rank() == 1) {
+    a = a.with_axis(0);
+    c = c.with_axis(std::max<std::size_t>(c.rank(), 1) - 1);
+  }
+  const Matrix left = stored(plan, a, type), right = stored(plan, b, type);
+  const Operator& op = a.rank() == 2 && b.rank() == 2 ? *find_operator("matmul") : plan.op();
+  plan.compute(op, {left.view, right.view},
+               {{"trans_a", left.transposed},
+                {"trans_b", right.transposed},
+                {"hf32", math == kAllowHf32 || math == kUseHf32},
+                {"keep_fp32", c.dtype() != type}},
+               c);
+}
+
+}  // namespace
+
+ASCSIM_DEFINE_ACLNN(Matmul, (In self, In mat2, Out out, int8_t math),
+                    multiply(plan, self, mat2, out, math, 1, 6));
+ASCSIM_DEFINE_ACLNN(Mm, (In self, In mat2, Out out, int8_t math),
+                    multiply(plan, self, mat2, out, math, 2, 2));
+ASCSIM_DEFINE_ACLNN(BatchMatMul, (In self, In mat2, Out out, int8_t math),
+                    multiply(plan, self, mat2, out, math, 3, 3));
+
+}  // namespace ascsim::aclnn
