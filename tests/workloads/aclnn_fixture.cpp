@@ -166,8 +166,8 @@ aclnnStatus Aclnn::call(const std::function<aclnnStatus(uint64_t*, aclOpExecutor
 }
 
 std::vector<std::string> Aclnn::ops() const {
-  std::vector<std::string> names;
-  for (const TaskRecord& kernel : kernels) names.push_back(kernel.op);
+  std::vector<std::string> names(kernels.size());
+  std::ranges::transform(kernels, names.begin(), &TaskRecord::op);
   return names;
 }
 

@@ -7,7 +7,7 @@
 
 namespace ascsim::aclnn {
 
-inline void require_given(const void* pointer, const std::string& name) {
+void require_given(const auto* pointer, const std::string& name) {
   if (pointer == nullptr) acl::refuse(ACLNN_ERR_PARAM_NULLPTR, name + " is null");
 }
 
