@@ -54,7 +54,7 @@ Bound bound_of(const TaskRecord& task, const Chip& chip) {
     case Engine::random: return transfer_bound(task, Bound::random);
     case Engine::none: break;
   }
-  return Bound::launch;
+  return Bound::measured;
 }
 
 Time launch_time(const TaskRecord& task, const Chip& chip) {

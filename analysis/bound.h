@@ -9,13 +9,32 @@
 namespace ascsim {
 
 // The first seven are the pipes, in the order of Pipe.
-enum class Bound { scalar, vector, cube, mte1, mte2, mte3, fix, launch, sync, l2, hbm, sdma, link, random };
+enum class Bound {
+  scalar,
+  vector,
+  cube,
+  mte1,
+  mte2,
+  mte3,
+  fix,
+  launch,
+  sync,
+  l2,
+  hbm,
+  sdma,
+  link,
+  random,
+  measured
+};
 
 constexpr std::string_view name_of(Bound bound) {
-  return EnumArray<Bound, std::string_view, 14>{{"scalar", "vector", "cube", "mte1", "mte2", "mte3", "fix",
-                                                 "launch", "sync", "l2", "hbm", "sdma", "link",
-                                                 "random"}}[bound];
+  return EnumArray<Bound, std::string_view, 15>{{"scalar", "vector", "cube", "mte1", "mte2", "mte3", "fix",
+                                                 "launch", "sync", "l2", "hbm", "sdma", "link", "random",
+                                                 "measured"}}[bound];
 }
+
+// True for a task that was not simulated, and kept the time it took on a real chip.
+inline bool is_measured(const TaskRecord& task) { return task.engine == Engine::none; }
 
 Bound bound_of(const TaskRecord& task, const Chip& chip);
 

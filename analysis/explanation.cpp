@@ -71,6 +71,7 @@ Clauses bound_clauses(const TaskRecord& task, const Chip& chip, Bound bound) {
     case Bound::sdma: return moved("SDMA moved");
     case Bound::link: return moved("The host link moved");
     case Bound::random: return moved("The random engine made");
+    case Bound::measured: return {"It was not simulated, and keeps the time measured on a real chip"};
     default: return pipe_clauses(task);
   }
 }

@@ -70,6 +70,7 @@ Json task_json(const TaskRecord& task, const Chip& chip, Time origin) {
   for (const auto& [key, value] : task.tiling) json["tiling"][key] = value;
   json["verified"] = task.verified ? Json(*task.verified) : Json();
   json["failed"] = task.failed;
+  json["measured"] = is_measured(task);
   json["device"] = task.device;
   json["engine"] = name_of(task.engine);
   json["overhead_us"] = to_microseconds(task.overhead);
@@ -158,7 +159,9 @@ KernelFigures kernel_figures(const Json& task) {
 }
 
 ResultFigures figures_of(const Json& result) {
-  ResultFigures figures{.total_us = result.at("total_us"), .failure = first_failure(result)};
+  ResultFigures figures{.total_us = result.at("total_us"),
+                        .failure = first_failure(result),
+                        .measured_share = result.at("measured_share")};
   for (const Json& stream : result.at("streams")) {
     figures.streams.push_back({stream.at("name"), stream.at("end_us")});
   }
@@ -186,7 +189,8 @@ void write_result_json(std::ostream& out, const RunRecord& record) {
   out << "{\"format\": " << kFormat << ", \"chip\": " << text_of(record.chip.name)
       << ", \"total_us\": " << text_of(to_microseconds(timeline.total))
       << ", \"values\": " << text_of(record.values)
-      << ", \"estimate\": " << text_of(record.chip.identity.estimate);
+      << ", \"estimate\": " << text_of(record.chip.identity.estimate)
+      << ", \"measured_share\": " << text_of(share_of(timeline.measured, timeline.total));
   write_array(out, "streams", timeline.streams, stream_json);
   write_array(out, "tasks", timeline.tasks,
               [&](const TaskRecord* task) { return task_json(*task, record.chip, timeline.origin); });

@@ -37,11 +37,12 @@ struct ResultFigures {
   // Of the longest task.
   std::string bound, explanation;
   int cube_cores = 0, vector_cores = 0;
-  std::optional<KernelFigures> last_kernel;
   // False if any task's output was wrong; empty if none was compared.
   std::optional<bool> verified;
   // The first error finding, or else the first task that went wrong; empty if all is well.
   std::string failure;
+  double measured_share = 0;
+  std::optional<KernelFigures> last_kernel;
 };
 
 // Empty if the text is not a result.

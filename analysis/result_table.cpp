@@ -54,11 +54,13 @@ std::string task_rows(Tasks tasks, const Timeline& timeline, const Chip& chip) {
                    {"verified"}});
   const bool all_named_by_op = std::ranges::all_of(tasks, [](auto* task) { return task->name == task->op; });
   for (const TaskRecord* task : tasks) {
+    const auto busy = [&](Time time) {
+      return is_measured(*task) ? "" : percent(share_of(time, task->duration()));
+    };
     table.add({task->name, all_named_by_op ? "" : task->op, timeline.streams.size() > 1 ? task->stream : "",
                tasks.size() > 1 ? microseconds(task->start - timeline.origin) : "",
                microseconds(task->duration()), cores_text(task->cube.cores, task->vector.cores),
-               pipes_text(*task), percent(share_of(task->traffic.l2_busy, task->duration())),
-               percent(share_of(task->traffic.hbm_busy, task->duration())),
+               pipes_text(*task), busy(task->traffic.l2_busy), busy(task->traffic.hbm_busy),
                std::string(name_of(bound_of(*task, chip))), verdict(*task)});
   }
   return table.text();
@@ -73,7 +75,16 @@ std::string total_line(const Timeline& timeline) {
   return line;
 }
 
+std::string measured_line(const Timeline& timeline) {
+  const auto count = std::ranges::count_if(timeline.tasks, [](auto* task) { return is_measured(*task); });
+  if (count == 0) return "";
+  return fmt::format(
+      "{:.1f}% of it is the measured time of {} of the {} tasks, which no chip or setting changes\n",
+      100 * share_of(timeline.measured, timeline.total), count, timeline.tasks.size());
+}
+
 void write_details(std::ostream& out, const TaskRecord& task, const Chip& chip) {
+  if (is_measured(task)) return;
   out << printable(task.name) << ": " << explain(task, chip) << '\n';
   if (task.tiling.empty()) return;
   out << "  tiling:";
@@ -97,7 +108,7 @@ void write_result_table(std::ostream& out, const RunRecord& record) {
     if (shown.size() < timeline.tasks.size()) {
       out << "... and " << timeline.tasks.size() - shown.size() << " more tasks; --json lists them all\n";
     }
-    out << total_line(timeline) << "\n\n";
+    out << total_line(timeline) << '\n' << measured_line(timeline) << '\n';
   }
   for (const TaskRecord* task : shown) write_details(out, *task, chip);
   for (const std::string& note : record.notes) out << "note: " << printable(note) << '\n';

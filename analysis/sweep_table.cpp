@@ -53,7 +53,7 @@ std::string sweep_table(const SweepResult& sweep, std::string_view indent) {
   for (std::size_t index = 0; index < columns.size(); ++index) columns[index].title = sweep.keys[index];
   columns.insert(columns.end(), {{"total us", right}, {"speed-up", right}});
   for (const std::string& stream : streams) columns.push_back({stream + " ends", right});
-  columns.insert(columns.end(), {{"cores", right}, {"bound"}, {"status"}});
+  columns.insert(columns.end(), {{"cores", right}, {"bound"}, {"measured", right}, {"status"}});
 
   TextTable table(columns);
   const auto baseline = std::ranges::find(sweep.points, PointStatus::ok, &PointResult::status);
@@ -64,7 +64,8 @@ std::string sweep_table(const SweepResult& sweep, std::string_view indent) {
       cells.push_back(microseconds(total));
       cells.push_back(total > 0 ? fmt::format("{:.2f}x", baseline->figures->total_us / total) : "");
       add_stream_ends(cells, *figures, streams, [](double end) { return microseconds(end); });
-      cells.insert(cells.end(), {cores_text(figures->cube_cores, figures->vector_cores), figures->bound});
+      cells.insert(cells.end(), {cores_text(figures->cube_cores, figures->vector_cores), figures->bound,
+                                 figures->measured_share > 0 ? percent(figures->measured_share) : ""});
     } else {
       cells.resize(columns.size());
       cells.back() = status_text(point.status) + ": " + point.reason;
@@ -79,7 +80,8 @@ void write_sweep_csv(std::ostream& out, const SweepResult& sweep) {
   Cells titles = sweep.keys;
   titles.insert(titles.end(), {"status", "total_us"});
   for (const std::string& stream : streams) titles.push_back(stream + ".end_us");
-  titles.insert(titles.end(), {"bound", "cube_cores", "vector_cores", "verified", "explanation", "reason"});
+  titles.insert(titles.end(), {"bound", "cube_cores", "vector_cores", "verified", "explanation",
+                               "measured_share", "reason"});
   write_csv_row(out, titles);
 
   const auto exact = [](auto value) { return fmt::to_string(value); };
@@ -90,7 +92,8 @@ void write_sweep_csv(std::ostream& out, const SweepResult& sweep) {
       cells.push_back(exact(figures->total_us));
       add_stream_ends(cells, *figures, streams, exact);
       cells.insert(cells.end(), {figures->bound, exact(figures->cube_cores), exact(figures->vector_cores),
-                                 figures->verified ? exact(*figures->verified) : "", figures->explanation});
+                                 figures->verified ? exact(*figures->verified) : "", figures->explanation,
+                                 exact(figures->measured_share)});
     }
     cells.resize(titles.size());
     cells.back() = point.reason;

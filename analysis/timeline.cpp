@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/bound.h"
+
 namespace ascsim {
 
 Timeline::Timeline(const RunRecord& record) {
@@ -12,6 +14,7 @@ Timeline::Timeline(const RunRecord& record) {
   if (!tasks.empty()) origin = tasks.front()->start;
 
   std::map<std::pair<int, StreamId>, Stream> by_id;
+  Time measured_until = origin;
   for (const TaskRecord* task : tasks) {
     Stream& stream = by_id[{task->device, task->stream_id}];
     stream.device = task->device;
@@ -19,6 +22,9 @@ Timeline::Timeline(const RunRecord& record) {
     stream.tasks.push_back(task);
     stream.end = std::max(stream.end, task->end - origin);
     total = std::max(total, stream.end);
+    if (!is_measured(*task) || task->end <= measured_until) continue;
+    measured += task->end - std::max(task->start, measured_until);
+    measured_until = task->end;
   }
   for (auto& [id, stream] : by_id) streams.push_back(std::move(stream));
 }

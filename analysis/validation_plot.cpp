@@ -8,7 +8,7 @@
 namespace ascsim {
 namespace {
 
-constexpr double kSide = 400, kTop = 44, kLeft = 70, kPanelPitch = 490, kLegendTop = 512, kLegendPitch = 145;
+constexpr double kSide = 400, kTop = 44, kLeft = 80, kPanelPitch = 490, kLegendTop = 512, kLegendPitch = 145;
 constexpr int kLegendColumns = 6;
 constexpr double kBand = 0.1;
 // Okabe and Ito's colours, which the colour-blind can tell apart.
@@ -108,7 +108,7 @@ class Panel {
          << fmt::format("<text x='{}' y='{}' text-anchor='middle'>{}</text>\n", left_ + kSide / 2,
                         kTop + kSide + 38, across_.title)
          << fmt::format("<text transform='translate({} {}) rotate(-90)' text-anchor='middle'>{}</text>\n",
-                        left_ - 52, kTop + kSide / 2, up_.title);
+                        left_ - 58, kTop + kSide / 2, up_.title);
   }
 
   std::ostream& out_;

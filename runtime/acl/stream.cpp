@@ -120,6 +120,7 @@ void Stream::on_end(Outcome outcome) {
   const auto keep_alive = shared_from_this();
   const Command& command = *queue_.front().command;
   running_ = false;
+  if (command.uses_engine()) last_task_end = Simulation::now();
   if (command.kernel) ascendc::write_printed_text(queue_.front().task);
   if (gate_) end_wait();
   Refusal error;

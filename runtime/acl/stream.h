@@ -56,6 +56,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool has_failure_mode = false;
   bool follows_default_stream = false;  // as an ordinary CUDA stream does
   CoreLimits limits;
+  Time last_task_end = Time::min();  // of a kernel or a transfer
   // The first failure that no synchronise call has reported yet.
   Refusal failure;
   // The threads that serve aclrtLaunchCallback and aclrtLaunchHostFunc.

@@ -51,6 +51,7 @@ class ScenarioRecorder : public Recorder {
     record.op = task->op;
     record.stream = scenario_.streams[task->stream].name;
     record.tiling = plan->tiling;
+    if (ended.engine == Engine::none) return;
     if (!record_.values || ended.failed || std::holds_alternative<UserKernelWork>(task->work)) return;
 
     const auto mismatch = find_mismatch(task->work, scenario_.tensors[task->output].type, data);

@@ -75,11 +75,16 @@ struct RandomWork {
   double first = 0, second = 1;  // min and max, or mean and stddev, or the dropout ratio alone
   std::int64_t seed = 0;
 };
+// Work that is not simulated, and takes as long as it did on a real chip.
+struct MeasuredWork {
+  static constexpr double kLongestUs = 3.6e9;  // an hour; simulated time ends after two
+  Time duration{};
+};
 // The user's own kernel. Its operands' inputs are followed by the task's further outputs.
 struct UserKernelWork {
   Plan plan;
 };
-using TaskWork = std::variant<CopyWork, FillWork, ReduceWork, RandomWork, Call, UserKernelWork>;
+using TaskWork = std::variant<CopyWork, FillWork, ReduceWork, RandomWork, Call, UserKernelWork, MeasuredWork>;
 
 // Streams, tensors and tasks name each other by index.
 struct ScenarioTask {

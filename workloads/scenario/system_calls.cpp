@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/acl/data_types.h"
+#include "runtime/acl/measured_task.h"
 #include "runtime/session.h"
 #include "workloads/scenario/tensor_data.h"
 
@@ -54,6 +55,8 @@ aclError queue_random(const RandomWork& work, const TensorType& type, const Oper
 
 aclError queue_system_task(const Scenario& scenario, const ScenarioTask& task, const Operands& operands,
                            aclrtStream stream) {
+  if (const auto* measured = std::get_if<MeasuredWork>(&task.work))
+    return acl::queue_measured_task(measured->duration, stream);
   const ScenarioTensor& output = scenario.tensors[task.output];
   const Bytes bytes = output.type.bytes();
   if (const auto* random = std::get_if<RandomWork>(&task.work))

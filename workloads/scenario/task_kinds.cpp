@@ -14,6 +14,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+const TensorType kNoTensor{{0}};
+
 // A system task under preparation.
 struct Request {
   const ScenarioTask& task;
@@ -117,6 +119,13 @@ TaskWork random_work(const Request& request) {
   return work;
 }
 
+TaskWork measured_work(const Request& request) {
+  const double duration = request.real("duration_us", -1);
+  if (duration >= 0 && duration <= MeasuredWork::kLongestUs)
+    return MeasuredWork{from_seconds(duration / 1e6)};
+  request.fail("measured needs a duration_us from 0 to an hour, as in attrs: {duration_us: 12.5}");
+}
+
 struct SystemTask {
   std::string name;
   std::size_t inputs;
@@ -127,6 +136,7 @@ struct SystemTask {
 const std::vector<SystemTask> kSystemTasks{
     {"memcpy", 1, {"from", "to"}, copy_work},
     {"memset", 0, {"value"}, fill_work},
+    {"measured", 0, {"duration_us"}, measured_work},
     {"reduce", 1, {"kind"}, reduce_work},
     {"random", 0, {"distribution", "min", "max", "mean", "stddev", "ratio", "seed"}, random_work}};
 
@@ -224,6 +234,12 @@ TensorType prepare_task(ScenarioTask& task, const TaskAttributes& attributes, st
   if (inputs.size() != kind.inputs) {
     throw InputError(task.where, fmt::format("{}: {} takes {} input, not {}", subject, task.op,
                                              kind.inputs == 0 ? "no" : "one", inputs.size()));
+  }
+  if (task.op == "measured") {
+    const Request request{task, attributes, kNoTensor, chip};
+    if (output != nullptr) request.fail("measured writes no tensor; order it with 'after'");
+    task.work = kind.prepare(request);
+    return kNoTensor;
   }
   if (output == nullptr && (inputs.empty() || task.op == "reduce")) {
     throw InputError(task.where, subject + ": " + task.op +

@@ -105,6 +105,10 @@ Law law_of(const RandomWork& random, DType dtype) {
   return {(a + b - 1) / 2, std::sqrt(((b - a) * (b - a) - 1) / 12), a, b - 1};
 }
 
+Verdict check(const MeasuredWork& /*work*/, const TensorType& /*type*/, const TaskData& /*data*/) {
+  return std::nullopt;
+}
+
 Verdict check(const RandomWork& random, const TensorType& type, const TaskData& data) {
   if (random.distribution == RandomWork::Distribution::dropout)
     return check_mask(random.first, type, data.output);
