@@ -25,6 +25,6 @@ struct Command {
 };
 
 extern const Command kRunCommand, kOpCommand, kExecCommand, kCcCommand, kEnvCommand, kSweepCommand,
-    kChipsCommand, kValidateCommand, kTourCommand;
+    kChipsCommand, kImportCommand, kValidateCommand, kTourCommand;
 
 }  // namespace ascsim

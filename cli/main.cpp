@@ -15,8 +15,9 @@ const std::string_view kVersion = ASCSIM_VERSION;
 
 namespace {
 
-constexpr std::array kCommands{&kRunCommand, &kOpCommand,    &kExecCommand,     &kSweepCommand, &kCcCommand,
-                               &kEnvCommand, &kChipsCommand, &kValidateCommand, &kTourCommand};
+constexpr std::array kCommands{&kRunCommand,      &kOpCommand,  &kExecCommand,  &kSweepCommand,
+                               &kCcCommand,       &kEnvCommand, &kChipsCommand, &kImportCommand,
+                               &kValidateCommand, &kTourCommand};
 
 std::string overview() {
   std::string text =

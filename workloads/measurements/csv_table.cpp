@@ -3,6 +3,7 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <cstring>
@@ -13,7 +14,9 @@ namespace ascsim {
 namespace {
 
 constexpr std::size_t kRowsAboveTitles = 100;
-constexpr std::size_t kMaxCellBytes = 1 << 20;
+constexpr std::size_t kBufferStep = 1 << 20;
+// Plain, no-break and narrow.
+constexpr std::array<std::string_view, 3> kSpacesInNumbers{" ", "\u00a0", "\u202f"};
 
 // Spreadsheets save "Unicode text" as UTF-16.
 std::string decoded(std::string_view bytes, const std::string& file) {
@@ -37,9 +40,9 @@ char evident_decimal_mark(std::string_view number) {
 }
 
 // False if a mark of thousands is not followed by three digits.
-bool remove_thousands(std::string& number, char mark) {
+bool remove_thousands(std::string& number, std::string_view mark) {
   for (std::size_t at = 0; (at = number.find(mark, at)) != std::string::npos;) {
-    number.erase(at, 1);
+    number.erase(at, mark.size());
     if (at == 0 || std::min(number.find_first_not_of("0123456789", at), number.size()) != at + 3)
       return false;
   }
@@ -104,7 +107,7 @@ int CsvTable::split(std::string_view text, std::size_t most_records) {
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
   csv_set_delim(&parser, separator_);
-  csv_set_blk_size(&parser, kMaxCellBytes);
+  csv_set_blk_size(&parser, kBufferStep);
   // A line at a time, to know where each record starts.
   const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
   for (int line = 1; !text.empty() && records_.size() < most_records; ++line) {
@@ -149,6 +152,7 @@ void CsvTable::choose_rows() {
   const std::size_t columns = records_[titles_].cells;
   for (std::size_t record = titles_ + 1; record < records_.size(); ++record) {
     std::size_t filled = 0, titles = 0;
+    std::string label;
     for (std::size_t column = 0; column < records_[record].cells; ++column) {
       if (cell(record, column).empty()) continue;
       if (column >= columns) {
@@ -157,11 +161,13 @@ void CsvTable::choose_rows() {
             fmt::format("this row has {} cells under {} titles; put a cell that holds {} in quotes",
                         records_[record].cells, columns, quote({&separator_, 1})));
       }
-      ++filled;
+      if (filled++ == 0) label = plain_name(cell(record, column));
       if (cell(record, column) == cell(titles_, column)) ++titles;
     }
     const bool is_remark = filled == 1 && !cell(record, 0).empty();
-    if (!is_remark && titles < filled) rows_.emplace_back(*this, record);
+    const bool is_total =
+        label == "total" || label == "totals" || label == "grandtotal" || label == "subtotal";
+    if (!is_remark && !is_total && titles < filled) rows_.emplace_back(*this, record);
   }
   if (rows_.empty()) throw InputError({file_, records_[titles_].line}, "there are no rows below the titles");
 }
@@ -206,13 +212,24 @@ char CsvTable::decimal_mark(std::size_t column) const {
 }
 
 void CsvTable::Row::fail(Column column, const std::string& cause) const {
-  throw InputError(where(), printable(table_->cell(table_->titles_, *column)) + ": " + cause);
+  const std::size_t cells = table_->records_[index_].cells, titles = table_->records_[table_->titles_].cells;
+  const std::string gap =
+      cells < titles ? fmt::format(" (the row has {} cells under {} titles; is one missing?)", cells, titles)
+                     : "";
+  throw InputError(where(), printable(table_->cell(table_->titles_, *column)) + ": " + cause + gap);
 }
 
 std::string CsvTable::Row::text(Column column) const {
   const std::string_view text = column ? table_->cell(index_, *column) : "";
   const std::string word = text.size() <= 4 ? lower_case(text) : "";
   return std::string(word == "n/a" || word == "na" || word == "#n/a" ? "" : text);
+}
+
+std::string CsvTable::Row::label(Column column) const {
+  const std::string typed = text(column);
+  const std::size_t digits = std::min(typed.find_first_not_of("0123456789"), typed.size());
+  const std::string rest = typed.substr(digits);
+  return rest == ".0" || rest == ",0" ? typed.substr(0, digits) : typed;
 }
 
 std::optional<long double> CsvTable::Row::number(Column column) const {
@@ -226,7 +243,10 @@ std::optional<long double> CsvTable::Row::number(Column column) const {
     mark = ',';
   }
   std::string digits = typed;
-  const bool grouped = remove_thousands(digits, mark == ',' ? '.' : ',');
+  const bool grouped = remove_thousands(digits, mark == ',' ? "." : ",") &&
+                       std::ranges::all_of(kSpacesInNumbers, [&](std::string_view space) {
+                         return remove_thousands(digits, space);
+                       });
   std::ranges::replace(digits, ',', '.');
   long double value = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);

@@ -33,6 +33,8 @@ class CsvTable {
     [[noreturn]] void fail(Column column, const std::string& cause) const;
     // Empty for N/A too.
     std::string text(Column column) const;
+    // The same, without the .0 that some programs add to a whole number.
+    std::string label(Column column) const;
     // With either decimal mark. A long double keeps the nanoseconds of a time since 1970.
     std::optional<long double> number(Column column) const;
     double positive(Column column) const;
@@ -50,7 +52,7 @@ class CsvTable {
   const std::string& file() const { return file_; }
   Column find(const ColumnTitles& titles) const;
   Column required(const ColumnTitles& titles) const;
-  // Without blank rows, lone remarks and repeats of the titles. Never empty.
+  // Without blank rows, lone remarks, totals and repeats of the titles. Never empty.
   const std::vector<Row>& rows() const { return rows_; }
 
  private:

@@ -77,7 +77,7 @@ MeasuredUnit unit_named(const std::string& name) {
   static const std::map<std::string, double> kMicroseconds{{"ns", 1e-3}, {"us", 1}, {"ms", 1e3}, {"s", 1e6}};
   static const std::map<std::string, double> kMicrosecondsPerGigabyte{
       {"mb/s", 1e9}, {"gb/s", 1e6}, {"tb/s", 1e3}};
-  const std::string word = lower_case(name);
+  const std::string word = name == "\u00b5s" || name == "\u03bcs" ? "us" : lower_case(name);
   if (kMicroseconds.contains(word)) return {word, "us", kMicroseconds.at(word)};
   if (kMicrosecondsPerGigabyte.contains(word))
     return {name, "us/GB", kMicrosecondsPerGigabyte.at(word), true};
@@ -134,7 +134,7 @@ std::vector<Trial> kernel_trials(const CsvTable& table, const TrialOptions& opti
       trial.program.clear();
     }
     trial.arguments = {"kernel=" + row.text(kernel), "dtype=" + row.text(dtype),
-                       "shape=" + row.text(shape),   "cores=" + row.text(cores),
+                       "shape=" + row.label(shape),  "cores=" + row.label(cores),
                        "metric=" + row.text(metric), "unit=" + trial.row.unit.name};
     for (const std::string& pair : split_list(row.text(config), ';')) {
       if (!pair.empty()) trial.arguments.push_back(pair);

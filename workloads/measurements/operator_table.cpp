@@ -17,7 +17,7 @@ using Row = CsvTable::Row;
 Shape shape_in(const Row& row, CsvTable::Column column, const std::string& text, char separator = 'x') {
   const std::optional<Shape> shape = text.empty() ? std::nullopt : parse_shape(lower_case(text), separator);
   if (shape) return *shape;
-  row.fail(column, fmt::format("{} is not up to {} whole numbers joined by '{}', as in 2{}0{}1", quote(text),
+  row.fail(column, fmt::format("{} is not up to {} whole numbers joined by '{}', as in 2{}3{}1", quote(text),
                                kMaxRank, separator, separator, separator));
 }
 
@@ -38,7 +38,7 @@ class CallColumns {
 
   VendorCall read(const Row& row) const {
     VendorCall call{row.text(op_)};
-    for (const std::string& shape : split_list(row.text(shapes_), ';'))
+    for (const std::string& shape : split_list(row.label(shapes_), ';'))
       call.inputs.push_back({shape_in(row, shapes_, shape), vendor_dtype(row.text(dtype_))});
     VendorTensor output;
     for (const std::string& pair : split_list(lower_case(row.text(attributes_)), ';')) {

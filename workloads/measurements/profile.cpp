@@ -4,6 +4,7 @@
 
 #include "sim/text.h"
 #include "workloads/measurements/pipe_columns.h"
+#include "workloads/scenario/scenario.h"
 
 namespace ascsim {
 namespace {
@@ -11,9 +12,6 @@ namespace {
 const ColumnTitles kName{"Op Name", "Name"}, kType{"OP Type", "Type"},
     kDuration{"Task Duration(us)", "Duration(us)"}, kStart{"Task Start Time(us)", "Start Time(us)"},
     kStream{"Stream ID"}, kCore{"Task Type", "Accelerator Core"};
-
-// An hour: simulated time ends after two.
-constexpr double kLongestTaskUs = 3.6e9;
 
 class TensorColumns {
  public:
@@ -45,7 +43,7 @@ class TensorColumns {
  private:
   // The profiler puts a second pair of quotes around shapes.
   static std::vector<std::string> list(const CsvTable::Row& row, CsvTable::Column column) {
-    std::string text = row.text(column);
+    std::string text = row.label(column);
     std::erase(text, '"');
     return split_list(text, ';');
   }
@@ -53,13 +51,13 @@ class TensorColumns {
   CsvTable::Column shapes_, dtypes_, formats_;
 };
 
-// aclnnMul_MulAiCore_Mul, or Default/network/Mul-op12, or Mul21.
+// aclnnMul_MulAiCore_Mul, Default/network/Mul-op12, MatMulV2_3 or Mul21.
 std::string type_in_name(const std::string& name) {
-  std::string type = name.substr(name.find_last_of("_/") + 1);
+  std::string type = name.substr(name.rfind('/') + 1);
   type = type.substr(0, type.find('-'));
-  const std::size_t letters = type.find_last_not_of("0123456789") + 1;
-  const bool has_version = letters > 0 && type[letters - 1] == 'V';
-  return type.substr(0, letters + (has_version ? 1 : 0));
+  type.erase(type.find_last_not_of("0123456789_") + 1);
+  if (type.ends_with('V')) type.pop_back();
+  return type.substr(type.rfind('_') + 1);
 }
 
 }  // namespace
@@ -82,13 +80,13 @@ std::vector<ProfileTask> read_profile(const CsvTable& table) {
   std::vector<ProfileTask> tasks;
   for (const CsvTable::Row& row : table.rows()) {
     const long double time = row.number(duration).value_or(-1);
-    if (time < 0 || time > kLongestTaskUs)
+    if (time < 0 || time > MeasuredWork::kLongestUs)
       row.fail(duration,
                quote(row.text(duration)) + " is not a time from 0 to an hour; correct or delete the row");
     ProfileTask task{.where = row.where(),
                      .name = row.text(name),
-                     .device = row.text(device),
-                     .stream = row.text(stream),
+                     .device = row.label(device),
+                     .stream = row.label(stream),
                      .start_us = row.number(start),
                      .duration_us = static_cast<double>(time),
                      .call = {row.text(type), inputs.read(row), outputs.read(row)},
