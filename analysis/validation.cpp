@@ -1,7 +1,14 @@
 #include "analysis/validation.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
 #include <numeric>
+#include <span>
+#include <tuple>
 
 #include "sim/text.h"
 

@@ -1,6 +1,8 @@
 // The views of a validation that programs read.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <ostream>
+#include <set>
 
 #include "analysis/csv.h"
 #include "analysis/validation_views.h"

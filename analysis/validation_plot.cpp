@@ -1,5 +1,9 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <map>
 #include <ostream>
 
 #include "analysis/validation_views.h"

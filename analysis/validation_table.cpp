@@ -1,5 +1,9 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
 #include <ostream>
+#include <span>
 #include <utility>
 
 #include "analysis/display.h"

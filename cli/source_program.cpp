@@ -1,5 +1,6 @@
 #include "cli/source_program.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "runtime/compiler/program_cache.h"

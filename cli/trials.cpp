@@ -1,8 +1,13 @@
 #include "cli/trials.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <filesystem>
 #include <future>
+#include <map>
 #include <sstream>
 
 #include "cli/child_processes.h"

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
 #include <nlohmann/json.hpp>
 #include <sstream>
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/cli/program.h"
 
 namespace ascsim {

@@ -1,8 +1,12 @@
 #include "workloads/measurements/profile.h"
 
+#include <fmt/format.h>
+#include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <random>
 
 #include "sim/text.h"
 #include "tests/refusal.h"
@@ -55,8 +59,8 @@ TEST(ProfileFile, ReadsAsSpreadsheetsSaveIt) {
   for (const std::string& text :
        {clean, "\xef\xbb\xbf" + clean, utf16, replace_all_copy(clean, "\n", "\r\n"),
         replace_all_copy(clean, "\n", "\r"), lower_case(clean),
-        "Profile of Monday,,,,\n\n" + kTitles + ",,,,\n" + kRows + "\nExported at noon\n",
-        kTitles + replace_all_copy(kRows, "\nb", "\n" + kTitles + "b"), clean + "Total,,1236.625,,\n",
+        fmt::format("Profile of Monday,,,,\n\n{},,,,\n{}\nExported at noon\n", kTitles, kRows),
+        replace_all_copy(clean, "\nb", fmt::format("\n{}b", kTitles)), clean + "Total,,1236.625,,\n",
         replace_all_copy(clean, "1234.5", "1\u00a0234.5"), replace_all_copy(clean, "1234.5", "\"1,234.5\""),
         std::string("Op Name;OP Type;Task Duration(us);Input Shapes;Input Data Types\n"
                     "a;Add;1.234,5;\"8,16;16\";\"FLOAT;FLOAT\"\nb;Relu;2,125;8,16;DT_BF16"),

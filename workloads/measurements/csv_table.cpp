@@ -1,12 +1,17 @@
 #include "workloads/measurements/csv_table.h"
 
 #include <csv.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <boost/locale/encoding_utf.hpp>
 #include <charconv>
+#include <cmath>
 #include <cstring>
+#include <memory>
+#include <set>
+#include <span>
 
 #include "sim/text.h"
 

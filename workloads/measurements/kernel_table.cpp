@@ -1,6 +1,9 @@
 // Tables of hand-written kernels, whose rows the programs in an index of families repeat.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "sim/chip_loader.h"
 #include "sim/quantity.h"

@@ -1,5 +1,8 @@
 // Tables of the vendor's library operators, each row timed alone.
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "sim/quantity.h"
 #include "sim/text.h"

@@ -1,5 +1,9 @@
 #include "workloads/measurements/pipe_columns.h"
 
+#include <fmt/format.h>
+
+#include <span>
+
 namespace ascsim {
 
 std::span<const PipeTime> profiler_pipes() {
@@ -21,10 +25,13 @@ PipeColumns::PipeColumns(const CsvTable& table, const std::string& suffix) {
     const auto add = [&](const ColumnTitles& titles, const PipeTime& meaning) {
       if (const CsvTable::Column column = table.find(titles)) columns_.emplace_back(column, meaning);
     };
-    add({(pipe.name == "aic" && table.find({"aicore" + suffix}) ? "aicore" : pipe.name) + suffix}, pipe);
+    add(pipe.name == "aic" ? ColumnTitles{"aic" + suffix, "aicore" + suffix}
+                           : ColumnTitles{pipe.name + suffix},
+        pipe);
     if (!pipe.pipe) continue;
     for (const auto& [prefix, core] : {std::pair("aic_", CoreKind::cube), {"aiv_", CoreKind::vector}})
-      add({prefix + pipe.name + suffix}, {pipe.core ? pipe.name : prefix + pipe.name, core, pipe.pipe});
+      add({fmt::format("{}{}{}", prefix, pipe.name, suffix)},
+          {pipe.core ? pipe.name : prefix + pipe.name, core, pipe.pipe});
   }
 }
 

@@ -1,9 +1,13 @@
 #include "workloads/measurements/profile_import.h"
 
+#include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "sim/text.h"

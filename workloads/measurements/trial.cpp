@@ -1,5 +1,9 @@
 #include "workloads/measurements/trial.h"
 
+#include <fmt/format.h>
+
+#include <map>
+
 #include "sim/chip_loader.h"
 #include "sim/text.h"
 #include "sim/yaml.h"

@@ -1,7 +1,11 @@
 #include "workloads/measurements/vendor_call.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
+#include <span>
+#include <tuple>
 
 #include "sim/input_error.h"
 #include "sim/text.h"
