@@ -36,6 +36,11 @@ void DmaChannel::begin_burst() {
   whole_lines_ = cursor_ == begin;
   const bool slow_store =
       transfer_.access != Access::read && !whole_lines_ && region.run > config_.min_request;
+  // A burst of whole lines needs no other.
+  if (piece_.bytes == line_.bytes && !slow_store) {
+    piece_ = line_;
+    return;
+  }
   piece_.interval = interval_for(piece_.bytes, slow_store ? config_.misaligned_store : 1);
 }
 

@@ -43,7 +43,7 @@ void L2Cache::fill_with_dirty_lines() {
   std::ranges::fill(tags_.entries(), TagArray::Entry{.tag = UINT32_MAX, .valid = all, .dirty = all});
 }
 
-L2Cache::Lookup L2Cache::look_up(const Request& request) const {
+inline L2Cache::Lookup L2Cache::look_up(const Request& request) const {
   const auto line = static_cast<std::uint64_t>(request.address >> line_bits_);
   const Bytes offset = request.address & (config_.line - 1);
   const auto first = static_cast<int>(offset >> sector_bits_);

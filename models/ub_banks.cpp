@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 namespace ascsim {
 namespace {
@@ -14,6 +15,8 @@ struct Walk {
   std::int64_t blocks;
   Bytes block_stride, repeat_stride;
   bool reads, writes;
+
+  bool operator==(const Walk&) const = default;
 };
 using Walks = boost::container::static_vector<Walk, kMaxOperands>;
 
@@ -92,6 +95,14 @@ class Banks {
     return cycles;
   }
 
+  // Within one bank, addresses a whole row of groups apart behave alike.
+  void move_to_first_row(Walk& walk, std::int64_t repeats) const {
+    const Address last =
+        walk.address + (repeats - 1) * walk.repeat_stride + (walk.blocks - 1) * walk.block_stride;
+    if ((walk.address ^ last) >> bank_shift_ != 0) return;
+    walk.address -= walk.address & (ub_.bank_stride - 1) & -(ub_.bank_groups * kBlockBytes);
+  }
+
   // The pattern of groups repeats after this many repeats.
   std::int64_t period_of(const Walks& walks) const {
     std::int64_t strides = ub_.bank_groups;
@@ -104,11 +115,51 @@ class Banks {
   int bank_shift_;
 };
 
+// All that an instruction's time depends on.
+struct Pattern {
+  std::array<std::int64_t, 4> geometry{};
+  std::int64_t repeats = 0;
+  Cycles cycles_per_repeat = 0;
+  Walks walks;
+
+  bool operator==(const Pattern&) const = default;
+};
+
+Cycles cycles_of(const UbConfig& ub, const Pattern& pattern) {
+  const Banks banks(ub);
+  const std::int64_t period = banks.period_of(pattern.walks);
+  Cycles total = 0;
+  for (std::int64_t repeat = 0; repeat < std::min(period, pattern.repeats); ++repeat) {
+    const std::int64_t times = ceil_div(pattern.repeats - repeat, period);
+    total += times * std::max(pattern.cycles_per_repeat, banks.cycles_of_repeat(pattern.walks, repeat));
+  }
+  return total;
+}
+
+// Every core runs the same loop on the same buffers, so few patterns are new.
+Cycles remembered_cycles_of(const UbConfig& ub, const Pattern& pattern) {
+  constexpr int kPlaceBits = 9;
+  thread_local std::vector<std::pair<Pattern, Cycles>> known(1 << kPlaceBits);
+  std::uint64_t hash = pattern.repeats + (pattern.cycles_per_repeat << 32);
+  for (const Walk& walk : pattern.walks)
+    hash = (hash + walk.address + walk.repeat_stride) * 0x9e3779b97f4a7c15;
+  auto& [last, cycles] = known[hash >> (64 - kPlaceBits)];
+  if (last != pattern) {
+    last = pattern;
+    cycles = cycles_of(ub, pattern);
+  }
+  return cycles;
+}
+
 }  // namespace
 
 Cycles banked_cycles(const UbConfig& ub, const Instruction& instruction, Cycles cycles_per_repeat) {
   const std::int64_t repeats = instruction.repeats;
-  Walks walks;
+  Pattern pattern;
+  pattern.geometry = {ub.bank_stride, ub.bank_groups, ub.banks_per_group, ub.group_reads};
+  pattern.repeats = repeats;
+  pattern.cycles_per_repeat = cycles_per_repeat;
+  Walks& walks = pattern.walks;
   for (const Operand& operand : instruction.operands) {
     if (operand.indexed) continue;
     const Walk walk = walk_of(operand, repeats);
@@ -120,14 +171,8 @@ Cycles banked_cycles(const UbConfig& ub, const Instruction& instruction, Cycles 
     if (!repeated) walks.push_back(walk);
   }
   if (walks.empty()) return repeats * cycles_per_repeat;
-  const Banks banks(ub);
-  const std::int64_t period = banks.period_of(walks);
-  Cycles total = 0;
-  for (std::int64_t repeat = 0; repeat < std::min(period, repeats); ++repeat) {
-    const std::int64_t times = ceil_div(repeats - repeat, period);
-    total += times * std::max(cycles_per_repeat, banks.cycles_of_repeat(walks, repeat));
-  }
-  return total;
+  for (Walk& walk : walks) Banks(ub).move_to_first_row(walk, repeats);
+  return remembered_cycles_of(ub, pattern);
 }
 
 }  // namespace ascsim

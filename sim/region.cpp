@@ -11,9 +11,15 @@ Region without_step(Region region, int step) {
 }
 
 int widest_step(const Region& region) {
-  const auto span = [](const Step& step) { return (step.count - 1) * step.stride; };
-  const auto widest = std::ranges::max_element(region.steps, {}, span);
-  return span(*widest) == 0 ? -1 : static_cast<int>(widest - region.steps.begin());
+  int widest = -1;
+  Bytes most = 0;
+  for (int i = 0; i < std::ssize(region.steps); ++i) {
+    const Bytes span = (region.steps[i].count - 1) * region.steps[i].stride;
+    if (span <= most) continue;
+    most = span;
+    widest = i;
+  }
+  return widest;
 }
 
 }  // namespace
@@ -39,6 +45,14 @@ bool overlap(const Region& a, const Region& b) {
   const int b_step = widest_step(b);
   if (a_step < 0 && b_step < 0) return true;
   if (a_step < 0 || (b_step >= 0 && b.steps[b_step].stride > a.steps[a_step].stride)) return overlap(b, a);
+  if (b_step >= 0 && b.steps[b_step].stride == a.steps[a_step].stride) {
+    // Tiles of one matrix. Only the distance between two rows matters, so one row of `b` stands for all.
+    const Step rows = b.steps[b_step];
+    Region longer = a;
+    longer.address -= (rows.count - 1) * rows.stride;
+    longer.steps[a_step].count += rows.count - 1;
+    return overlap(longer, without_step(b, b_step));
+  }
   // Split `a` along its coarsest step, and look only at the parts within the span of `b`.
   const Step step = a.steps[a_step];
   Region part = without_step(a, a_step);

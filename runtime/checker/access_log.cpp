@@ -10,8 +10,9 @@ namespace {
 constexpr std::size_t kMostRecent = 160;
 constexpr int kScatterAfter = 8;
 
-bool same_kind(const Accessor& a, const Accessor& b) {
-  return a.agent == b.agent && a.pipe == b.pipe && a.access == b.access && a.traits == b.traits;
+std::uint64_t kind_of(const Accessor& by) {
+  return static_cast<std::uint64_t>(by.agent) << 24 | static_cast<unsigned>(by.pipe) << 16 |
+         static_cast<unsigned>(by.access) << 8 | by.traits;
 }
 
 bool same_step(const Step& a, const Step& b) { return a.count == b.count && a.stride == b.stride; }
@@ -22,8 +23,8 @@ bool same_inner_shape(const Region& a, const Region& b) {
 
 // Whatever races with `old` then races with `later` too.
 bool covers(const Record& later, const Record& old) {
-  if (old.region.address < later.region.address || old.end > later.end || !same_kind(later.by, old.by) ||
-      later.scatter || old.last_epoch() > later.epoch)
+  if (old.region.address < later.region.address || old.end > later.end ||
+      kind_of(later.by) != kind_of(old.by) || later.scatter || old.last_epoch() > later.epoch)
     return false;
   return later.region.merged().runs() == 1 ||
          (later.region.address == old.region.address && same_inner_shape(later.region, old.region) &&
@@ -119,18 +120,24 @@ Address Record::start_of_access_at(Address address) const {
 void AccessLog::add(const Region& region, const Accessor& by, Epoch epoch, std::shared_ptr<ByteSet> scatter) {
   latest_epoch_ = std::max(latest_epoch_, epoch);
   const bool is_element = by.pipe == Pipe::scalar && region.runs() == 1 && !scatter;
+  const std::uint64_t kind = kind_of(by);
   int strays = 0;
   for (std::size_t index = recent_.size(); !scatter && index-- > 0;) {
+    if (keys_[index].site != by.site || keys_[index].kind != kind) continue;
     Record& record = recent_[index];
-    if (record.by.site != by.site || !same_kind(record.by, by) || record.by.task != by.task) continue;
+    if (record.by.task != by.task) continue;
     if (record.scatter) {
-      if (is_element && record.epoch == epoch) return scatter_into(record, region);
+      if (is_element && record.epoch == epoch) {
+        scatter_into(record, region);
+        return note_span(index);
+      }
     } else if (!record.is_series && record.region.address == region.address &&
                same_inner_shape(record.region, region) &&
                same_step(record.region.steps[2], region.steps[2])) {
       record.epoch = epoch;
       return;
     } else if (extend(record, region, epoch)) {
+      note_span(index);
       // A long series does this as it doubles, and the records it has outgrown wait until then.
       if (std::has_single_bit<std::uint64_t>(record.region.steps[2].count)) drop_covered_by(index);
       return;
@@ -140,13 +147,14 @@ void AccessLog::add(const Region& region, const Accessor& by, Epoch epoch, std::
   }
   if (recent_.size() == kMostRecent) spill();
   Record& record = recent_.emplace_back(Record{region.end(), region, by, std::move(scatter), epoch});
+  keys_.push_back({kind, by.site, region.address, record.end});
   if (is_element && strays >= kScatterAfter) {
     record.scatter = std::make_shared<ByteSet>();
     return scatter_into(record, region);
   }
   // The series that this access begins anew may have outgrown the one before it.
   for (std::size_t index = recent_.size() - 1; index-- > 0;) {
-    if (recent_[index].is_series && recent_[index].by.site == by.site && same_kind(recent_[index].by, by)) {
+    if (keys_[index].site == by.site && keys_[index].kind == kind && recent_[index].is_series) {
       drop_covered_by(index);
       break;
     }
@@ -154,10 +162,19 @@ void AccessLog::add(const Region& region, const Accessor& by, Epoch epoch, std::
   drop_covered_by(recent_.size() - 1);
 }
 
+void AccessLog::note_span(std::size_t index) {
+  keys_[index].begin = recent_[index].region.address;
+  keys_[index].end = recent_[index].end;
+}
+
 void AccessLog::drop_covered_by(std::size_t index) {
+  const Key cover = keys_[index];
   for (std::size_t other = recent_.size(); other-- > 0;) {
+    const Key& key = keys_[other];
+    if (std::min(key.begin - cover.begin, cover.end - key.end) < 0 || key.kind != cover.kind) continue;
     if (other == index || !covers(recent_[index], recent_[other])) continue;
     recent_.erase(recent_.begin() + static_cast<std::ptrdiff_t>(other));
+    keys_.erase(keys_.begin() + static_cast<std::ptrdiff_t>(other));
     if (other < index) --index;
   }
 }
@@ -172,6 +189,7 @@ void AccessLog::spill() {
     records.emplace_hint(end, begin, std::move(*record));
   }
   recent_.erase(recent_.begin(), middle);
+  keys_.erase(keys_.begin(), keys_.begin() + kMostRecent / 2);
 }
 
 }  // namespace ascsim::checker

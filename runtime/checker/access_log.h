@@ -77,8 +77,9 @@ class AccessLog {
 
   // Visits the records whose span meets the range.
   void visit(Address begin, Address end, const auto& visitor) {
-    for (Record& record : recent_) {
-      if (record.region.address < end && begin < record.end) visitor(record);
+    for (const Key& key : keys_) {
+      // One test, which rarely holds, in place of two that the host cannot predict.
+      if (std::max(key.begin, begin) < std::min(key.end, end)) visitor(recent_[&key - keys_.data()]);
     }
     for (auto& [longest, records] : older_) {
       for (auto at = records.upper_bound(begin - longest); at != records.end() && at->first < end; ++at) {
@@ -89,10 +90,19 @@ class AccessLog {
   void visit_all(const auto& visitor) { visit(0, INT64_MAX, visitor); }
 
  private:
+  // What a search needs of a record. Searches pass most records, and should not have to load those.
+  struct Key {
+    std::uint64_t kind;
+    Site site;
+    Address begin, end;
+  };
+
+  void note_span(std::size_t index);
   void drop_covered_by(std::size_t index);
   void spill();
 
   std::vector<Record> recent_;
+  std::vector<Key> keys_;  // of each recent record
   // By a power of two that their span does not exceed, then by address.
   std::map<Bytes, std::multimap<Address, Record>> older_;
   Epoch latest_epoch_ = 0;

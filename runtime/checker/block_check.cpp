@@ -72,7 +72,8 @@ void BlockCheck::check(const Instruction& instruction) {
     LocalMemories& owner =
         operand.peer ? kernel.memories[{other_than(place_.kind), place_.block, *operand.peer}] : memories_;
     LocalMemory& target = *(memories[i] = &owner[operand.space]);
-    followed = {&target.state, 0, touched_by(operand)};
+    followed.state = &target.state;
+    followed.touched = touched_by(operand);
     for (const Region& bytes : followed.touched) {
       require_inside(by, bytes, operand.tensor_begin, operand.tensor_end);
       access_local(target, bytes, by);

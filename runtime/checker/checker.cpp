@@ -140,10 +140,10 @@ void Checker::follow_values(const Touches& touches, Allocation* to, Allocation* 
   }
   if (to == nullptr) return;
   Instruction copy{.flow = Flow::copy, .operands = {{touches.to.bytes, touches.to.access}}};
-  std::vector<Followed> operands{{&to->state, to->begin, {within(*to, touches.to.bytes).merged()}}};
+  std::vector<Followed> operands{{&to->state, to->begin, within(*to, touches.to.bytes).merged()}};
   if (from != nullptr) {
     copy.operands.push_back({touches.from->bytes, Access::read});
-    operands.push_back({&from->state, from->begin, {within(*from, touches.from->bytes).merged()}});
+    operands.emplace_back(&from->state, from->begin, within(*from, touches.from->bytes).merged());
   }
   follow(copy, operands, by);
 }

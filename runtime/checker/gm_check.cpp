@@ -97,7 +97,7 @@ Followed GmCheck::transfer(const Operand& operand, Accessor by) {
   if (!footprint->lines.empty()) compare_with_dirty_lines(*footprint, bytes, by, raced);
   if (by.writes() && !footprint->cachers.empty()) tell_cachers(*footprint, bytes, by);
   footprint->accesses.of(by).add(bytes, by, block_.order.now(by.pipe));
-  return {&footprint->allocation->state, address_of(*footprint), {bytes}};
+  return {&footprint->allocation->state, address_of(*footprint), bytes};
 }
 
 void GmCheck::scalar(const ScalarAccess& access, Accessor by, bool hit) {

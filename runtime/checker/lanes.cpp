@@ -71,19 +71,23 @@ bool overlaps_badly(const Instruction& instruction, const Operand& to, const Ope
 }  // namespace
 
 Regions touched_by(const Operand& operand) {
-  if (operand.indexed && operand.access == Access::read && operand.tensor_end == operand.tensor_begin)
-    return {};
-  if (operand.indexed) return {Region{operand.space, operand.address, std::min(operand.run, kBlockBytes)}};
-  const LaneLayout& lanes = operand.lanes;
-  if (!is_masked(operand) ||
-      (std::popcount(lanes.mask[0]) + std::popcount(lanes.mask[1])) * Bytes{lanes.bytes} ==
-          operand.run * operand.steps[0].count)
-    return {operand.merged()};
   Regions regions;
-  for_each_masked_run(operand, [&](const LaneRun& run) {
-    regions.push_back(
-        Region{operand.space, run.address, run.count * lanes.bytes, {operand.steps[1]}}.merged());
-  });
+  const LaneLayout& lanes = operand.lanes;
+  if (operand.indexed) {
+    if (operand.access != Access::read || operand.tensor_end != operand.tensor_begin)
+      regions.push_back({operand.space, operand.address, std::min(operand.run, kBlockBytes)});
+  } else if (!is_masked(operand) && operand.runs() == 1) {
+    regions.emplace_back(operand.space, operand.address, operand.run);
+  } else if (!is_masked(operand) ||
+             (std::popcount(lanes.mask[0]) + std::popcount(lanes.mask[1])) * Bytes{lanes.bytes} ==
+                 operand.run * operand.steps[0].count) {
+    regions.emplace_back() = operand.merged();
+  } else {
+    for_each_masked_run(operand, [&](const LaneRun& run) {
+      regions.push_back(
+          Region{operand.space, run.address, run.count * lanes.bytes, {operand.steps[1]}}.merged());
+    });
+  }
   return regions;
 }
 

@@ -184,7 +184,9 @@ TEST(RegionProperty, OverlapAgreesWithListingEveryByte) {
   };
   EXPECT_TRUE(rc::check([&] {
     const Region a = any_region();
-    const Region b = any_region();
+    Region b = any_region();
+    // As tiles of one matrix do.
+    if (*rc::gen::arbitrary<bool>()) b.steps[0].stride = a.steps[1].stride;
     const std::set<Address> in_a = bytes_of(a);
     RC_ASSERT(overlap(a, b) ==
               std::ranges::any_of(bytes_of(b), [&](Address byte) { return in_a.contains(byte); }));

@@ -179,11 +179,7 @@ bool share_bytes(const Scenario& scenario, std::size_t a, std::size_t b) {
   if (a == b) return true;
   if (owner_of(scenario, a) != owner_of(scenario, b)) return false;
   if (covers_owner(scenario, a) && covers_owner(scenario, b)) return true;
-  Region first = bytes_of(scenario.tensors[a]), second = bytes_of(scenario.tensors[b]);
-  if (first.address > second.address) std::swap(first, second);
-  // Slices along one axis have the same rows, so the earlier one need not be walked to its end.
-  if (first.steps[0].stride == second.steps[0].stride) second.steps[0] = {};
-  return overlap(first, second);
+  return overlap(bytes_of(scenario.tensors[a]), bytes_of(scenario.tensors[b]));
 }
 
 bool reads(const Scenario& scenario, const ScenarioTask& task, std::size_t tensor) {
