@@ -118,6 +118,14 @@ TEST_F(ScenarioFiles, AUsersKernelRunsBetweenOperators) {
   expect_refusal(edited("s/scale.asc/gone.asc/"), "edited.yaml:7: cannot read 'in/gone.asc'");
 }
 
+TEST_F(ScenarioFiles, TheExampleLaunchesAKernelOfAWholeProgram) {
+  shell("cp -r " ASCSIM_SOURCE_DIR "/workloads/examples/command_line .");
+  result("run command_line/add.yaml");
+  const std::vector<float> sums = floats_in("command_line/sum.npy");
+  ASSERT_EQ(sums.size(), 64 * 4096);
+  EXPECT_THAT(sums, testing::Each(1.5F + 1.0F / 4096));
+}
+
 TEST_F(ScenarioFiles, AKernelsFaultsAreFoundAtItsOwnLines) {
   write("in/s.yaml", kScale);
   const Outcome racy = ascsim("run in/s.yaml --set wait=0 --json");

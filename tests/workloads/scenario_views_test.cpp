@@ -17,7 +17,7 @@ using testing::IsEmpty;
 
 void expect_refusals(const std::string& head, const std::vector<std::pair<std::string, std::string>>& cases) {
   for (const auto& [tasks, cause] : cases) {
-    const std::string text = "{" + head + ",\ntasks: [" + tasks + "]}";
+    const std::string text = fmt::format("{{{},\ntasks: [{}]}}", head, tasks);
     EXPECT_THAT(refusal_of([&] { scenario_of(text); }),
                 testing::AllOf(testing::StartsWith("s.yaml:2: "), HasSubstr(cause)));
   }
@@ -100,7 +100,8 @@ TEST(Views, RandomCopiesOnManyStreamsKeepTheFilesOrder) {
   std::mt19937 random(5);
   for (int trial = 0; trial < 20; ++trial) {
     std::array<std::vector<double>, 2> wanted;
-    for (int i = 0; i < 2 * kSide * kSide; ++i) wanted[i % 2].push_back(i / 2);
+    for (int i = 0; i < kSide * kSide; ++i) wanted[0].push_back(i);
+    wanted[1] = wanted[0];
     std::string text =
         "tensors: {t0: &t {shape: 12x12, dtype: int32, init: arange}, t1: *t}\nsave: {t0: a.npy, t1: "
         "b.npy}\ntasks:\n";

@@ -157,7 +157,8 @@ TEST(Transformer, PresetsHaveTheModelsParameterCounts) {
   // Llama 2's totals, less two tables of 32000 words and the last norm.
   EXPECT_EQ(weights("model=7B", "layers=32"), 6'738'415'616 - (2 * 32000 + 1) * 4096);
   EXPECT_EQ(weights("model=70b", "layers=80"), 68'976'648'192 - (2 * 32000 + 1) * 8192);
-  EXPECT_THAT(refusal_of([&] { weights("model=13b", "layers=1"); }), HasSubstr("unknown model '13b'"));
+  EXPECT_THAT(refusal_of([&] { weights("model=13b", "layers=1"); }),
+              HasSubstr("--set model=13b: unknown model '13b'"));
 }
 
 TEST(Transformer, MovingCoresToDecodeSpeedsItUpAndSlowsPrefill) {

@@ -87,7 +87,7 @@ std::string Parameters::word(const Setting& value) {
 std::size_t Parameters::choice(const Setting& value, std::span<const std::string> choices) {
   const std::string typed = word(value);
   const auto found = std::ranges::find(choices, lower_case(typed));
-  if (found == choices.end()) throw InputError(value.where, unknown_name(value.key, typed, choices));
+  if (found == choices.end()) throw InputError(origin_of(value), unknown_name(value.key, typed, choices));
   return found - choices.begin();
 }
 
@@ -138,7 +138,7 @@ std::string Parameters::path(const Setting& value) {
   return reading(value, [&] {
     const std::string text = follow(value.value);
     // What --set gives is a path as the shell would take it.
-    const Location& origin = open_.empty() ? value.where : parameters_.at(open_.back()).setting.where;
+    const Location& origin = origin_of(value);
     const auto folder = std::filesystem::path(origin.line > 0 ? origin.file : "").parent_path();
     return (folder / fill_placeholders(text, std::bind_front(&Parameters::worked_out, this))).string();
   });
@@ -231,6 +231,10 @@ std::int64_t Parameters::integer_named(const std::string& name) {
     open_.pop_back();
   }
   return *parameter.integer;
+}
+
+const Location& Parameters::origin_of(const Setting& value) const {
+  return open_.empty() ? value.where : parameters_.at(open_.back()).setting.where;
 }
 
 std::optional<std::int64_t> Parameters::index_named(const std::string& name) const {

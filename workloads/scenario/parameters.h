@@ -56,6 +56,8 @@ class Parameters {
   void enter(const std::string& name);
   std::string follow(std::string text);
   std::int64_t integer_named(const std::string& name);
+  // Where the text is written that the value has just been followed to.
+  const Location& origin_of(const Setting& value) const;
   std::optional<std::int64_t> index_named(const std::string& name) const;
   std::string worked_out(const std::string& text);
   std::string fill_placeholders(const std::string& text, const auto& spell);

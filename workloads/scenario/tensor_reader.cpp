@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "sim/text.h"
 #include "workloads/scenario/tensor_data.h"
 #include "workloads/scenario/yaml_values.h"
@@ -37,8 +39,8 @@ InitialValues read_range(const YamlNode& node, DType dtype, Parameters& paramete
   const YamlFields fields(node, "a random init", {"min", "max"});
   const RandomRange range{read_value(fields.required("min"), dtype, parameters),
                           parameters.real(setting_of(fields.required("max"), "max")), !is_float(dtype)};
-  if (!(range.low < range.high && range.high - range.low < 1e38))
-    node.fail("init: min must be less than max, and both finite");
+  const auto width = static_cast<float>(range.high - range.low);
+  if (width <= 0 || !std::isfinite(width)) node.fail("init: min must be less than max, and both finite");
   if (!fits(dtype, range.whole ? range.high - 1 : range.high))
     node.fail(fmt::format("init: max {} does not suit {}", range.high, name_of(dtype)));
   return {.kind = Init::random, .range = range};
