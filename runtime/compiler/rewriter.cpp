@@ -167,11 +167,21 @@ class Rewriter {
         options_.threads < Threads::kernels
             ? "configure_launch"
             : fmt::format("configure_threads<{}>", options_.threads == Threads::cuda_kernels);
-    tokens_.insert_before(start_of_callee(open),
-                          fmt::format("(::ascsim::{}({}), ", configure, tokens_.text(open + 3, close)));
+    const Index callee = start_of_callee(open), end = tokens_.partner(close + 3);
+    // In a function that returns nothing, g++ would drop a returned expression, and the launch with it.
+    const bool returned = tokens_[callee - 1] == "return" && tokens_[end + 1] == ";";
+    const std::string opening = fmt::format("(::ascsim::{}({}), ", configure, tokens_.text(open + 3, close));
+    if (returned) {
+      tokens_.replace(callee - 1, callee, "if " + opening);
+    } else {
+      tokens_.insert_before(callee, opening);
+    }
     tokens_.replace(open, close + 3, "");
-    const Index end = tokens_.partner(close + 3);
-    tokens_.replace(end, end + 1, "), ::ascsim::last_launch_result())");
+    tokens_.replace(end, end + 1,
+                    !returned ? "), ::ascsim::last_launch_result())"
+                    : options_.threads < Threads::kernels
+                        ? "), false) {} else return ::ascsim::last_launch_result()"
+                        : "), false) {} else return");
     return close + 2;
   }
 

@@ -34,6 +34,14 @@ TEST_F(ThreadProgram, FirstCudaProgramPrintsItsSums) {
   EXPECT_NE(refused.status, 0);
 }
 
+TEST_F(ThreadProgram, ReturnedLaunchRuns) {
+  const std::string kernel = "__global__ void greet() { printf(\"run\\n\"); }\n";
+  write("a.cu", kernel +
+                    "void go(bool now) { if (now) return greet<<<1, 1>>>(); else puts(\"later\"); }\n"
+                    "int main() { go(false); go(true); return cudaDeviceSynchronize(); }\n");
+  EXPECT_EQ(ascsim("exec a.cu").output, "later\nrun\n");
+}
+
 TEST_F(ThreadProgram, CoalescingAndBankConflictsShowInTheTime) {
   build("workloads/examples/cuda/transpose.cu");
   const Outcome outcome = shell("./program");
