@@ -5,6 +5,7 @@ identity.soc: [Ascend910B3, documented]
 cores:
   cube: [20, documented]
   vector: [40, documented]
-hbm.bandwidth: [1.5 TB/s, measured, the vendor's bandwidth test]
 link_in.bandwidth: [24.8 GB/s, measured, on a PCIe 4 host]
 link_out.bandwidth: [27.6 GB/s, measured, on a PCIe 4 host]
+launch:
+  start: [0.6 us, assumed, as on the 910B4]

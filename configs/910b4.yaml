@@ -9,13 +9,14 @@ cores:
 scalar_cache.miss: [100 ns, assumed]
 paths:
   gm_to_ub: [127 B/cycle, documented, the vendor profiler's peak for one core]
-  gm_to_l1: [144 B/cycle, documented, the vendor profiler's peak for one core]
   l0c_to_gm: [124 B/cycle, documented, the vendor profiler's peak for one core]
 dma.load_latency: [114 ns, assumed, the 910B1's at the slower clock]
 l2:
   size: [96 MiB, documented]
-  bandwidth: [2.53 TB/s, assumed, half the 910B1's as in the vendor profiler's roofline]
+  bandwidth: [2.5 TB/s, assumed, half the 910B1's as in the vendor profiler's roofline]
 hbm:
   size: [32 GiB, documented]
-  bandwidth: [760 GB/s, measured, the vendor's bandwidth test]
-  latency: [190 ns, assumed]
+  bandwidth: [800 GB/s, documented]
+  channels: [32, assumed, half the stacks]
+launch:
+  start: [0.6 us, measured, an empty kernel takes 1.1 us]

@@ -5,5 +5,5 @@ aliases: [950DT_9581]
 identity.soc: [Ascend950DT_9581, documented]
 hbm:
   size: [144 GiB, documented]
-  bandwidth: [3.95 TB/s, measured, published streaming reads]
-  latency: [240 ns, assumed, as on the 950PR]
+  bandwidth: [4 TB/s, documented]
+  write_cost: [1.08, measured, published streaming writes]

@@ -41,7 +41,7 @@ void BlockDispatcher::dispatch() {
     const KernelPtr kernel = *turn;
     const KernelWork& work = kernel->launch.work;
     if (work.wait_for_all_cores && kernel->next_block == 0 && !pool_.has_room_for_all(work)) continue;
-    const CorePool::Seats seats = pool_.find(work, kernel->next_core);
+    const CorePool::Seats seats = pool_.find(work, kernel->last_seat);
     if (seats.empty()) continue;
     place_block(kernel, seats);
     with_blocks_left_.erase(turn);
@@ -80,7 +80,7 @@ void BlockDispatcher::place_block(const KernelPtr& kernel, const CorePool::Seats
     }
   }
   ++kernel->next_block;
-  kernel->next_core = seats.front().index + 1;
+  kernel->last_seat = seats.front();
 }
 
 void BlockDispatcher::end_block(const KernelPtr& kernel, Core& core, const std::optional<Failure>& failure) {

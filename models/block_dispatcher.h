@@ -36,7 +36,7 @@ class BlockDispatcher : public Executor {
     std::function<void(Outcome)> finish;
     bool over = false;  // actions still on the agenda must leave it alone
     int next_block = 0;
-    int next_core = 0;
+    std::optional<CorePool::Seat> last_seat;
     std::map<CoreId, Time> running;  // since when
     std::map<CoreId, CoreShare> shares;
     Time changed{};  // when it last began or ceased to have a running block

@@ -1,25 +1,30 @@
 #include "models/core.h"
 
+#include <cmath>
+
 namespace ascsim {
 namespace {
 
-// Core 0 of each kind is nearest to L2, and the others lie evenly up to the farthest.
+// The cores of each kind fill a square mesh row by row, from the corner that is nearest to L2.
 Time distance_of(const Chip& chip, CoreId id) {
   const std::int64_t cores = id.kind == CoreKind::cube ? chip.cores.cube : chip.cores.vector;
-  return chip.dma.distance * id.index / std::max<std::int64_t>(1, cores - 1);
+  const auto side = static_cast<std::int64_t>(std::ceil(std::sqrt(cores)));
+  const std::int64_t farthest = std::max(side - 2 + cores / side, (cores - 1) % side + (cores - 1) / side);
+  return chip.dma.distance * (id.index % side + id.index / side) / std::max<std::int64_t>(farthest, 1);
 }
 
 }  // namespace
 
 Core::Core(const sc_core::sc_module_name& name, const Chip& chip, CoreId id, DeviceMemory& gm,
-           Observer& observer, const DeviceOptions& options)
+           Observer& observer, const DeviceOptions& options, SharedPort* shared_port)
     : sc_module(name),
       port(chip.l2.line),
       chip_(chip),
       id_(id),
       gm_(gm),
       observer_(observer),
-      spin_limit_(options.spin_limit) {
+      spin_limit_(options.spin_limit),
+      shared_port_(shared_port) {
   SC_METHOD(step);
   sensitive << wake_;
   dont_initialize();
@@ -40,6 +45,7 @@ void Core::start(Launch& launch, BlockPlace place, Time time) {
                             observer_,
                             observer_.wants_trace(),
                             port,
+                            shared_port_,
                             {chip_, gm_},
                             wake}});
   }

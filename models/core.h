@@ -19,7 +19,7 @@ class Core : public sc_core::sc_module {
   std::function<void(Time end, const Failure* failure)> on_block_end;
 
   Core(const sc_core::sc_module_name& name, const Chip& chip, CoreId id, DeviceMemory& gm, Observer& observer,
-       const DeviceOptions& options);
+       const DeviceOptions& options, SharedPort* shared_port);
 
   CoreId id() const { return id_; }
   void start(Launch& launch, BlockPlace place, Time time);
@@ -48,6 +48,7 @@ class Core : public sc_core::sc_module {
   DeviceMemory& gm_;
   Observer& observer_;
   Cycles spin_limit_;
+  SharedPort* shared_port_;
   std::unique_ptr<Parts> parts_;
   sc_core::sc_event wake_;
   bool signalled_ = false;

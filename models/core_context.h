@@ -26,6 +26,11 @@ struct Launch {
   std::int64_t fresh_accesses = 0;
 };
 
+// When the paths between L2 and the cores that share them come free.
+struct SharedPort {
+  Time loads{}, stores{};
+};
+
 // What the parts of one core share.
 struct CoreContext {
   const Chip& chip;
@@ -36,6 +41,7 @@ struct CoreContext {
   Observer& observer;
   bool tracing;
   MemoryPort& port;
+  SharedPort* shared_port;  // null if the core has its own
   CoreMemory memory;
   // Makes the core look again at what it is waiting for.
   std::function<void()> wake;

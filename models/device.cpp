@@ -39,7 +39,11 @@ struct Device::Parts : sc_core::sc_module {
       for (int i = 0; i < (kind == CoreKind::cube ? chip.cores.cube : chip.cores.vector); ++i) {
         const std::string core_name = std::string(name_of(kind)) + std::to_string(i);
         const CoreId id{kind, static_cast<std::int16_t>(index), i};
-        cores[kind].push_back(std::make_unique<Core>(core_name.c_str(), chip, id, memory, observer, options));
+        const bool shares = kind == CoreKind::vector && chip.dma.group_port;
+        const auto port = static_cast<int>(shares ? i / chip.cores.vectors_per_group : i);
+        cores[kind].push_back(std::make_unique<Core>(core_name.c_str(), chip, id, memory, observer, options,
+                                                     shares ? &shared_ports[port] : nullptr));
+        cores[kind].back()->port.chunk().source = port;
         cores[kind].back()->port.socket.bind(l2.from_engines);
       }
     }
@@ -67,6 +71,7 @@ struct Device::Parts : sc_core::sc_module {
   Hbm hbm;
   L2Cache l2;
   CopyEngine sdma, link_in, link_out, random;
+  std::map<int, SharedPort> shared_ports;  // by group
   BlockDispatcher::Cores cores;
   Agenda agenda{"agenda"};
   BlockDispatcher dispatcher;

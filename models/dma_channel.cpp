@@ -4,16 +4,20 @@
 
 namespace ascsim {
 
-DmaChannel::DmaChannel(const Chip& chip, BytesPerCycle width, Time latency)
+DmaChannel::DmaChannel(const Chip& chip, BytesPerCycle width, Time latency, Time* path_free_at)
     : config_(chip.dma),
       line_{chip.l2.line},
       period_(period_of(chip.cores.clock)),
       copy_interval_(period_ * chip.dma.copy_interval),
-      latency_(latency),
+      full_latency_(latency),
+      path_free_at_(path_free_at),
       cycles_per_byte_(1.0 / static_cast<double>(width)),
       window_(2 * chip.dma.window + Chunk::kCapacity) {}
 
 void DmaChannel::start(const GmTransfer& transfer, Time time) {
+  const bool rewrites = transfer.access == Access::write && transfer_.access == Access::write &&
+                        transfer.region.address == transfer_.region.address;
+  latency_ = rewrites ? std::max(full_latency_ - config_.rewrite_saving, Time{}) : full_latency_;
   transfer_ = transfer;
   transfer_.region = transfer.region.merged();
   active_ = true;
@@ -45,8 +49,7 @@ void DmaChannel::begin_burst() {
 }
 
 Time DmaChannel::interval_for(Bytes bytes, double slowdown) const {
-  const double cycles = std::max(transfer_.converts_to_nz ? config_.nd2nz_interval : config_.request_interval,
-                                 static_cast<double>(bytes) * cycles_per_byte_);
+  const double cycles = std::max(config_.request_interval, static_cast<double>(bytes) * cycles_per_byte_);
   return Time{static_cast<std::int64_t>(cycles * slowdown * static_cast<double>(period_.count()))};
 }
 
@@ -67,6 +70,8 @@ void DmaChannel::send_chunk(MemoryPort& port, Time now) {
   chunk.bypass = transfer_.bypass_l2;
   const auto capacity = static_cast<int>(std::min<std::int64_t>(Chunk::kCapacity, config_.window));
   Time leaves = std::max(next_request_, now);
+  if (path_free_at_ != nullptr) leaves = std::max(leaves, *path_free_at_);
+  Time path_free_at = leaves;
   int size = 0;
   while (active_ && size < capacity) {
     leaves = std::max(leaves, window_[oldest_ + size]);
@@ -75,11 +80,13 @@ void DmaChannel::send_chunk(MemoryPort& port, Time now) {
     const Cut& cut = whole ? line_ : piece_;
     chunk.storage[size++] = {cursor_, cut.bytes, leaves};
     leaves += cut.interval;
+    path_free_at += cut.interval;
     cursor_ += cut.bytes;
     if (cursor_ >= burst_end_) active_ = next_burst();
   }
   chunk.size = size;
   next_request_ = leaves;
+  if (path_free_at_ != nullptr) *path_free_at_ = path_free_at;
   port.send(now);
   replace_oldest(chunk.requests());
 }

@@ -11,15 +11,15 @@ struct GmTransfer {
   Region region;
   Access access{};
   bool bypass_l2 = false;
-  bool converts_to_nz = false;
 };
 
 // How one pipe of a core moves data to or from L2. It cuts bursts into requests and sends them as fast as
 // its path and its window of outstanding requests allow. A copy may start while earlier ones are in flight.
 class DmaChannel {
  public:
-  // `latency` is the round trip to L2 from this core.
-  DmaChannel(const Chip& chip, BytesPerCycle width, Time latency);
+  // `latency` is the round trip to L2 from this core. If other channels use the same path, they all keep in
+  // `path_free_at` when it comes free.
+  DmaChannel(const Chip& chip, BytesPerCycle width, Time latency, Time* path_free_at = nullptr);
 
   void start(const GmTransfer& transfer, Time time);
   void stop() { active_ = false; }
@@ -48,7 +48,8 @@ class DmaChannel {
 
   const DmaConfig& config_;
   Cut line_, piece_;
-  Time period_, copy_interval_, latency_;
+  Time period_, copy_interval_, full_latency_, latency_{};
+  Time* path_free_at_;
   double cycles_per_byte_;
 
   GmTransfer transfer_;

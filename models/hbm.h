@@ -2,27 +2,37 @@
 
 #include <tlm_utils/simple_target_socket.h>
 
+#include <vector>
+
 #include "sim/chip.h"
 #include "sim/systemc.h"
 
 namespace ascsim {
 
-// Device memory's timing: one first-come, first-served queue. A TLM-2.0 base-protocol target that
-// annotates its delay and leaves the data alone.
+// Device memory's timing: a first-come, first-served queue for each channel. A TLM-2.0 base-protocol target
+// that annotates its delay and leaves the data alone.
 class Hbm : public sc_core::sc_module {
  public:
   tlm_utils::simple_target_socket<Hbm> socket{"socket"};
 
   Hbm(const sc_core::sc_module_name& name, const HbmConfig& config);
 
+  // Averaged over the channels.
   Time busy() const { return busy_; }
 
  private:
+  struct Channel {
+    Time free_at{};
+    Time paused{};  // how much of paused_ is counted in free_at
+  };
+
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
 
   HbmConfig config_;
   double read_fs_per_byte_, write_fs_per_byte_;
-  Time free_at_{}, busy_{};
+  int unit_bits_, channel_bits_;
+  std::vector<Channel> channels_;
+  Time paused_{}, busy_{};
 };
 
 }  // namespace ascsim

@@ -7,10 +7,24 @@
 namespace ascsim {
 namespace {
 
-Cost vector_cost(const Chip& chip, const Instruction& instruction) {
-  const RepeatCosts& rates = instruction.wide_elements ? chip.vector.b32 : chip.vector.b16;
-  const Cycles cycles = banked_cycles(chip.ub, instruction, rates[instruction.vector_class]);
-  return {std::max(cycles, chip.vector.min_issue), chip.vector.startup};
+Cycles further_depth(const VectorConfig& vector, VectorClass kind) {
+  using enum VectorClass;
+  if (kind == exp || kind == sqrt || kind == div) return vector.math_depth;
+  return kind == reduce || kind == block_reduce ? vector.reduce_depth : 0;
+}
+
+// Within a function, operands are registers, and the unit hides each latency behind other registers' work.
+Cost vector_cost(const Chip& chip, const Instruction& instruction, bool in_registers) {
+  const VectorConfig& vector = chip.vector;
+  const VectorClass kind = instruction.vector_class;
+  const Cycles rate = (instruction.wide_elements ? vector.b32 : vector.b16)[kind];
+  if (in_registers) {
+    const Cycles cycles =
+        ceil_div(instruction.repeats * rate, kind == VectorClass::simple ? vector.function_issue : 1);
+    return {std::max(cycles, vector.min_issue), 0};
+  }
+  return {std::max(banked_cycles(chip.ub, instruction, rate), vector.min_issue),
+          vector.startup + further_depth(vector, kind)};
 }
 
 std::int64_t macs_per_cycle(const CubeConfig& cube, CubeRate rate) {
@@ -43,8 +57,8 @@ Cost link_cost(const Chip& chip, const Operand& on_host) {
 
 }  // namespace
 
-Cost cost_of(const Chip& chip, const Instruction& instruction) {
-  if (instruction.pipe == Pipe::vector) return vector_cost(chip, instruction);
+Cost cost_of(const Chip& chip, const Instruction& instruction, bool in_registers) {
+  if (instruction.pipe == Pipe::vector) return vector_cost(chip, instruction, in_registers);
   if (instruction.pipe == Pipe::cube) {
     return {chip.cube.issue + ceil_div(instruction.macs, macs_per_cycle(chip.cube, instruction.cube_rate)),
             chip.cube.startup};

@@ -10,6 +10,6 @@ struct Cost {
 };
 
 // For an instruction that stays inside its core; copies to or from GM are timed by DmaChannel.
-Cost cost_of(const Chip& chip, const Instruction& instruction);
+Cost cost_of(const Chip& chip, const Instruction& instruction, bool in_registers = false);
 
 }  // namespace ascsim

@@ -1,5 +1,6 @@
 #include "models/l2_cache.h"
 
+#include "models/interleave.h"
 #include "models/tlm_port.h"
 
 namespace ascsim {
@@ -7,11 +8,7 @@ namespace {
 
 // More than all engines of a real chip can have outstanding.
 constexpr std::size_t kFills = 1 << 14;
-constexpr int kBypassHoldBits = 13;
-
-int log2_of(std::int64_t power_of_two) { return std::countr_zero(static_cast<std::uint64_t>(power_of_two)); }
-
-std::uint64_t scramble(std::uint64_t value) { return value * 0x9e3779b97f4a7c15; }
+constexpr int kBypassingReadBits = 14;
 
 }  // namespace
 
@@ -25,10 +22,12 @@ L2Cache::L2Cache(const sc_core::sc_module_name& name, const L2Config& config)
       tags_(config.size / config.line, config.ways, /*hashed=*/true),
       bank_free_at_(config.banks),
       fills_(kFills * sizeof(Fill)),
-      bypass_holds_(sizeof(Fill) << kBypassHoldBits),
+      pause_fs_per_byte_(config.fill_conflict * 1e15 / config.bandwidth),
+      bypassing_reads_(sizeof(BypassingRead) << kBypassingReadBits),
       unused_data_(config.line) {
   from_engines.register_b_transport(this, &L2Cache::transport);
   payload_.set_data_ptr(unused_data_.data());
+  payload_.set_extension(&pause_);
 }
 
 Traffic L2Cache::traffic() const {
@@ -51,10 +50,7 @@ inline L2Cache::Lookup L2Cache::look_up(const Request& request) const {
   return {line, tags_.place_of(line), static_cast<std::uint8_t>(((1U << count) - 1) << first), count};
 }
 
-// Consecutive lines lie in consecutive banks, and higher address bits rotate the order.
-Time& L2Cache::bank_of(std::uint64_t line) {
-  return bank_free_at_[(line + (scramble(line >> bank_bits_) >> 48)) & (config_.banks - 1)];
-}
+Time& L2Cache::bank_of(std::uint64_t line) { return bank_free_at_[interleaved(line, bank_bits_)]; }
 
 void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   Chunk& chunk = *payload.get_extension<ChunkExtension>();
@@ -76,8 +72,8 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
     Time& bank = bank_of(lookup.line);
     bank = std::max(bank, now) + service;
     const Time time = std::max(bank, request.time + service);
-    request.time = chunk.bypass ? serve_bypassing(lookup, request, chunk.access, now, time)
-                                : serve(lookup, chunk.access, now, time);
+    request.time = chunk.bypass ? serve_bypassing(lookup, request, chunk, now, time)
+                                : serve(lookup, request.bytes, chunk.access, now, time);
     sectors_served_ += lookup.sector_count;
     bytes += request.bytes;
   }
@@ -85,21 +81,25 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
-inline Time L2Cache::serve(const Lookup& lookup, Access access, Time now, Time time) {
+inline Time L2Cache::serve(const Lookup& lookup, Bytes bytes, Access access, Time now, Time time) {
   const TagArray::Entry victim = tags_.use(lookup.place);
   TagArray::Entry& entry = lookup.place.set[0];
   Time done = time;
-  if (access != Access::write) {
+  if (access == Access::write) {
+    served_bytes_ += bytes;
+  } else {
     if (entry.fill != 0) done = std::max(done, filled_at(entry, lookup.line, now));
     const auto missing = static_cast<std::uint8_t>(lookup.sectors & ~entry.valid);
     if (missing == 0) {
       ++traffic_.l2_hits;
+      served_bytes_ += bytes;
     } else {
       ++traffic_.l2_misses;
       const auto address =
           static_cast<Address>(lookup.line << line_bits_) + std::countr_zero(missing) * config_.sector;
       done = std::max(
           done, memory_access(tlm::TLM_READ_COMMAND, address, std::popcount(missing) * config_.sector, time));
+      fills_end_ = std::max(fills_end_, done);
       last_fill_ = last_fill_ % (kFills - 1) + 1;
       entry.fill = last_fill_;
       fills_.as<Fill>()[last_fill_] = {lookup.line, done};
@@ -107,7 +107,7 @@ inline Time L2Cache::serve(const Lookup& lookup, Access access, Time now, Time t
   }
   entry.valid |= lookup.sectors;
   if (access != Access::read) entry.dirty |= lookup.sectors;
-  if (victim.dirty != 0) {
+  if (victim.dirty != 0 && !(access == Access::write && evict_unused_instead(lookup.place, victim, now))) {
     const auto address = static_cast<Address>(tags_.line_of(&entry, victim.tag) << line_bits_);
     const Time written =
         memory_access(tlm::TLM_WRITE_COMMAND, address, std::popcount(victim.dirty) * config_.sector, time);
@@ -117,25 +117,41 @@ inline Time L2Cache::serve(const Lookup& lookup, Access access, Time now, Time t
   return done;
 }
 
-Time L2Cache::serve_bypassing(const Lookup& lookup, const Request& request, Access access, Time now,
+// A store would have to wait for the write-back, so it rather takes the oldest clean line that has had no
+// hit.
+bool L2Cache::evict_unused_instead(TagArray::Place place, TagArray::Entry dirty_victim, Time now) {
+  for (TagArray::Entry* entry = place.set + config_.ways - 1; entry != place.set; --entry) {
+    if (entry->dirty != 0 || entry->fill == 0) continue;
+    const Fill& fill = fills_.as<Fill>()[entry->fill];
+    if (fill.ready > now && fill.line == tags_.line_of(entry, entry->tag)) continue;
+    tags_.erase(place, entry);
+    place.set[config_.ways - 1] = dirty_victim;
+    return true;
+  }
+  return false;
+}
+
+Time L2Cache::serve_bypassing(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now,
                               Time time) {
+  const Access access = chunk.access;
   // L2 is coherent: a line that is present is used, hint or not.
   const TagArray::Entry* entry = tags_.find(lookup.place);
   if (access == Access::update || (entry != nullptr && (entry->valid & lookup.sectors) != 0)) {
-    return serve(lookup, access, now, time);
+    return serve(lookup, request.bytes, access, now, time);
   }
   if (access == Access::write)
     return memory_access(tlm::TLM_WRITE_COMMAND, request.address, request.bytes, time);
 
-  // Reads of one line go one at a time, and a read that waits holds up its bank.
-  Fill& hold = bypass_holds_.as<Fill>()[scramble(lookup.line) >> (64 - kBypassHoldBits)];
-  if (hold.line == lookup.line && hold.ready > time) {
-    time = hold.ready;
-    Time& bank = bank_of(lookup.line);
-    bank = std::max(bank, time);
+  BypassingRead& read =
+      bypassing_reads_.as<BypassingRead>()[scramble(request.address) >> (64 - kBypassingReadBits)];
+  const std::uint64_t source = std::uint64_t{1} << (chunk.source % 64);
+  if (read.address != request.address || read.ready <= now) {
+    read = {request.address};
+  } else if ((read.sources & source) == 0) {
+    time = std::max(time, bank_of(lookup.line) += config_.bypass_hold);
   }
-  hold = {lookup.line, time + config_.bypass_hold};
-  return memory_access(tlm::TLM_READ_COMMAND, request.address, request.bytes, time);
+  read.sources |= source;
+  return read.ready = memory_access(tlm::TLM_READ_COMMAND, request.address, request.bytes, time);
 }
 
 inline Time L2Cache::filled_at(TagArray::Entry& entry, std::uint64_t line, Time now) {
@@ -153,6 +169,8 @@ Time L2Cache::memory_access(tlm::tlm_command command, Address address, Bytes byt
   payload_.set_streaming_width(bytes);
   payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   const Time now = sc_now();
+  const auto served = static_cast<double>(std::exchange(served_bytes_, 0));
+  pause_.length = Time{fills_end_ > now ? static_cast<std::int64_t>(served * pause_fs_per_byte_) : 0};
   sc_core::sc_time delay = to_sc(time - now);
   to_memory->b_transport(payload_, delay);
   return now + from_sc(delay);

@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "models/fill_pause.h"
 #include "models/memory_port.h"
 #include "models/tag_array.h"
 #include "sim/run_record.h"
@@ -25,6 +26,7 @@ class L2Cache : public sc_core::sc_module {
   std::function<void(Time)> before_chunk;
 
   L2Cache(const sc_core::sc_module_name& name, const L2Config& config);
+  ~L2Cache() override { payload_.clear_extension(&pause_); }
 
   // All but hbm_busy, which the memory behind knows.
   Traffic traffic() const;
@@ -34,6 +36,11 @@ class L2Cache : public sc_core::sc_module {
   struct Fill {
     std::uint64_t line = 0;
     Time ready{};
+  };
+  struct BypassingRead {
+    Address address = 0;
+    Time ready{};
+    std::uint64_t sources = 0;  // a bit for each, modulo 64
   };
   struct Lookup {
     std::uint64_t line;
@@ -45,8 +52,9 @@ class L2Cache : public sc_core::sc_module {
   void transport(int engine, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   Lookup look_up(const Request& request) const;
   Time& bank_of(std::uint64_t line);
-  Time serve(const Lookup& lookup, Access access, Time now, Time time);
-  Time serve_bypassing(const Lookup& lookup, const Request& request, Access access, Time now, Time time);
+  Time serve(const Lookup& lookup, Bytes bytes, Access access, Time now, Time time);
+  Time serve_bypassing(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now, Time time);
+  bool evict_unused_instead(TagArray::Place place, TagArray::Entry dirty_victim, Time now);
   Time filled_at(TagArray::Entry& entry, std::uint64_t line, Time now);
   Time memory_access(tlm::tlm_command command, Address address, Bytes bytes, Time time);
 
@@ -58,8 +66,12 @@ class L2Cache : public sc_core::sc_module {
   // Recent fills, which entries name by index: a request to a line still on its way waits for it.
   ZeroPages fills_;
   std::uint16_t last_fill_ = 0;
-  // When each recently bypassed line can be read again, by a hash of the line.
-  ZeroPages bypass_holds_;
+  Time fills_end_{};
+  // Hits and stores since the last access to memory, and how long each of their bytes keeps fills out.
+  Bytes served_bytes_ = 0;
+  double pause_fs_per_byte_;
+  FillPause pause_;
+  ZeroPages bypassing_reads_;  // the recent ones, by a hash of the address
   Traffic traffic_;
   std::int64_t sectors_served_ = 0;
   tlm::tlm_generic_payload payload_;

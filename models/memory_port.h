@@ -22,6 +22,7 @@ struct Chunk {
 
   Access access{};
   bool bypass = false;
+  int source = 0;  // tells apart the ports to L2
   int size = 0;
   std::array<Request, kCapacity> storage;
 

@@ -20,8 +20,13 @@ Pipeline::Pipeline(CoreContext& core) : core_(core) {
   const Time load = chip.dma.load_latency + core.distance;
   const Time store = chip.dma.store_latency + core.distance;
   channels_.reserve(3);
-  channels_.push_back({Pipe::mte2, {chip, cube ? chip.paths.gm_to_l1 : chip.paths.gm_to_ub, load}});
-  channels_.push_back({Pipe::mte3, {chip, cube ? chip.paths.l1_to_gm : chip.paths.ub_to_gm, store}});
+  SharedPort* shared = core.shared_port;
+  channels_.push_back({Pipe::mte2,
+                       {chip, cube ? chip.paths.gm_to_l1 : chip.paths.gm_to_ub, load,
+                        shared != nullptr ? &shared->loads : nullptr}});
+  channels_.push_back({Pipe::mte3,
+                       {chip, cube ? chip.paths.l1_to_gm : chip.paths.ub_to_gm, store,
+                        shared != nullptr ? &shared->stores : nullptr}});
   if (cube) channels_.push_back({Pipe::fix, {chip, chip.paths.l0c_to_gm, store}});
 }
 
@@ -30,6 +35,8 @@ void Pipeline::reset(Time now) {
   for (Channel& channel : channels_) channel.dma.stop();
   flags_.clear();
   runnable_ = 0;
+  function_depth_ = 0;
+  in_registers_ = false;
   data_fault.reset();
 }
 
@@ -49,9 +56,10 @@ void Pipeline::push(const Instruction& instruction, std::unique_ptr<HeldEffect> 
   }
   slot.leader = instruction.interlocked ? find_leader(instruction.pipe, slot) : -1;
   if (gm != nullptr) {
-    slot.transfer = {*gm, gm->access, instruction.bypass_l2, instruction.converts_to_nz};
+    slot.transfer = {*gm, gm->access, instruction.bypass_l2};
   } else {
-    const Cost cost = cost_of(core_.chip, instruction);
+    const Cost cost = cost_of(core_.chip, instruction, in_registers_);
+    in_registers_ |= function_depth_ > 0 && instruction.pipe == Pipe::vector;
     slot.hold = cost.hold * core_.period;
     slot.tail = cost.tail * core_.period;
   }

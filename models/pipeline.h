@@ -44,6 +44,12 @@ class Pipeline {
   void push_cross_set(Pipe pipe, CrossCoreMode mode, int id, Time now, Site site);
   void push_cross_wait(Pipe pipe, int id, Time now, Site site);
 
+  // The instructions of pipe V between these form one vector function, on a chip that has such functions.
+  void enter_function() { function_depth_ += core_.chip.vector.function_issue > 0 ? 1 : 0; }
+  void leave_function() {
+    if (function_depth_ > 0 && --function_depth_ == 0) in_registers_ = false;
+  }
+
   // Accounts for work that was timed elsewhere, on a pipe that had drained by `start`.
   void occupy(Pipe pipe, const char* name, Time start, Time end);
 
@@ -96,6 +102,8 @@ class Pipeline {
   std::vector<Channel> channels_;  // MTE2, MTE3 and, on a cube core, FIX
   PipeFlags flags_;
   unsigned runnable_ = 0;  // a bit per pipe
+  int function_depth_ = 0;
+  bool in_registers_ = false;  // the function's first instruction has loaded them
 };
 
 }  // namespace ascsim

@@ -33,6 +33,7 @@ void ScalarUnit::start(Time time) {
   failure.reset();
   threads_ = nullptr;
   counted_work_ = {};
+  code_.begin_block(task().id);
   coroutine_.start([this] { run(); });
 }
 

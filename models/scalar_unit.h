@@ -5,6 +5,7 @@
 
 #include "models/coroutine.h"
 #include "models/deadlock.h"
+#include "models/fetched_code.h"
 #include "models/pipeline.h"
 #include "models/scalar_cache.h"
 #include "sim/block_watcher.h"
@@ -84,6 +85,10 @@ class ScalarUnit {
   // which.
   int await_any_vector(std::span<const int> sub_blocks, int id, Site site);
 
+  // The vector instructions between these keep their intermediate results in registers, if the chip can.
+  void enter_vector_function() { pipeline_.enter_function(); }
+  void leave_vector_function() { pipeline_.leave_function(); }
+
   // Runs a block of threads on pipe V. The unit waits for that pipe to drain, and then only for as long as
   // the threads use GM.
   void run_threads(WarpSource& threads, Site site);
@@ -133,6 +138,7 @@ class ScalarUnit {
   void pass(Time duration, Site site) {
     last_site_ = site;
     time_ += duration;
+    if (code_.fetch(site)) time_ += chip().scalar.first_pass * core_.period;
     if (time_ > horizon_) [[unlikely]]
       checkpoint(site);
   }
@@ -165,6 +171,7 @@ class ScalarUnit {
   CoreContext& core_;
   Pipeline& pipeline_;
   ScalarCache cache_;
+  FetchedCode code_;
   Coroutine coroutine_;
   Time working_since_{}, wake_at_ = kNever;
   Wait waiting_;

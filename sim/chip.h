@@ -22,25 +22,29 @@ struct IdentityConfig {
 };
 
 struct CoresConfig {
-  std::int64_t cube{}, vector{}, vectors_per_group{};
+  std::int64_t cube{}, vector{}, vectors_per_group{}, dies{};
   Hertz clock{}, timer{};
   void describe(auto& field) {
     field("cube", cube, domain::count(0, 4096), "Cube (matrix) cores");
     field("vector", vector, domain::count(0, 4096), "Vector cores");
     field("vectors_per_group", vectors_per_group, domain::count(1, 8),
           "Vector cores grouped with each cube core for mixed kernels");
+    field("dies", dies, domain::count(1, 8), "Dies, to which a kernel's vector blocks are dealt in turn");
     field("clock", clock, domain::kClock, "Core clock");
     field("timer", timer, domain::kClock, "Rate of the counter that GetSystemCycle reads");
   }
 };
 
 struct ScalarConfig {
-  Cycles basic_block{}, call{}, sync_call{}, local_access{};
+  Cycles basic_block{}, call{}, sync_call{}, local_access{}, first_pass{}, matmul_step{};
   void describe(auto& field) {
     field("basic_block", basic_block, domain::kSomeCycles, "Cost of one basic block of a kernel's own code");
     field("call", call, domain::kSomeCycles, "Cost of setting up and issuing one instruction");
     field("sync_call", sync_call, domain::kSomeCycles, "Cost of issuing a flag or a barrier");
     field("local_access", local_access, domain::kSomeCycles, "Cost of a scalar load or store in UB");
+    field("first_pass", first_pass, domain::kCycles,
+          "Instruction fetch for a basic block or call that the core has not yet run in this kernel");
+    field("matmul_step", matmul_step, domain::kCycles, "The Matmul object's own work for each step along K");
   }
 };
 
@@ -150,12 +154,17 @@ struct RepeatCosts {
 };
 
 struct VectorConfig {
-  Cycles startup{}, min_issue{};
+  Cycles startup{}, math_depth{}, reduce_depth{}, min_issue{};
+  std::int64_t function_issue{};
   RepeatCosts b16, b32;
   void describe(auto& field) {
     field("startup", startup, domain::kCycles,
           "Pipeline depth of V; independent instructions overlap it, dependent ones do not");
+    field("math_depth", math_depth, domain::kCycles, "Further depth of exp, ln, square root and divide");
+    field("reduce_depth", reduce_depth, domain::kCycles, "Further depth of a reduction");
     field("min_issue", min_issue, domain::kSomeCycles, "Least time one instruction holds V");
+    field("function_issue", function_issue, domain::count(0, 16),
+          "Simple repeats at once within a vector function, which works in registers; 0 if there are none");
     field.section("b16", b16, "Cycles for 8- and 16-bit elements");
     field.section("b32", b32, "Cycles for 32- and 64-bit elements");
   }
@@ -247,20 +256,23 @@ struct DmaConfig {
   std::int64_t window{};
   Bytes min_request{};
   Cycles copy_interval{};
-  double request_interval{}, nd2nz_interval{}, misaligned_store{};
-  Time load_latency{}, store_latency{}, distance{};
+  double request_interval{}, misaligned_store{};
+  Time load_latency{}, store_latency{}, rewrite_saving{}, distance{};
+  bool group_port{};
   void describe(auto& field) {
     field("window", window, domain::count(1, 4096), "Outstanding requests per pipe");
     field("min_request", min_request, domain::size_power_of_two(32, 4096),
           "Smallest request; the largest is one L2 line");
     field("copy_interval", copy_interval, domain::kCycles, "Least time between the starts of two copies");
     field("request_interval", request_interval, domain::kMeanCycles, "Least time between two requests");
-    field("nd2nz_interval", nd2nz_interval, domain::kMeanCycles, "The same while converting ND to NZ");
     field("misaligned_store", misaligned_store, domain::kFactor,
           "Slowdown of stores whose bursts start off a request boundary");
     field("load_latency", load_latency, domain::kDelay, "Round trip of a load that hits L2, from core 0");
     field("store_latency", store_latency, domain::kDelay, "Round trip of a store, from core 0");
+    field("rewrite_saving", rewrite_saving, domain::kDelay,
+          "What a store saves if the pipe's previous one went to the same address");
     field("distance", distance, domain::kDelay, "Extra round trip from the farthest core");
+    field("group_port", group_port, domain::kFlag, "The vector cores of a group share their paths to L2");
   }
 };
 
@@ -268,6 +280,7 @@ struct L2Config {
   Bytes size{}, line{}, sector{};
   std::int64_t ways{}, banks{};
   BytesPerSecond bandwidth{};
+  double fill_conflict{};
   Time bypass_hold{};
   void describe(auto& field) {
     field("size", size, domain::size(64 * kKiB, 16 * kGiB), "Capacity");
@@ -277,21 +290,27 @@ struct L2Config {
     field("ways", ways, domain::count(1, 64), "Associativity, with LRU replacement");
     field("banks", banks, domain::count_power_of_two(1, 1024), "Banks, which share the bandwidth equally");
     field("bandwidth", bandwidth, domain::kBandwidth, "Sustained rate; a request takes whole sectors of it");
-    field("bypass_hold", bypass_hold, domain::kDelay, "Least time between two bypassing reads of one line");
+    field("fill_conflict", fill_conflict, domain::kShare,
+          "Share of the time spent on hits and stores in which L2 takes no fill from HBM");
+    field("bypass_hold", bypass_hold, domain::kDelay,
+          "Time a bypassing read holds its bank if another core is reading the same bytes");
   }
 };
 
 struct HbmConfig {
-  Bytes size{}, min_burst{};
+  Bytes size{}, min_burst{}, interleave{};
+  std::int64_t channels{};
   BytesPerSecond bandwidth{};
   Time latency{};
   double write_cost{};
   void describe(auto& field) {
     field("size", size, domain::size(kMiB, 1024 * kGiB), "Capacity");
-    field("bandwidth", bandwidth, domain::kBandwidth, "Sustained read rate");
+    field("bandwidth", bandwidth, domain::kBandwidth, "Read rate while every channel is busy");
+    field("channels", channels, domain::count_power_of_two(1, 1024),
+          "Channels, which share the bandwidth equally");
+    field("interleave", interleave, domain::size_power_of_two(64, kGiB), "Consecutive bytes in one channel");
     field("latency", latency, domain::kDelay, "What an L2 miss adds to a load");
-    field("write_cost", write_cost, domain::kFactor,
-          "Time of a write relative to a read, turnaround included");
+    field("write_cost", write_cost, domain::kFactor, "Time of a write relative to a read");
     field("min_burst", min_burst, domain::size(1, 4096), "A shorter access costs as much as this");
   }
 };

@@ -61,7 +61,6 @@ struct Instruction {
   std::int64_t macs = 0;
   // Copies to or from GM.
   bool bypass_l2 = false;
-  bool converts_to_nz = false;
   // Mmad and Fixpipe hand L0C to each other piece by piece (unitFlag) instead of through a flag.
   bool interlocked = false;
 

@@ -22,6 +22,7 @@ constexpr Domain count_power_of_two(double min, double max) { return {Unit::coun
 constexpr Domain size(double min, double max) { return {Unit::bytes, min, max}; }
 constexpr Domain size_power_of_two(double min, double max) { return {Unit::bytes, min, max, true}; }
 inline constexpr Domain kFactor{Unit::factor, 1, 100};
+inline constexpr Domain kShare{Unit::factor, 0, 1};
 inline constexpr Domain kCycles{Unit::cycles, 0, 1e5};
 inline constexpr Domain kSomeCycles{Unit::cycles, 1, 1e5};
 // For members of type double: an average that need not be a whole number of cycles.

@@ -1,6 +1,7 @@
 // Fits a high-level function into its temporary buffer, and runs it.
 #include "runtime/advanced/plan.h"
 
+#include "ascsim/vector_function.h"
 #include "runtime/ascendc/call.h"
 
 namespace ascsim::advanced {
@@ -116,6 +117,7 @@ void run_routine(const Request& request) {
   call.unit.spend(call.chip().scalar.call, call.site);
   call.state.reset_mask();
   for (std::int64_t first = 0; first < plan.units; first += fit.size) {
+    const VectorFunction function;
     advanced::Sequence sequence(fit.temporary, !call.unit.work().auto_sync);
     plan.piece(sequence, first, std::min(fit.size, plan.units - first));
   }

@@ -119,7 +119,6 @@ void copy(const Tensor& destination, const Tensor& source, const AscendC::Nd2NzP
                                     {ceil_div(row, kBlockBytes), params.dstNzC0Stride * kBlockBytes},
                                     {params.ndNum, params.dstNzMatrixStride * element}}});
   Move move = make_move(call, "DataCopyNd2Nz", destination, to, source, from);
-  move.instruction.converts_to_nz = true;
   call.unit.issue(move.instruction, [](const OperandData& data) { convert_to_nz(data); });
 }
 

@@ -68,7 +68,6 @@ void abi::copy_columns_to_nz(const Tensor& destination, const Tensor& source,
                                     {ceil_div(params.dValue, per_block), params.dstNzC0Stride * kBlockBytes},
                                     {params.dnNum, params.dstNzMatrixStride * size}}});
   ascendc::Move move = make_move(call, "DataCopyDn2Nz", destination, to, source, from);
-  move.instruction.converts_to_nz = true;
   call.unit.issue(move.instruction, [size, per_block](const OperandData& data) {
     const auto& [rows, groups, matrices] = data.operand(0).steps;
     const auto& stored = data.operand(1).steps;

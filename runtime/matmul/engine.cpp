@@ -176,6 +176,7 @@ void Engine::compute(const Work& work, int index, bool accumulate, const abi::Te
     const Span depth = Span::part(step, tiling.baseK, tiling.singleCoreK);
     const bool fresh = step == 0 && !accumulate;
     const bool with_bias = fresh && problem.has_bias;
+    call.unit.spend(call.chip().scalar.matmul_step, call.site);
     feed_step(work, index, depth, with_bias);
     load_step(work, tile, depth, with_bias);
 

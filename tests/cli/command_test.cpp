@@ -63,6 +63,9 @@ TEST_F(Commands, EveryBundledScenarioRunsAndSkippingValuesChangesNoCycle) {
   std::istringstream names(shell("ascsim run | sed '1d; /^$/,$d; s/ .*//'").output);
   int count = 0;
   for (std::string name; names >> name; ++count) {
+    // A model's real sizes take minutes with values.
+    if (name.starts_with("transformer") || name == "prefill-decode")
+      name += " --set hidden=512 --set heads=4 --set kv_heads=4 --set ffn=1024";
     const auto with_values = result("run " + name).at("tasks");
     const auto without = result("run " + name + " --timing-only --no-check").at("tasks");
     ASSERT_EQ(with_values.size(), without.size()) << name;

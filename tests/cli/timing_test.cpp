@@ -66,8 +66,6 @@ TEST_F(Tiling, ConcatBoostFillsTheChip) {
   EXPECT_EQ(task(kLimitedConcat + kNoBoost)["vector_cores"], 9);
 }
 
-// This and the next are not met yet. The boosted tiles are no multiple of an L2 line long, and DmaChannel
-// then cuts a whole burst into its smallest requests, which makes the boost a loss.
 TEST_F(Tiling, ConcatBoostGainsOrSaysThatMemoryIsTheLimit) {
   for (const std::string& concat : {kWideConcat, kWideConcat + " --set hbm.bandwidth=1.5TB/s"}) {
     if (time_of(concat + kNoBoost) / time_of(concat) >= 1.1) continue;
@@ -117,18 +115,31 @@ TEST_F(Tour, ShowsThreeComparisonsAndIsTheDefault) {
 
 using PublishedTimes = Program;
 
-// Task times of the data_copy sample in Huawei's asc-devkit, on a 24-core Atlas A2.
-TEST_F(PublishedTimes, TiledReadOnThe910b) {
-  for (const auto& [arguments, measured] : std::map<std::string, double>{{"12288 1 64", 564.8},
-                                                                         {"12288 64 64", 233.5},
-                                                                         {"12288 64 1024", 215.8},
-                                                                         {"12287 64 1024", 275.3}}) {
-    const Outcome run = ascsim(
-        "exec " ASCSIM_SOURCE_DIR "/benchmarks/tiled_read.asc --timing-only --out out -- " + arguments);
-    ASSERT_EQ(run.status, 0) << run.errors;
-    EXPECT_NEAR(nlohmann::json::parse(read("out/result.json")).at("total_us"), measured, 0.25 * measured)
-        << arguments;
-  }
+// The errors that the manual reports. A change of the model that moves one must explain itself there.
+TEST_F(PublishedTimes, KeepTheirErrors) {
+  const std::map<std::string, double> pinned{{"add-one-core", 2.2},
+                                             {"add", -1.1},
+                                             {"add-bypassing", 3.1},
+                                             {"read", 0.4},
+                                             {"read-unaligned", 4.0},
+                                             {"read-again", 2.9},
+                                             {"add-950", 7.1},
+                                             {"read-950", -0.1},
+                                             {"read-again-950", -1.2},
+                                             {"tileops-matmul", 2.1},
+                                             {"tileops-add", 10.3},
+                                             {"tileops-rms_norm", -2.3},
+                                             {"aiconfigurator-matmul", 2.3},
+                                             {"cann_bench-matmul", 0.2},
+                                             {"cann_bench-gelu", -7.1},
+                                             {"cann_bench-rms_norm", 2.3},
+                                             {"cann_bench-softmax", -2.4}};
+  const Outcome run = ascsim("validate --json");
+  ASSERT_EQ(run.status, 0) << run.errors;
+  const nlohmann::json rows = nlohmann::json::parse(run.output).at("rows");
+  EXPECT_EQ(rows.size(), pinned.size());
+  for (const nlohmann::json& row : rows)
+    EXPECT_NEAR(100 * row.at("error").get<double>(), pinned.at(row.at("id")), 1.5) << row.at("id");
 }
 
 }  // namespace

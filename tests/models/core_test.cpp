@@ -35,6 +35,34 @@ TEST_F(VectorCore, DependentInstructionsGetTheCompilersBarrier) {
   EXPECT_EQ(time_of(KernelWork{.auto_sync = false, .body = body}), 1 + 8 + 8 + 20);
 }
 
+TEST_F(VectorCore, FunctionPaysForLoadsAndDepthOnlyOnce) {
+  const auto body = [](ScalarUnit& unit) {
+    unit.enter_vector_function();
+    for (int i = 0; i < 3; ++i) issue(unit, relu(0, 0, 64));
+    unit.leave_vector_function();
+    issue(unit, relu(0, 0, 64));
+  };
+  chip.vector.function_issue = 2;
+  EXPECT_EQ(time_on_vector(body), 1 + (64 + 20) + 32 + 32 + (64 + 20));
+}
+
+TEST_F(VectorCore, DivisionHasADeeperPipeline) {
+  chip.vector.math_depth = 9;
+  Instruction division = relu(0, 0, 8);
+  division.vector_class = VectorClass::div;
+  EXPECT_EQ(time_on_vector([&](ScalarUnit& unit) { issue(unit, division); }), 1 + 8 * 4 + 20 + 9);
+}
+
+TEST_F(VectorCore, CodeIsFetchedOnceForEachKernel) {
+  chip.scalar.first_pass = 7;
+  static const std::array<char, 64> code{};
+  const auto body = [](ScalarUnit& unit) {
+    for (int i = 0; i < 10; ++i) unit.count_basic_block(&code[i % 2 * 32]);
+  };
+  // Each core runs two blocks.
+  for (int launch = 0; launch < 2; ++launch) EXPECT_EQ(time_on_vector(body, 8), 2 * 10 + 2 * 7);
+}
+
 TEST_F(VectorCore, ExplicitBarrierDrainsThePipe) {
   const auto body = [](ScalarUnit& unit) {
     issue(unit, relu(0, 0, 8));

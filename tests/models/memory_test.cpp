@@ -92,6 +92,89 @@ TEST_F(Memory, BypassingLoadLeavesNoLineBehind) {
   EXPECT_EQ(time_to(bypassing), 303);
 }
 
+TEST_F(Memory, CoresThatBypassToOneAddressHoldItsBank) {
+  const Address x = allocate(2048);
+  const auto bypass_from = [&](Bytes apart) {
+    return time_on_vector(
+        [&](ScalarUnit& unit) {
+          Instruction bypassing = load(x + unit.place().block * apart, 512);
+          bypassing.bypass_l2 = true;
+          issue(unit, bypassing);
+        },
+        4);
+  };
+  EXPECT_EQ(bypass_from(512), 1 + 4 * 2 + 300);
+  // Each turn in the bank takes 1 ns, and 10 more for all but the first.
+  EXPECT_EQ(bypass_from(0), 1 + 4 + 3 * 10 + 2 + 300);
+}
+
+TEST_F(Memory, StoreReplacesALineThatWasReadOnceBeforeADirtyOne) {
+  const Address x = allocate(64 * kKiB);
+  device().make_l2_dirty();
+  // One way of every set, each time.
+  time_to(load(x, 16 * kKiB));
+  time_to(store(x + 16 * kKiB, 16 * kKiB));
+  EXPECT_EQ(traffic().hbm_written, 0);
+  for (int reads = 0; reads < 2; ++reads) time_to(load(x + 32 * kKiB, 16 * kKiB));
+  time_to(store(x + 48 * kKiB, 16 * kKiB));
+  EXPECT_EQ(traffic().hbm_written, 16 * kKiB);
+}
+
+TEST_F(Memory, StoresHoldBackFillsButNotBypassingLoads) {
+  chip.l2.fill_conflict = 0.5;
+  const Address x = allocate(8 * kMiB);
+  const auto time_with = [&](Address from, bool bypass) {
+    return time_on_vector(
+        [&](ScalarUnit& unit) {
+          for (Bytes done = 0; done < kMiB; done += 4096) {
+            Instruction loading = load(from + unit.place().block * kMiB + done, 4096);
+            loading.bypass_l2 = bypass;
+            issue(unit, loading);
+            pass_flag(unit, Pipe::mte2, Pipe::mte3);
+            issue(unit, store(x, 2048));
+          }
+        },
+        4);
+  };
+  EXPECT_NEAR(time_with(x + 4 * kMiB, true), 8192 * 2, 600);
+  // Half of the 1 ns that each of 4096 stored lines takes.
+  EXPECT_NEAR(time_with(x + 4 * kMiB, false), 8192 * 2 + 4096 * 0.5, 600);
+}
+
+TEST_F(Memory, OneChannelGivesOnlyItsShareOfTheBandwidth) {
+  chip.hbm.channels = 4;
+  chip.hbm.interleave = kGiB;
+  EXPECT_NEAR(time_to(load(allocate(32 * kKiB), 32 * kKiB)), 64 * 8 + 300, 1);
+}
+
+TEST_F(Memory, StoreToTheSameAddressIsAnsweredSooner) {
+  chip.dma.rewrite_saving = ns(50);
+  const Address x = allocate(1024);
+  const auto time_with = [&](Address second) {
+    return time_on_vector([&](ScalarUnit& unit) {
+      for (const Address to : {x + 512, second}) {
+        issue(unit, store(to, 512));
+        unit.await(Pipe::mte3, nullptr);
+      }
+    });
+  };
+  const double elsewhere = time_with(x);
+  EXPECT_EQ(elsewhere - time_with(x + 512), 50);
+}
+
+TEST_F(Memory, CoresOfAGroupShareAPortAndBlocksGoToTheDiesInTurn) {
+  chip.dma.group_port = true;
+  chip.cores.dies = 2;
+  chip.l2.bandwidth *= 8;
+  const Address x = allocate(32 * kKiB);
+  time_to(load(x, 32 * kKiB));
+  const auto body = [&](ScalarUnit& unit) {
+    for (int i = 0; i < 100; ++i) issue(unit, load(x, 32 * kKiB));
+  };
+  EXPECT_NEAR(time_on_vector(body, 2), 6400 * 4 + 100, 5);
+  EXPECT_NEAR(time_on_vector(body, 4), 2 * 6400 * 4 + 100, 5);
+}
+
 TEST_F(Memory, CoresShareHbmEqually) {
   const Address x = allocate(4 * kMiB);
   const auto body = [&](ScalarUnit& unit) {

@@ -18,12 +18,13 @@ inline double in_ns(Time time) { return static_cast<double>(time.count()) / 1e6;
 // A chip of round numbers, so that timings can be worked out by hand: a cycle is 1 ns, and launching is free.
 inline Chip round_chip() {
   Chip chip = load_chip("910b");
-  chip.cores = {.cube = 2, .vector = 4, .vectors_per_group = 2, .clock = 1e9, .timer = 1e9};
+  chip.cores = {.cube = 2, .vector = 4, .vectors_per_group = 2, .dies = 1, .clock = 1e9, .timer = 1e9};
   chip.scalar = {.basic_block = 1, .call = 1, .sync_call = 1, .local_access = 10};
   chip.scalar_cache = {
       .vector_size = 1024, .cube_size = 1024, .line = 64, .ways = 2, .hit = 2, .miss = ns(80)};
   chip.sync = {.flag = 10, .group = ns(200), .chip = ns(500)};
   chip.vector.startup = 20;
+  chip.vector.math_depth = chip.vector.reduce_depth = 0;
   chip.vector.min_issue = 3;
   chip.cube.issue = 10;
   chip.cube.startup = 15;
@@ -34,7 +35,6 @@ inline Chip round_chip() {
               .min_request = 128,
               .copy_interval = 20,
               .request_interval = 4,
-              .nd2nz_interval = 5,
               .misaligned_store = 2,
               .load_latency = ns(100),
               .store_latency = ns(120),
@@ -47,7 +47,13 @@ inline Chip round_chip() {
              .banks = 1,
              .bandwidth = 512e9,
              .bypass_hold = ns(10)};
-  chip.hbm = {.size = kGiB, .min_burst = 64, .bandwidth = 256e9, .latency = ns(200), .write_cost = 2};
+  chip.hbm = {.size = kGiB,
+              .min_burst = 64,
+              .interleave = 512,
+              .channels = 1,
+              .bandwidth = 256e9,
+              .latency = ns(200),
+              .write_cost = 2};
   chip.launch = {};
   chip.sdma = {.bandwidth = 64e9, .startup = ns(300), .window = 1024};
   return chip;

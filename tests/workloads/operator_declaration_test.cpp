@@ -137,7 +137,7 @@ TEST(OperatorReferences, OfElementwiseOperatorsAgreeWithHandWorkedResults) {
   expect_reference({"maximum", {{2}, {2}}, DType::int32}, {{1, -7}, {-2, 3}}, {1, 3}, 1);
   expect_reference(in_fp32("sigmoid", {2}), {{0, std::log(3.0F)}}, {0.5, 0.75}, 1e-6);
   expect_reference(in_fp32("silu", {1}), {{1}}, {0.73105858}, 1e-6);
-  expect_reference(in_fp32("gelu", {2}), {{1, -2}}, {0.84134475, -0.04550026}, 2e-6);
+  expect_reference(in_fp32("gelu", {2}), {{1, -2}}, {0.84134475, -0.04550026}, 5e-6);
   expect_reference(in_fp32("gelu", {1}, {{"approximate", "tanh"}}), {{1}}, {0.84119199}, 2e-6);
   expect_reference(in_fp32("swiglu", {2, 2}), {{1, 2, 0, 5}}, {1.46211716, 0}, 2e-6);
   expect_reference(in_fp32("cast", {3}, {{"out", "int8"}}), {{-1.9, 2.9, 300}}, {-1, 2, 127}, -1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ascsim/dtype.h"
+#include "ascsim/vector_function.h"
 #include "kernel_operator.h"
 #include "workloads/kernels/loops.h"
 

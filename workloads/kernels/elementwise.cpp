@@ -37,6 +37,7 @@ class Pipeline {
     operands_.columns = tile.columns;
     operands_.count =
         static_cast<int32_t>((tile.rows * arguments_.runs - 1) * arguments_.pitch + tile.columns);
+    const VectorFunction function;
     Buffer sources;
     if (arguments_.inputs > 0) sources = take_inputs(tile);
     Buffer result = computed_.AllocTensor<uint8_t>();

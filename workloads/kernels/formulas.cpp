@@ -46,10 +46,19 @@ __aicore__ void gate(const Floats& z, const Floats& x, const Floats& t, int32_t 
   Div(z, x, t, count);
 }
 
-// Both forms are x / (1 + e^(x p(x^2))). For the exact one, p is a minimax fit on |x| <= 6 that gives the
-// normal distribution function to within 1e-7. Highest power first.
-constexpr float kGeluExact[] = {-2.80993368e-9F, 2.37903009e-7F, -7.5714317e-6F, 1.08487318e-4F,
-                                7.0815406e-5F,   -0.0726720413F, -1.59576824F};
+// As e^x / (1 + e^x), which needs no tile of ones. The result is 1 long before e^x overflows.
+__aicore__ void sigmoid(const Floats& z, const Floats& x, const Floats& t, int32_t count) {
+  Mins(x, x, 64.0F, count);
+  Exp(x, x, count);
+  Adds(t, x, 1.0F, count);
+  Div(z, x, t, count);
+}
+
+// Both forms are x / (1 + e^(x p(x^2))). For the exact one, p is a minimax fit that gives the
+// normal distribution function to within 1.5e-6 for all x. Highest power first.
+constexpr float kGeluExact[] = {-2.83705374e-6F, 7.31999502e-5F, 1.7643934e-4F, -0.0727856186F, -1.59573911F};
+// To within 2e-5 for x^2 up to 36, which is far below the rounding of a 16-bit result.
+constexpr float kGeluShort[] = {6.31898997e-4F, -0.073597465F, -1.59543517F};
 constexpr float kGeluTanh[] = {-0.0713548163F, -1.59576912F};
 
 template <int kTerms>
@@ -58,7 +67,7 @@ __aicore__ void gelu(const TileOperands& tile, const float (&terms)[kTerms]) {
                t = as<float>(tile.scratch[1]);
   const int32_t count = tile.count;
   Mul(square, x, x, count);
-  if constexpr (kTerms > 2) Mins(square, square, 36.0F, count);
+  if (terms[0] > 0) Mins(square, square, 36.0F, count);
   Muls(t, square, terms[0], count);
   for (int i = 1; i < kTerms; ++i) {
     Adds(t, t, terms[i], count);
@@ -80,7 +89,7 @@ __aicore__ void rope(const TileOperands& tile, int64_t pitch) {
   halves(Op::add, z[pitch], cos[pitch], sin[pitch]);
 }
 
-__aicore__ void function(Formula formula, const TileOperands& tile) {
+__aicore__ void function(Formula formula, DType result_type, const TileOperands& tile) {
   const Floats z = as<float>(tile.result), x = as<float>(tile.inputs[0]), y = as<float>(tile.inputs[1]);
   const Floats t = as<float>(tile.scratch[0]);
   const int32_t count = tile.count;
@@ -88,12 +97,12 @@ __aicore__ void function(Formula formula, const TileOperands& tile) {
     case Formula::div: return Div(z, x, y, count);
     case Formula::exp: return Exp(z, x, count);
     case Formula::sqrt: return Sqrt(z, x, count);
-    case Formula::gelu: return gelu(tile, kGeluExact);
+    case Formula::gelu: return result_type == DType::fp32 ? gelu(tile, kGeluExact) : gelu(tile, kGeluShort);
     case Formula::gelu_tanh: return gelu(tile, kGeluTanh);
+    case Formula::sigmoid: return sigmoid(z, x, t, count);
     default: break;
   }
   Muls(t, x, -1.0F, count);
-  if (formula == Formula::sigmoid) Duplicate(x, 1.0F, count);
   gate(z, x, t, count);
   if (formula == Formula::swiglu) Mul(z, z, y, count);
 }
@@ -215,7 +224,7 @@ __aicore__ void apply_formula(const ElementwiseArguments& arguments, const TileO
     case Formula::copy: return DataCopy(tile.result, tile.inputs[0], bytes);
     case Formula::zeros: return Duplicate(as<uint16_t>(tile.result), 0, bytes / 2);
     case Formula::transpose: break;
-    default: return function(formula, tile);
+    default: return function(formula, arguments.output_type, tile);
   }
   const LocalTensor<uint32_t> offsets = as<uint32_t>(tile.scratch[0]);
   if (size_of(type) == 4)

@@ -96,6 +96,7 @@ class Softmax : LaneKernel {
     for (int64_t start = 0; start < arguments_.length; start += tiling_.span) {
       const Rectangle tile = tile_of(lanes, least(tiling_.span, arguments_.length - start), pitch);
       const int64_t at = offset + start * arguments_.inner;
+      const VectorFunction function;
       body(at, tile, stream_.acquire(arguments_.input, at, tile, work_));
       stream_.release();
     }
@@ -200,6 +201,7 @@ class Norm : LaneKernel {
     const int64_t length = arguments_.length;
     for (int64_t start = 0; start < length; start += tiling_.span) {
       const Rectangle tile = tile_of(rows, least(tiling_.span, length - start), length);
+      const VectorFunction function;
       body(start, tile, stream_.acquire(arguments_.input, row * length + start, tile, work_));
     }
   }
@@ -284,6 +286,7 @@ class Sum : LaneKernel {
       const Rectangle tile = tile_of(lanes, least(tiling_.span, stage_.span.extent - start), pitch);
       const int64_t at =
           offset + offsets_at(stage_.summed, step / spans).of[1] + start * stage_.span.strides[1];
+      const VectorFunction function;
       accumulate(totals, step == steps.begin, stream_.acquire(stage_.input, at, tile, work_), tile);
       stream_.release();
     }

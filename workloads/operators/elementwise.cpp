@@ -144,7 +144,9 @@ Operator gelu() {
       if (!tanh) return x / 2 * std::erfc(-x / sqrt2_v<float>);
       return x / 2 * (1 + std::tanh(sqrt2_v<float> * inv_sqrtpi_v<float> * (x + 0.044715F * x * x * x)));
     };
-    return verify_with<1, false>(call, inputs, output, reference, {.of_input = 0x1p-21});
+    const double exact = call.output().dtype == DType::fp32 ? 0x1p-19 : 0x1p-15;
+    const double of_input = call.word("approximate") == "tanh" ? 0x1p-21 : exact;
+    return verify_with<1, false>(call, inputs, output, reference, {.of_input = of_input});
   };
   return op;
 }

@@ -90,7 +90,7 @@ class Ranking {
     const Bytes request = std::max(alignment, chip_.dma.min_request);
     const double clock = chip_.cores.clock;
     const double interval =
-        std::max({chip_.dma.nd2nz_interval, static_cast<double>(request) / chip_.paths.gm_to_l1,
+        std::max({chip_.dma.request_interval, static_cast<double>(request) / chip_.paths.gm_to_l1,
                   to_seconds(chip_.dma.load_latency) * clock / chip_.dma.window,
                   round_up(request, chip_.l2.sector) * sharers * clock / chip_.l2.bandwidth});
     // A run that starts off a request's boundary reaches into one more, on average.

@@ -44,13 +44,14 @@ ASCSIM_ON_VECTOR void fused_cast(FusedCast op, const Tensor& destination, const 
                                  const Tensor& right, const Lanes& lanes);
 ASCSIM_ON_VECTOR void dequantise(const Tensor& destination, const Tensor& source, bool by_table,
                                  bool upper_half, const Lanes& lanes);
-void cast_scalar(DType to, void* destination, DType from, const void* source, AscendC::RoundMode mode);
+ASCSIM_NOTHROW void cast_scalar(DType to, void* destination, DType from, const void* source,
+                                AscendC::RoundMode mode);
 
-void set_dequantise_scale(float scale);
-void set_quantise_factors(float scale, int offset, bool is_signed);
-void set_quantise_table(const Tensor& table, const AscendC::VdeqInfo& factors);
-void set_saturation(AscendC::SaturationMode mode, bool saturates);
-bool saturation(AscendC::SaturationMode mode);
+ASCSIM_NOTHROW void set_dequantise_scale(float scale);
+ASCSIM_NOTHROW void set_quantise_factors(float scale, int offset, bool is_signed);
+ASCSIM_NOTHROW void set_quantise_table(const Tensor& table, const AscendC::VdeqInfo& factors);
+ASCSIM_NOTHROW void set_saturation(AscendC::SaturationMode mode, bool saturates);
+ASCSIM_NOTHROW bool saturation(AscendC::SaturationMode mode);
 
 }  // namespace ascsim::abi
 

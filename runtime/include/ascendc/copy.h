@@ -82,14 +82,15 @@ struct Padding {
 
 enum class Atomic : uint8_t { none, add, max, min };
 
-void copy(const Tensor& destination, const Tensor& source, int64_t bits);
-void copy(const Tensor& destination, const Tensor& source, const AscendC::DataCopyParams& params);
-void copy(const Tensor& destination, const Tensor& source, const AscendC::Nd2NzParams& params);
-void copy_padded(const Tensor& destination, const Tensor& source, const AscendC::DataCopyExtParams& params,
-                 const Padding& padding);
-void set_pad_value(uint64_t value);
-void set_atomic(Atomic mode);
-void set_atomic_type(DType type);
+ASCSIM_NOTHROW void copy(const Tensor& destination, const Tensor& source, int64_t bits);
+ASCSIM_NOTHROW void copy(const Tensor& destination, const Tensor& source,
+                         const AscendC::DataCopyParams& params);
+ASCSIM_NOTHROW void copy(const Tensor& destination, const Tensor& source, const AscendC::Nd2NzParams& params);
+ASCSIM_NOTHROW void copy_padded(const Tensor& destination, const Tensor& source,
+                                const AscendC::DataCopyExtParams& params, const Padding& padding);
+ASCSIM_NOTHROW void set_pad_value(uint64_t value);
+ASCSIM_NOTHROW void set_atomic(Atomic mode);
+ASCSIM_NOTHROW void set_atomic_type(DType type);
 
 ASCSIM_INLINE AscendC::DataCopyExtParams in_bytes(const AscendC::DataCopyParams& params) {
   return {params.blockCount, params.blockLen, params.srcStride, params.dstStride, 0};

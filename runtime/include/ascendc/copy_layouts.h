@@ -43,8 +43,9 @@ struct Slices {
   AscendC::ShapeInfo shape;
 };
 
-void copy_slices(const Slices& destination, const Slices& source, int rank);
-void copy(const Tensor& destination, const Tensor& source, const AscendC::Nz2NdParamsFull& params);
+ASCSIM_NOTHROW void copy_slices(const Slices& destination, const Slices& source, int rank);
+ASCSIM_NOTHROW void copy(const Tensor& destination, const Tensor& source,
+                         const AscendC::Nz2NdParamsFull& params);
 ASCSIM_ON_VECTOR void fill_global(const Tensor& destination, int64_t count, uint64_t value);
 
 }  // namespace ascsim::abi

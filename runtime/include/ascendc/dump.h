@@ -7,10 +7,11 @@
 
 namespace ascsim::abi {
 
-void dump_tensor(const Tensor& tensor, uint32_t label, uint32_t count, const uint32_t* shape, int rank);
+ASCSIM_NOTHROW void dump_tensor(const Tensor& tensor, uint32_t label, uint32_t count, const uint32_t* shape,
+                                int rank);
 // Finds the memory from the pointer.
-void dump_memory(const void* pointer, DType type, uint32_t label, uint32_t count);
-void print_time_stamp(uint32_t label);
+ASCSIM_NOTHROW void dump_memory(const void* pointer, DType type, uint32_t label, uint32_t count);
+ASCSIM_NOTHROW void print_time_stamp(uint32_t label);
 
 }  // namespace ascsim::abi
 

@@ -181,9 +181,9 @@ ASCSIM_ON_CUBE void fixpipe(const Tensor& destination, const Tensor& source, con
                             const Writeback& writeback);
 ASCSIM_ON_CUBE void fixpipe(const Tensor& destination, const Tensor& source,
                             const AscendC::DataCopyCO12DstParams& params);
-void set_fixpipe_factor(uint64_t factor);
-void set_fixpipe_factors(const Tensor& factors);
-void set_fixpipe_matrices(const AscendC::Nz2NdParams& matrices);
+ASCSIM_NOTHROW void set_fixpipe_factor(uint64_t factor);
+ASCSIM_NOTHROW void set_fixpipe_factors(const Tensor& factors);
+ASCSIM_NOTHROW void set_fixpipe_matrices(const AscendC::Nz2NdParams& matrices);
 
 }  // namespace ascsim::abi
 

@@ -92,9 +92,9 @@ ASCSIM_INLINE Lanes lanes(const Mask& mask, int32_t repeats, const AscendC::Bina
            {p.src1BlkStride, p.src1RepStride}}};
 }
 
-void set_mask_mode(AscendC::MaskMode mode);
-void set_mask(uint64_t high, uint64_t low);
-void set_mask_length(int64_t length, AscendC::MaskMode mode);
+ASCSIM_NOTHROW void set_mask_mode(AscendC::MaskMode mode);
+ASCSIM_NOTHROW void set_mask(uint64_t high, uint64_t low);
+ASCSIM_NOTHROW void set_mask_length(int64_t length, AscendC::MaskMode mode);
 
 }  // namespace ascsim::abi
 

@@ -83,9 +83,9 @@ ASCSIM_ON_CUBE void load_image(const Tensor& destination, const Tensor& source, 
                                uint64_t padding, AscendC::IsResetLoad3dConfig sets);
 ASCSIM_ON_CUBE void load_image(const Tensor& destination, const Tensor& source,
                                const AscendC::LoadData3DParamsV2Pro& params);
-void set_feature_map(const FeatureMap& map, AscendC::FmatrixMode which);
-void set_image_padding(uint64_t value);
-void set_image_repeat(const AscendC::LoadDataRepeatParam& repeat);
+ASCSIM_NOTHROW void set_feature_map(const FeatureMap& map, AscendC::FmatrixMode which);
+ASCSIM_NOTHROW void set_image_padding(uint64_t value);
+ASCSIM_NOTHROW void set_image_repeat(const AscendC::LoadDataRepeatParam& repeat);
 }  // namespace ascsim::abi
 
 namespace AscendC {

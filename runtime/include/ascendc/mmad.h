@@ -50,10 +50,10 @@ ASCSIM_ON_CUBE void multiply(const Tensor& c, const Tensor& a, const Tensor& b, 
                              const AscendC::MmadParams& params);
 ASCSIM_ON_CUBE void multiply_sparse(const Tensor& c, const Tensor& a, const Tensor& b,
                                     const AscendC::MmadParams& params);
-void set_hf32(bool enabled);
-void set_hf32_ties(Hf32Ties ties);
+ASCSIM_NOTHROW void set_hf32(bool enabled);
+ASCSIM_NOTHROW void set_hf32_ties(Hf32Ties ties);
 // Mmad's results are the same in either order, so this only costs its time.
-void set_mmad_order();
+ASCSIM_NOTHROW void set_mmad_order();
 
 }  // namespace ascsim::abi
 

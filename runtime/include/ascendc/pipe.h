@@ -27,28 +27,30 @@ struct Pool {
 
 enum class QueueCount : uint8_t { queued, idle };
 
-void open_pipe(AscendC::TPipe* pipe);
-void close_pipe(AscendC::TPipe* pipe, bool drain);
-void reset_pipe();
-AscendC::TPipe* current_pipe();
+ASCSIM_NOTHROW void open_pipe(AscendC::TPipe* pipe);
+ASCSIM_NOTHROW void close_pipe(AscendC::TPipe* pipe, bool drain);
+ASCSIM_NOTHROW void reset_pipe();
+ASCSIM_NOTHROW AscendC::TPipe* current_pipe();
 // These three take their space from `pool`, or with null from the TPipe.
-void init_queue(Queue& queue, int buffers, int64_t bytes, Pool* pool);
-void init_buffer(Tensor& buffer, int64_t bytes, Pool* pool);
-void init_pool(Pool& part, int64_t bytes, Pool* pool);
-void reset_pool(Pool& pool);
-void move_buffer(const Queue& queue, int index, const Pool* pool, int64_t address, int64_t bytes);
+ASCSIM_NOTHROW void init_queue(Queue& queue, int buffers, int64_t bytes, Pool* pool);
+ASCSIM_NOTHROW void init_buffer(Tensor& buffer, int64_t bytes, Pool* pool);
+ASCSIM_NOTHROW void init_pool(Pool& part, int64_t bytes, Pool* pool);
+ASCSIM_NOTHROW void reset_pool(Pool& pool);
+ASCSIM_NOTHROW void move_buffer(const Queue& queue, int index, const Pool* pool, int64_t address,
+                                int64_t bytes);
 // What the TPipe has not handed out.
-Tensor unused_space(AscendC::TPosition position);
-int find_event(AscendC::HardEvent event, bool reserve);
-void release_event(AscendC::HardEvent event, int id);
+ASCSIM_NOTHROW Tensor unused_space(AscendC::TPosition position);
+ASCSIM_NOTHROW int find_event(AscendC::HardEvent event, bool reserve);
+ASCSIM_NOTHROW void release_event(AscendC::HardEvent event, int id);
 
-Tensor alloc_tensor(const Queue& queue);
-void enqueue(const Queue& queue, const Tensor& tensor, AscendC::TPosition from, AscendC::TPosition to);
+ASCSIM_NOTHROW Tensor alloc_tensor(const Queue& queue);
+ASCSIM_NOTHROW void enqueue(const Queue& queue, const Tensor& tensor, AscendC::TPosition from,
+                            AscendC::TPosition to);
 // Takes `tensor` out of the queue, or with null its oldest.
-Tensor dequeue(const Queue& queue, const Tensor* tensor);
-void free_tensor(const Queue& queue, const Tensor& tensor);
-void free_all_events(const Queue& queue);
-int count(const Queue& queue, QueueCount what);
+ASCSIM_NOTHROW Tensor dequeue(const Queue& queue, const Tensor* tensor);
+ASCSIM_NOTHROW void free_tensor(const Queue& queue, const Tensor& tensor);
+ASCSIM_NOTHROW void free_all_events(const Queue& queue);
+ASCSIM_NOTHROW int count(const Queue& queue, QueueCount what);
 
 // A TQue names only where its buffers are; that implies who fills and who drains them.
 constexpr AscendC::TPosition source_of(AscendC::TPosition position) {

@@ -38,12 +38,13 @@ ASCSIM_INLINE PrintArgument print_argument(T value) {
   }
 }
 
-bool in_kernel();
-void print(const char* format, const PrintArgument* arguments, int count);
+ASCSIM_NOTHROW bool in_kernel();
+ASCSIM_NOTHROW void print(const char* format, const PrintArgument* arguments, int count);
 // Ends the kernel with a fault; in host code, aborts as the C library does.
-[[noreturn]] void fail_assertion(const char* condition, const char* file, unsigned line, const char* format,
-                                 const PrintArgument* arguments, int count);
-[[noreturn]] void trap();
+ASCSIM_NOTHROW [[noreturn]] void fail_assertion(const char* condition, const char* file, unsigned line,
+                                                const char* format, const PrintArgument* arguments,
+                                                int count);
+ASCSIM_NOTHROW [[noreturn]] void trap();
 
 // The driver knows in each pass which side it compiles.
 #ifdef ASCSIM_CORE_TYPE

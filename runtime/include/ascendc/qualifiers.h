@@ -40,9 +40,13 @@
 
 #define GM_ADDR __gm__ uint8_t*
 
+// A call that might throw would end its basic block, and so cost scalar time that it does not cost on the
+// chip.
+#define ASCSIM_NOTHROW [[gnu::nothrow]]
+
 // Marks of library calls in their symbol names. The driver infers the type of a kernel from those it reaches.
-#define ASCSIM_ON_VECTOR [[gnu::abi_tag("on_vector")]]
-#define ASCSIM_ON_CUBE [[gnu::abi_tag("on_cube")]]
+#define ASCSIM_ON_VECTOR ASCSIM_NOTHROW [[gnu::abi_tag("on_vector")]]
+#define ASCSIM_ON_CUBE ASCSIM_NOTHROW [[gnu::abi_tag("on_cube")]]
 
 #define ASCSIM_INLINE __attribute__((always_inline)) inline
 

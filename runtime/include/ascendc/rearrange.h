@@ -94,7 +94,7 @@ ASCSIM_ON_VECTOR void gather_blocks(const Tensor& destination, const Tensor& sou
 ASCSIM_ON_VECTOR void compress(const Tensor& destination, const Tensor& source, const Tensor* bits,
                                int pattern, int64_t count, const AscendC::GatherMaskParams& params);
 // Waits for pipe V. It is pure so that, as on the chip, a kernel that ignores the count does not wait.
-[[gnu::pure]] uint64_t compressed_count();
+ASCSIM_NOTHROW [[gnu::pure]] uint64_t compressed_count();
 ASCSIM_ON_VECTOR void transpose(const Tensor& destination, const Tensor& source,
                                 const AscendC::TransposeParamsExt& params);
 ASCSIM_ON_VECTOR void transpose_blocks(DType type, const BlockList& destination, const BlockList& source,

@@ -21,7 +21,7 @@ ASCSIM_ON_VECTOR void reduce(AscendC::ReduceType type, ReduceSpan span, AscendC:
 // One result for all lanes. Without `scratch`, the sums of the repeats are added in order.
 ASCSIM_ON_VECTOR void reduce_all(AscendC::ReduceType type, bool with_index, const Tensor& destination,
                                  const Tensor& source, const Tensor* scratch, const Lanes& lanes);
-void read_reduce_register(ReduceRegister which, void* value, int bytes);
+ASCSIM_NOTHROW void read_reduce_register(ReduceRegister which, void* value, int bytes);
 
 }  // namespace ascsim::abi
 

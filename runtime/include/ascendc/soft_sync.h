@@ -7,11 +7,11 @@
 namespace ascsim::abi {
 
 // Each takes GM with a 32 B slot per core, and UB to stage slots in.
-void meet_in_memory(const Tensor& slots, const Tensor& staging, int cores);
-void pass_token(bool give, const Tensor& slots, const Tensor& staging, int block, int event,
-                bool vectors_only);
+ASCSIM_NOTHROW void meet_in_memory(const Tensor& slots, const Tensor& staging, int cores);
+ASCSIM_NOTHROW void pass_token(bool give, const Tensor& slots, const Tensor& staging, int block, int event,
+                               bool vectors_only);
 enum class TurnStep : uint8_t { prepare, await, pass_on };
-void take_turns(TurnStep step, const Tensor& slots, const Tensor& staging);
+ASCSIM_NOTHROW void take_turns(TurnStep step, const Tensor& slots, const Tensor& staging);
 
 struct Group {
   static constexpr int kSlotBytes = 512;
@@ -19,8 +19,8 @@ struct Group {
   uint32_t arrivers, waiters;
   int32_t arrivals = 0, waits = 0;
 };
-void arrive(Group& group, uint32_t index);
-void await_group(Group& group);
+ASCSIM_NOTHROW void arrive(Group& group, uint32_t index);
+ASCSIM_NOTHROW void await_group(Group& group);
 
 }  // namespace ascsim::abi
 

@@ -42,7 +42,7 @@ ASCSIM_ON_VECTOR void sort_runs(const Tensor& destination, const Tensor& scores,
 ASCSIM_ON_VECTOR void merge_runs(const Tensor& destination, const Tensor* const* runs,
                                  const AscendC::MrgSort4Info& params);
 // How many records the last merge took from each run, 16 bits each.
-uint64_t merged_counts();
+ASCSIM_NOTHROW uint64_t merged_counts();
 
 }  // namespace ascsim::abi
 

@@ -64,12 +64,12 @@ ASCSIM_INLINE constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to)
   return static_cast<AscendC::HardEvent>(from << 4 | to);
 }
 
-void set_flag(AscendC::HardEvent event, int id);
-void wait_flag(AscendC::HardEvent event, int id);
-void barrier(pipe_t pipe);
-void signal_cores(int mode, pipe_t pipe, int id);
-void await_cores(int mode, pipe_t pipe, int id);
-void sync_all(bool vectors_only);
+ASCSIM_NOTHROW void set_flag(AscendC::HardEvent event, int id);
+ASCSIM_NOTHROW void wait_flag(AscendC::HardEvent event, int id);
+ASCSIM_NOTHROW void barrier(pipe_t pipe);
+ASCSIM_NOTHROW void signal_cores(int mode, pipe_t pipe, int id);
+ASCSIM_NOTHROW void await_cores(int mode, pipe_t pipe, int id);
+ASCSIM_NOTHROW void sync_all(bool vectors_only);
 
 }  // namespace ascsim::abi
 

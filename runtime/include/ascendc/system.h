@@ -8,22 +8,22 @@ namespace ascsim::abi {
 
 enum class Query : uint8_t { block, blocks, index_among_kind, sub_block, sub_blocks, is_cube, system_cycle };
 
-int64_t query(Query what);
-void reset_core_state();
+ASCSIM_NOTHROW int64_t query(Query what);
+ASCSIM_NOTHROW void reset_core_state();
 // The line at the tensor's start, or with null all lines.
-void flush_scalar_cache(const Tensor* tensor);
-void load_uncached(const void* pointer, void* value, int bytes);
-void store_uncached(void* pointer, const void* value, int bytes);
+ASCSIM_NOTHROW void flush_scalar_cache(const Tensor* tensor);
+ASCSIM_NOTHROW void load_uncached(const void* pointer, void* value, int bytes);
+ASCSIM_NOTHROW void store_uncached(void* pointer, const void* value, int bytes);
 // An instruction that takes its turn on the scalar unit and changes nothing that is modelled.
-void hint();
+ASCSIM_NOTHROW void hint();
 
-void set_system_workspace(uint8_t* workspace);
-uint8_t* system_workspace();
-uint8_t* user_workspace(uint8_t* workspace);
+ASCSIM_NOTHROW void set_system_workspace(uint8_t* workspace);
+ASCSIM_NOTHROW uint8_t* system_workspace();
+ASCSIM_NOTHROW uint8_t* user_workspace(uint8_t* workspace);
 
 // Gives each core its own copy of these bytes from now on, or no longer.
-void add_block_locals(char* begin, char* end);
-void remove_block_locals(char* begin);
+ASCSIM_NOTHROW void add_block_locals(char* begin, char* end);
+ASCSIM_NOTHROW void remove_block_locals(char* begin);
 
 }  // namespace ascsim::abi
 

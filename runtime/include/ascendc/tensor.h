@@ -98,14 +98,14 @@ ASCSIM_INLINE uint64_t bits_of_value(T value) {
   return bits;
 }
 
-void load_element(const Tensor& tensor, int64_t offset, void* value, int bytes);
-void store_element(const Tensor& tensor, int64_t offset, const void* value, int bytes);
+ASCSIM_NOTHROW void load_element(const Tensor& tensor, int64_t offset, void* value, int bytes);
+ASCSIM_NOTHROW void store_element(const Tensor& tensor, int64_t offset, const void* value, int bytes);
 // For operator(): orders the scalar unit behind the pipes; the access itself is then seen as a raw one.
-void* element_reference(const Tensor& tensor, int64_t offset, int bytes);
-void* pointer_to(const Tensor& tensor, int64_t offset);
+ASCSIM_NOTHROW void* element_reference(const Tensor& tensor, int64_t offset, int bytes);
+ASCSIM_NOTHROW void* pointer_to(const Tensor& tensor, int64_t offset);
 // A tag belongs to the buffer, so it survives the way through a queue.
-void set_tag(const Tensor& tensor, int32_t tag);
-int32_t tag_of(const Tensor& tensor);
+ASCSIM_NOTHROW void set_tag(const Tensor& tensor, int32_t tag);
+ASCSIM_NOTHROW int32_t tag_of(const Tensor& tensor);
 
 template <typename Derived, typename T, typename Index>
 class TensorBase {

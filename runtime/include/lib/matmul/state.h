@@ -66,21 +66,22 @@ enum class MatmulWait : uint8_t { now, later, never };
 // `tiling` may be null if the constants say it all.
 ASCSIM_ON_CUBE void init_matmul(MatmulState& state, const AscendC::tiling::TCubeTiling* tiling);
 // A size of -1 stays as it is.
-void set_matmul_piece(MatmulState& state, int m, int n, int k);
+ASCSIM_NOTHROW void set_matmul_piece(MatmulState& state, int m, int n, int k);
 // Makes a local tensor one that the cube core can read.
-void stage_matmul_input(Tensor& input);
-bool iterate_matmul(MatmulState& state, bool sync, bool accumulate, const Tensor* l0c);
+ASCSIM_NOTHROW void stage_matmul_input(Tensor& input);
+ASCSIM_NOTHROW bool iterate_matmul(MatmulState& state, bool sync, bool accumulate, const Tensor* l0c);
 // Delivers one tile to up to two places, and says where it is if it lies in the workspace.
-Tensor fetch_matmul_tile(MatmulState& state, const MatmulOutput* outputs, int count, MatmulWait wait);
-void run_matmul(MatmulState& state, const MatmulOutput& output, const MatmulBatches& batches,
-                MatmulWait wait);
-void await_matmul(MatmulState& state);
-void end_matmul(MatmulState& state);
+ASCSIM_NOTHROW Tensor fetch_matmul_tile(MatmulState& state, const MatmulOutput* outputs, int count,
+                                        MatmulWait wait);
+ASCSIM_NOTHROW void run_matmul(MatmulState& state, const MatmulOutput& output, const MatmulBatches& batches,
+                               MatmulWait wait);
+ASCSIM_NOTHROW void await_matmul(MatmulState& state);
+ASCSIM_NOTHROW void end_matmul(MatmulState& state);
 
 // Mixed mode. On a cube core this serves its vector cores until they disconnect, and returns true.
 ASCSIM_ON_CUBE bool serve_matmuls(const void* workspace);
 ASCSIM_ON_VECTOR void connect_matmuls(const void* workspace);
-void disconnect_matmuls();
+ASCSIM_NOTHROW void disconnect_matmuls();
 
 }  // namespace ascsim::abi
 
