@@ -7,7 +7,7 @@ namespace {
 
 // A memory level that is this busy queues the requests, so the pipe that made them only looks busy.
 constexpr double kSaturated = 0.75;
-constexpr double kNearlyAsBusy = 0.8;
+constexpr double kNearlyAsBusy = 0.85;
 
 constexpr std::array kCoreKinds{CoreKind::cube, CoreKind::vector};
 
