@@ -190,7 +190,7 @@ void write_result_json(std::ostream& out, const RunRecord& record) {
       << ", \"total_us\": " << text_of(to_microseconds(timeline.total))
       << ", \"values\": " << text_of(record.values)
       << ", \"estimate\": " << text_of(record.chip.identity.estimate)
-      << ", \"measured_share\": " << text_of(share_of(timeline.measured, timeline.total));
+      << ", \"measured_share\": " << text_of(share_of(timeline.measured, timeline.busy));
   write_array(out, "streams", timeline.streams, stream_json);
   write_array(out, "tasks", timeline.tasks,
               [&](const TaskRecord* task) { return task_json(*task, record.chip, timeline.origin); });

@@ -79,8 +79,9 @@ std::string measured_line(const Timeline& timeline) {
   const auto count = std::ranges::count_if(timeline.tasks, [](auto* task) { return is_measured(*task); });
   if (count == 0) return "";
   return fmt::format(
-      "{:.1f}% of it is the measured time of {} of the {} tasks, which no chip or setting changes\n",
-      100 * share_of(timeline.measured, timeline.total), count, timeline.tasks.size());
+      "{:.1f}% of the time in which tasks ran is the measured time of {} of the {} tasks, which no chip or "
+      "setting changes\n",
+      100 * share_of(timeline.measured, timeline.busy), count, timeline.tasks.size());
 }
 
 void write_details(std::ostream& out, const TaskRecord& task, const Chip& chip) {

@@ -14,7 +14,12 @@ Timeline::Timeline(const RunRecord& record) {
   if (!tasks.empty()) origin = tasks.front()->start;
 
   std::map<std::pair<int, StreamId>, Stream> by_id;
-  Time measured_until = origin;
+  Time busy_until = origin, measured_until = origin;
+  const auto cover = [](const TaskRecord& task, Time& sum, Time& until) {
+    if (task.end <= until) return;
+    sum += task.end - std::max(task.start, until);
+    until = task.end;
+  };
   for (const TaskRecord* task : tasks) {
     Stream& stream = by_id[{task->device, task->stream_id}];
     stream.device = task->device;
@@ -22,9 +27,8 @@ Timeline::Timeline(const RunRecord& record) {
     stream.tasks.push_back(task);
     stream.end = std::max(stream.end, task->end - origin);
     total = std::max(total, stream.end);
-    if (!is_measured(*task) || task->end <= measured_until) continue;
-    measured += task->end - std::max(task->start, measured_until);
-    measured_until = task->end;
+    cover(*task, busy, busy_until);
+    if (is_measured(*task)) cover(*task, measured, measured_until);
   }
   for (auto& [id, stream] : by_id) streams.push_back(std::move(stream));
 }

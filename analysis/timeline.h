@@ -21,8 +21,8 @@ struct Timeline {
   // The first task's start. Views count all times from here.
   Time origin{};
   Time total{};
-  // The part of the total in which a task that keeps its measured time was running.
-  Time measured{};
+  // The parts of the total in which any task was running, and one that keeps its measured time.
+  Time busy{}, measured{};
   std::vector<const TaskRecord*> tasks;  // in order of start
   std::vector<Stream> streams;           // those that ran a task, in order of creation
 };

@@ -109,7 +109,7 @@ std::string pipe_table(const std::vector<PipeErrors>& pipes) {
 }
 
 void write_by_reason(std::ostream& out, std::string_view verdict, const std::vector<const Measurement*>& rows,
-                     std::string Measurement::* reason) {
+                     std::string Measurement::* reason, std::string_view only_counted = {}) {
   std::map<std::string, std::vector<const Measurement*>> groups;
   for (const Measurement* row : rows) {
     if (!(row->*reason).empty()) groups[row->*reason].push_back(row);
@@ -117,7 +117,7 @@ void write_by_reason(std::ostream& out, std::string_view verdict, const std::vec
   for (const auto& [text, members] : groups) {
     out << fmt::format("{} {}: {}\n", rows_text(members.size()), members.front()->failed ? "FAILED" : verdict,
                        printable(text))
-        << ids_of(members);
+        << (text == only_counted ? "" : ids_of(members));
   }
   if (!groups.empty()) out << '\n';
 }
@@ -159,8 +159,9 @@ void write_operator_scores(std::ostream& out, const Validation& validation) {
 
 }  // namespace
 
-void write_validation_table(std::ostream& out, const Validation& validation, bool each_row) {
-  write_by_reason(out, "left out", validation.left_out, &Measurement::left_out);
+void write_validation_table(std::ostream& out, const Validation& validation, bool each_row,
+                            std::string_view only_counted) {
+  write_by_reason(out, "left out", validation.left_out, &Measurement::left_out, only_counted);
   write_by_reason(out, "approximated", validation.predicted, &Measurement::remark);
   if (validation.predicted.empty()) return;
   if (each_row) out << row_table(validation) << '\n';

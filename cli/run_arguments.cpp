@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 #include "analysis/result_json.h"
@@ -34,6 +35,19 @@ class DivertedOutput {
   int original_;
 };
 
+// The files keep their paths below the deepest folder that holds them all, and so stay apart.
+std::vector<SavedTensor> moved_into(const std::string& folder, std::vector<SavedTensor> tensors) {
+  namespace fs = std::filesystem;
+  const auto whole = [](const SavedTensor& saved) { return fs::absolute(saved.path).lexically_normal(); };
+  fs::path common;
+  for (const SavedTensor& saved : tensors) {
+    if (common.empty()) common = whole(saved).parent_path();
+    while (*whole(saved).lexically_relative(common).begin() == "..") common = common.parent_path();
+  }
+  for (SavedTensor& saved : tensors) saved.path = path_in(folder, whole(saved).lexically_relative(common));
+  return tensors;
+}
+
 }  // namespace
 
 void RunArguments::declare(CommandLine& line) {
@@ -43,6 +57,7 @@ void RunArguments::declare(CommandLine& line) {
   line.option("--l2", "STATE", l2, "L2 at the start: cold (the default), warm or dirty");
   line.flag("--json", json, "Print the result as JSON in place of the table");
   line.option("--out", "DIR", out, "Write result.json and the traces here");
+  line.option("--save-in", "DIR", save_in, "Write the tensors under a scenario's `save` here instead");
   line.repeated("--trace", "VIEWS", traces, "Traces to write, separated by commas: " + view_names());
   line.flag("--timing-only", timing_only, "Skip values and verification; no cycle changes");
   line.flag("--no-check", no_check, "Skip the kernel checker; no cycle changes");
@@ -66,7 +81,8 @@ ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
   std::vector<OutputFile> tensor_files;
   Words written;
   if (options.values) {
-    for (const SavedTensor& saved : scenario.saved)
+    for (const SavedTensor& saved :
+         arguments.save_in ? moved_into(*arguments.save_in, scenario.saved) : scenario.saved)
       tensor_files.push_back(
           located(saved.where, "save", [&] { return OutputFile(saved.path, scenario.files); }));
     options.save = [&](std::size_t index, const auto& contents) {

@@ -7,7 +7,7 @@ namespace ascsim {
 
 // The options shared by every command that simulates.
 struct RunArguments {
-  std::optional<std::string> chip, l2, out, loop_limit;
+  std::optional<std::string> chip, l2, out, save_in, loop_limit;
   Words settings, traces;
   bool json = false, timing_only = false, no_check = false;
 

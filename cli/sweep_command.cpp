@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 
 #include "cli/child_processes.h"
 #include "cli/command.h"
 #include "cli/output_file.h"
 #include "cli/points.h"
+#include "cli/run_arguments.h"
 #include "sim/input_error.h"
+#include "workloads/scenario/scenario_source.h"
 #include "workloads/sweep/grid.h"
 
 namespace ascsim {
@@ -25,7 +28,8 @@ void check_command(const Words& command, bool has_folder) {
   if (command.empty() || std::ranges::none_of(kSweepable, is_named)) {
     throw InputError("a sweep needs a run, op or exec command after `--`, such as `-- op relu 1048576`");
   }
-  if (has_option(command, "--out") || (has_option(command, "--trace") && !has_folder)) {
+  if (has_option(command, "--out") || has_option(command, "--save-in") ||
+      (has_option(command, "--trace") && !has_folder)) {
     throw InputError(
         "the points would overwrite each other's files; put --out DIR before the `--`, "
         "and each gets a folder in it");
@@ -44,6 +48,39 @@ std::string point_folder(std::size_t index, std::size_t count) {
   return fmt::format("point-{:0{}}", index + 1, fmt::formatted_size("{}", count));
 }
 
+// What a point of `run` would save. `source` keeps the scenario for the next point, and stays empty if none
+// can save anything. A point that is wrong saves nothing, and says why when it runs.
+std::vector<SavedTensor> saved_by(const Words& command, std::optional<ScenarioSource>& source) try {
+  CommandLine line({command.begin() + 1, command.end()}, "", "", "");
+  RunArguments arguments;
+  arguments.declare(line);
+  const Words operands = line.parse(1);
+  if (operands.empty() || arguments.timing_only) return {};
+  if (!source) source.emplace(find_scenario(operands.front()));
+  return files_to_save(*source, arguments.overrides());
+} catch (const InputError&) {
+  return {};
+} catch (const HelpRequest&) {
+  return {};
+}
+
+void refuse_colliding_saves(const Words& command, const Grid& grid) {
+  std::optional<ScenarioSource> source;
+  std::map<std::string, std::size_t> savers;
+  for (std::size_t point = 0; point < grid.size(); ++point) {
+    for (const SavedTensor& saved : saved_by(with_options(command, grid.options(point)), source)) {
+      const std::size_t first = savers.emplace(resolved_path(saved.path), point).first->second;
+      if (first == point) continue;
+      throw InputError(
+          saved.where,
+          fmt::format("save: points {} and {} both write '{}'; put each varied key in the name, as in "
+                      "\"y-{{rows}}.npy\", or put --out DIR before the `--`",
+                      first + 1, point + 1, saved.path));
+    }
+    if (!source || source->find("save") == nullptr) return;
+  }
+}
+
 ExitStatus run(CommandLine& line) {
   Words varied;
   std::optional<std::string> csv, folder;
@@ -56,6 +93,8 @@ ExitStatus run(CommandLine& line) {
   line.parse(0);
   const Grid grid = parse_grid(varied);
   check_command(command, folder.has_value());
+  const bool runs_scenario = command.front() == kRunCommand.name;
+  if (runs_scenario && !folder) refuse_colliding_saves(command, grid);
 
   // Chip files that others extend are inputs too, though no argument names them.
   if (csv && (csv->ends_with(".yaml") || csv->ends_with(".yml"))) {
@@ -68,7 +107,11 @@ ExitStatus run(CommandLine& line) {
 
   const auto point_at = [&](std::size_t index) {
     Words options = grid.options(index);
-    if (folder) options.push_back("--out=" + path_in(*folder, point_folder(index, grid.size())));
+    if (folder) {
+      const std::string own = path_in(*folder, point_folder(index, grid.size()));
+      options.push_back("--out=" + own);
+      if (runs_scenario) options.push_back("--save-in=" + own);
+    }
     return Point{grid.values(index), with_options(command, options)};
   };
   const SweepResult sweep{grid.keys(), run_points(grid.size(), jobs, point_at)};

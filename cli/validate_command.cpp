@@ -119,7 +119,7 @@ ExitStatus run(CommandLine& line) {
   const Validation validation(rows);
   const bool failed = std::ranges::any_of(rows, &Measurement::failed);
   if (validation.predicted.empty() && !failed) {
-    write_validation_table(std::cerr, validation, false);
+    write_validation_table(std::cerr, validation, false, kNotScored);
     throw InputError({tables.front()}, "no row can be run, for the reasons above");
   }
   for (std::size_t i = 0; i < files.size(); ++i)
@@ -128,7 +128,7 @@ ExitStatus run(CommandLine& line) {
     write_validation_json(std::cout, validation);
   } else {
     write_validation_table(std::cout, validation,
-                           arguments.each_row || validation.predicted.size() <= kFewRows);
+                           arguments.each_row || validation.predicted.size() <= kFewRows, kNotScored);
     for (const OutputFile& file : files) std::cout << "wrote " << file.path() << '\n';
   }
   const Words exceeded = exceeded_limits(validation, limits);

@@ -21,7 +21,7 @@ Buffer::Buffer(Runtime& runtime, const void* pointer, std::uint64_t bytes, std::
       range_{0, static_cast<Bytes>(bytes), static_cast<std::int64_t>(rows), static_cast<Bytes>(pitch)} {
   require_pointers(pointer);
   require_in_range(bytes < kMaxExtent && pitch < kMaxExtent / rows, "the size is larger than any memory");
-  const Bytes extent = (range_.rows - 1) * range_.pitch + range_.bytes;
+  const Bytes extent = this->extent();
   if (const std::optional<int> index = DeviceMemory::device_of(pointer)) {
     device_ = &runtime.device(*index);
     range_.address = device_->hardware.memory().address_of(pointer);
@@ -49,6 +49,14 @@ Buffer Buffer::on_device(Runtime& runtime, const DeviceState& device, const void
   require_in_range(buffer.device_ == &device || buffer.is_mapped_,
                    "the memory is not on the stream's device");
   return buffer;
+}
+
+void Buffer::require_within_requested_size() const {
+  if (device_ == nullptr) return;
+  const auto asked = device_->allocations.find(device_->hardware.memory().find(range_.address)->address);
+  if (asked == device_->allocations.end()) return;
+  const Bytes room = std::max<Bytes>(asked->first + asked->second - range_.address, 0);
+  if (extent() > room) report_overrun(*runtime_, "device", extent(), room);
 }
 
 std::optional<GmRange> Buffer::range_on(const DeviceState& device) const {

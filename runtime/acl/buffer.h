@@ -16,6 +16,9 @@ class Buffer {
   static Buffer on_device(Runtime& runtime, const DeviceState& device, const void* pointer,
                           std::uint64_t bytes);
 
+  // Refuses to reach into the padding that the allocator adds to device memory.
+  void require_within_requested_size() const;
+
   // Null for host memory.
   DeviceState* device() const { return device_; }
   bool is_pageable() const { return device_ == nullptr && !is_pinned_; }
@@ -55,6 +58,7 @@ class Buffer {
   }
 
  private:
+  Bytes extent() const { return (range_.rows - 1) * range_.pitch + range_.bytes; }
   void require_values() const;
 
   Runtime* runtime_;

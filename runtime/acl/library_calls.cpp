@@ -24,12 +24,27 @@ aclError check_ranges(CallName call, aclrtStream stream, std::span<const DeviceR
     const DeviceState& device = runtime.own_stream(stream)->device;
     for (const auto& [name, pointer, bytes] : ranges) {
       try {
-        Buffer::on_device(runtime, device, pointer, bytes);
+        Buffer::on_device(runtime, device, pointer, bytes).require_within_requested_size();
       } catch (const Refusal& refusal) {
         refuse(refusal.code, name + ": " + refusal.message);
       }
     }
   });
+}
+
+Bytes undefined_bytes(const void* start, const Region& region) {
+  Bytes count = 0;
+  api_call("save", Cost::none, [&](Runtime& runtime) {
+    if (!runtime.checker || !runtime.checker->values) return;
+    const auto allocation = runtime.checker->allocations.holding(reinterpret_cast<Address>(start));
+    if (!allocation) return;
+    region.for_each_run([&](Address offset) {
+      const Address first = reinterpret_cast<Address>(start) - allocation->begin + offset;
+      allocation->state.defined.for_each_span(first, first + region.run, false,
+                                              [&](Address begin, Address end) { count += end - begin; });
+    });
+  });
+  return count;
 }
 
 aclError refuse_call(CallName call, const Refusal& refusal) {

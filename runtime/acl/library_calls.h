@@ -8,8 +8,9 @@
 
 #include "runtime/acl/call_name.h"
 #include "runtime/acl/refusal.h"
+#include "sim/region.h"
 
-// What the operator library needs of the runtime beyond acl.h.
+// What operators and scenarios need of the runtime beyond acl.h.
 namespace ascsim::acl {
 
 // How a kernel that a library launches for the program shows in results and findings.
@@ -31,8 +32,11 @@ struct DeviceRange {
   std::uint64_t bytes;
 };
 
-// Fails unless each range lies in one allocation that the stream can reach.
+// Fails unless each range lies in one allocation that the stream can reach, without its padding.
 aclError check_ranges(CallName call, aclrtStream stream, std::span<const DeviceRange> ranges);
+
+// How many bytes of the region, counted from `start`, the checker knows to be undefined; 0 without it.
+Bytes undefined_bytes(const void* start, const Region& region);
 
 // Makes the refusal the thread's last error and returns its code. Programs print only the code, so the
 // reason is a warning too.

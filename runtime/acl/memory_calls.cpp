@@ -31,7 +31,7 @@ aclError allocate(CallName name, void** pointer, size_t size, bool with_slack) {
              "no room for " + std::to_string(size) + " bytes on the device, or on the host behind it; " +
                  std::to_string(memory.used()) + " of " + std::to_string(memory.capacity()) + " are in use");
     }
-    device.allocations.insert(*address);
+    device.allocations[*address] = checked_size(size);
     *pointer = memory.pointer(*address);
     if (runtime.checker)
       runtime.checker->on_allocate(*pointer, checked_size(size), bytes, /*on_host=*/false, name.site);

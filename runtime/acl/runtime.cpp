@@ -78,7 +78,7 @@ void Runtime::close_device(DeviceState& device) {
   events.erase_if(is_here);
   notifies.erase_if(is_here);
   models.erase_if(is_here);
-  for (const Address address : std::exchange(device.allocations, {})) {
+  for (const auto& [address, size] : std::exchange(device.allocations, {})) {
     if (checker) checker->on_free(device.hardware.memory().pointer(address), this_thread().call.site);
     device.hardware.memory().release(address);
   }

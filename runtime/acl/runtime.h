@@ -52,7 +52,7 @@ struct DeviceState {
   // Device copies of data passed inside kernels' arguments.
   std::map<std::vector<std::byte>, Address> inline_data;
   std::set<int> peers;
-  std::set<Address> allocations;
+  std::map<Address, Bytes> allocations;  // with the size that the program asked for
   int stream_count = 0, event_count = 0, notify_count = 0;
 };
 

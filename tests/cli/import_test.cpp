@@ -30,7 +30,7 @@ tasks:
   EXPECT_EQ(tasks[1]["measured"], true);
   EXPECT_EQ(tasks[1]["verified"], nullptr);
   EXPECT_EQ(tasks[3]["measured"], false);
-  EXPECT_DOUBLE_EQ(run["measured_share"], 100.25 / run["total_us"].get<double>());
+  EXPECT_NEAR(run["measured_share"], 100.25 / (run["total_us"].get<double>() - 3 * 2), 1e-12);
 }
 
 TEST_F(MeasuredTask, OverlappingOnesCountOnceInEveryResult) {
@@ -39,7 +39,7 @@ tasks:
   - {op: measured, stream: a, attrs: {duration_us: 100}}
   - {op: measured, stream: b, attrs: {duration_us: 50}})");
   EXPECT_THAT(ascsim("run m.yaml --trace vcd").output,
-              HasSubstr("100.0% of it is the measured time of 2 of the 2 tasks"));
+              HasSubstr("100.0% of the time in which tasks ran is the measured time of 2 of the 2 tasks"));
   EXPECT_THAT(ascsim("sweep --vary chip=910b,950pr --csv s.csv -- run m.yaml").output, HasSubstr("100%"));
   EXPECT_EQ(read_csv("s.csv").at(1).at("measured_share"), "1");
   EXPECT_EQ(read_csv("s.csv").at(1).at("total_us"), "100");
@@ -86,6 +86,45 @@ TEST_F(Import, KeepsStreamsOrderAndWhatCannotRun) {
   for (int i = 1; i < 4; ++i) EXPECT_GE(tasks[i]["start_us"], end_of(tasks[i - 1]));
   EXPECT_EQ(tasks[3]["verified"], true);
   EXPECT_EQ(result("run p.yaml --chip ascend960")["tasks"][1]["duration_us"], 300);
+}
+
+TEST_F(Import, TheHostDoesNotPaceTheTasks) {
+  std::string rows;
+  for (int i = 0; i < 100; ++i) rows += fmt::format("t|Odd|1|{}|2\n", 2 * i);
+  EXPECT_THAT(import(rows).errors, HasSubstr("they spanned 200.00 us"));
+  const json run = result("run p.yaml --set launch.gap=1us");
+  EXPECT_EQ(run["total_us"], 100 * 2 + 99 * 1);
+  EXPECT_EQ(run["measured_share"], 1);
+  EXPECT_EQ(time_of("run p.yaml --set host.submit=5us"), 99 * 5 + 2);
+}
+
+TEST_F(Import, AMissingStartLosesOnlyItsOwnOrder) {
+  const Outcome made = import("late|Odd|2|20|5\nblank|Odd|2||1\nearly|Odd|1|0|10\n");
+  EXPECT_THAT(made.errors, HasSubstr("Tasks with no start time: 1, the first on line 3"));
+  EXPECT_THAT(made.errors, HasSubstr("spanned at least 25.00 us"));
+  const json tasks = result("run p.yaml")["tasks"];
+  EXPECT_GE(tasks[1]["start_us"], 10);
+  EXPECT_EQ(tasks[1]["name"], "late");
+  EXPECT_EQ(tasks[2]["name"], "blank");
+}
+
+TEST_F(Import, RoundedStartsKeepTheOrderThatIsSure) {
+  // To the nearest 100 us, b may have begun before a ended, but c cannot have.
+  const Outcome made = import("a|Odd|1|1.0E+3|10\nb|Odd|2|1.1E+3|5\nc|Odd|3|1.3E+3|5\n");
+  EXPECT_THAT(made.errors, HasSubstr("Tasks with a rounded start time: 3, the first on line 2"));
+  const json tasks = result("run p.yaml")["tasks"];
+  EXPECT_EQ(tasks[1]["start_us"], 0);
+  EXPECT_GE(tasks[2]["start_us"], 5);
+  EXPECT_THAT(import("a|Odd|1|100|3\nb|Odd|1|100|3\nc|Odd|2|110|3\n").errors,
+              HasSubstr("a rounded start time: 2"));
+}
+
+TEST_F(Import, ACastThatNeedsValuesKeepsItsMeasuredTime) {
+  write("p.csv",
+        "Type|Duration(us)|Input Shapes|Input Data Types|Output Shapes|Output Data Types\n"
+        "Cast|2|8|FLOAT16|8|DOUBLE\nCast|2|8|DOUBLE|8|FLOAT\nCast|2|8|FLOAT|8|FLOAT16\n");
+  EXPECT_THAT(ascsim("import p.csv >p.yaml").errors, HasSubstr("Kept at their measured time: 2,"));
+  EXPECT_EQ(result("run p.yaml --timing-only")["notes"].size(), 0);
 }
 
 TEST_F(Import, ConsumerFindsItsInputInL2AndWeightsStayCold) {

@@ -71,6 +71,79 @@ save: {y: y.npy})");
   expect_refusal("loop.yaml", "loop.yaml:1: scenarios extend each other in a cycle");
 }
 
+TEST_F(ScenarioFiles, EachPointOfASweepKeepsWhatItSaves) {
+  write("s.yaml", R"(params: {n: 1, v: 1}
+tensors: {x: {shape: $n, dtype: fp32, init: $v}}
+tasks: [{op: neg, inputs: x, output: y}]
+save: {x: "a/{n}.npy", y: "b/{n}.npy"})");
+  const Outcome refused = ascsim("sweep --vary n=1,2 --vary v=3,4 -- run s.yaml");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.errors, HasSubstr("s.yaml:4: save: points 1 and 2 both write 'a/1.npy'"));
+  EXPECT_EQ(ascsim("sweep --vary v=3,4 -- run s.yaml --timing-only").status, 0);
+  EXPECT_EQ(ascsim("sweep --vary v=3,4 --out all -- run s.yaml").status, 0);
+  EXPECT_THAT(floats_in("all/point-1/a/1.npy"), ElementsAre(3));
+  EXPECT_THAT(floats_in("all/point-2/b/1.npy"), ElementsAre(-4));
+  EXPECT_EQ(shell("ls a").status, 2);
+  EXPECT_EQ(ascsim("sweep --vary n=1,2 -- run s.yaml").status, 0);
+  EXPECT_THAT(floats_in("b/2.npy"), ElementsAre(-1, -1));
+}
+
+class Weights : public ScenarioFiles {
+ protected:
+  // w0.npy holds 2, and w1.npy 3.
+  Weights() {
+    write("make.yaml", R"(tensors: {a: {shape: 1, dtype: fp32, init: 2}, b: {shape: 1, dtype: fp32, init: 3}}
+tasks: [{op: add, inputs: [a, b]}]
+save: {a: w0.npy, b: w1.npy})");
+    result("run make.yaml");
+    write("base.yaml", R"(params: {layers: 2, shared: false, from: "w{i}.npy"}
+tensors: {x: {shape: 1, dtype: fp32, init: 1}}
+tasks:
+  - {repeat: $layers, name: layer, index: i, share: $shared, tensors: {w: {shape: 1, dtype: fp32, init: $from}},
+     tasks: [{op: mul, inputs: [x, w], output: x}]}
+save: {x: x.npy})");
+  }
+
+  std::string extended(const std::string& text) const {
+    write("s.yaml", "extends: base.yaml\n" + text);
+    return "s.yaml";
+  }
+};
+
+TEST_F(Weights, AFullNameReplacesARepeatsTensor) {
+  result("run " + extended("params: {five: 5}\ntensors: {layer.0.w: {shape: 1, dtype: fp32, init: $five}}"));
+  EXPECT_THAT(floats_in("x.npy"), ElementsAre(5 * 3));
+}
+
+TEST_F(Weights, WhatWouldBeIgnoredIsRefused) {
+  expect_refusal(extended("params: {layer: 4}"), "s.yaml:2: no value refers to $layer");
+  expect_refusal(extended("presets: {size: {big: {layer: 4}}}"), "s.yaml:2: no value refers to $layer");
+  expect_refusal(extended("tensors: {w: {shape: 1}}"), "give its full name, such as 'layer.0.w'");
+  expect_refusal(extended("tensors: {layer.2.w: {init: w0.npy}}"),
+                 "s.yaml:2: no task uses the tensor 'layer.2.w'");
+  write("s.yaml", "tensors: {x: {shape: 1}, data: {init: w0.npy}}\ntasks: [{op: neg, inputs: x}]");
+  expect_refusal("s.yaml", "s.yaml:1: no task uses the tensor 'data'");
+  write("s.yaml",
+        "tasks: [{repeat: 1, tensors: {x: {shape: 1}, w: {init: w0.npy}}, tasks: [{op: neg, inputs: x}]}]");
+  expect_refusal("s.yaml", "s.yaml:1: no task uses the tensor 'pass.0.w'");
+}
+
+TEST_F(Weights, WhatOnlyASettingOrANearerFileLeavesUnusedIsAllowed) {
+  result("run " + extended("params: {one: 1, layers: $one}") + " --set layers=2");
+  EXPECT_THAT(floats_in("x.npy"), ElementsAre(2 * 3));
+  extended("tensors: {layer.0.w: {init: w1.npy}}");
+  write("t.yaml", "extends: s.yaml\ntasks: [{op: neg, inputs: x, output: x}]");
+  result("run t.yaml");
+  EXPECT_THAT(floats_in("x.npy"), ElementsAre(-1));
+}
+
+TEST_F(Weights, SharedOnesNeedTheSameInitInEveryPass) {
+  for (const std::string from : {"'w{i}.npy'", "'$i'"})
+    expect_refusal("base.yaml --set shared=true --set from=" + from, "'layer.w', but its init differs");
+  result("run base.yaml --set shared=true --set from=w1.npy");
+  EXPECT_THAT(floats_in("x.npy"), ElementsAre(3 * 3));
+}
+
 constexpr const char* kScale = R"(params: {wait: 1, type: fp32, function: "mine::scale<float>", factor: 2.5}
 tensors: {x: {shape: 32, dtype: $type, init: arange}, y: &out {shape: 32, dtype: fp32}, z: *out}
 tasks:
@@ -87,6 +160,16 @@ tasks:
   - {op: add, inputs: [z, z], output: twice, stream: b}
 save: {y: y.npy, twice: twice.npy}
 )";
+
+TEST_F(ScenarioFiles, SavingBytesThatNothingWroteIsAWarning) {
+  write("in/s.yaml", kScale);
+  EXPECT_EQ(result("run in/s.yaml").at("findings").size(), 0);
+  shell("sed -i 's/blocks: 4/blocks: 3/' in/s.yaml");
+  const Outcome run = ascsim("run in/s.yaml");
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.output,
+              HasSubstr("s.yaml:15: warning: save: 32 of the 128 bytes of 'y' were never written"));
+}
 
 TEST_F(ScenarioFiles, AUsersKernelRunsBetweenOperators) {
   write("in/s.yaml", kScale);

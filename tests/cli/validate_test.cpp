@@ -39,10 +39,9 @@ TEST_F(Validate, OperatorRowsRunAsTheOpCommandWould) {
 
 TEST_F(Validate, ReportListsWhatIsLeftOutAndRepeats) {
   const Outcome run = ascsim("validate ops.csv --out report --jobs 2");
-  EXPECT_THAT(
-      run.output,
-      AllOf(HasSubstr("3 rows left out: the table does not score it; --all runs it\n  t-1, t-2, t-3\n"),
-            HasSubstr("Roofline: median error 22.5% over 2 rows, mean 22.5%.")));
+  EXPECT_THAT(run.output, AllOf(HasSubstr("3 rows left out: the table does not score it; --all runs it\n"),
+                                testing::Not(HasSubstr("t-1")),
+                                HasSubstr("Roofline: median error 22.5% over 2 rows, mean 22.5%.")));
   EXPECT_EQ(read("report/validation.json"), ascsim("validate ops.csv --json --jobs 1").output);
   EXPECT_EQ(read_csv("report/validation.csv").at(1).at("chip"), "950pr");
   EXPECT_THAT(read("report/validation.svg"), HasSubstr("<title>s-2: softmax"));

@@ -186,5 +186,13 @@ TEST_F(Aclnn, ATensorLargerThanItsMemoryIsAFinding) {
   record.findings.clear();
 }
 
+TEST_F(Aclnn, AnAllocationsPaddingIsNotPartOfIt) {
+  const DeviceTensor x = tensor(fp32, {4}), y = tensor(fp32, {3});
+  EXPECT_EQ(ACLNN(aclnnRelu, view_of(x, {3}, {1}, 1), y), ACL_SUCCESS);
+  EXPECT_THAT(ACLNN(aclnnRelu, view_of(x, {3}, {1}, 2), y),
+              IsRefused(361001, "12 bytes of device memory, but the allocation ends after 8"));
+  record.findings.clear();
+}
+
 }  // namespace
 }  // namespace ascsim::testing

@@ -141,7 +141,8 @@ TEST(VendorCall, AxesFollowFromTheShapes) {
 
 TEST(VendorCall, OtherOperatorsKeepTheirOperands) {
   EXPECT_EQ(mapped("RealDiv", "8;", "FLOAT;FLOAT", "8"), "div 8 1 fp32");
-  EXPECT_EQ(mapped("Muls", "8", "DT_BF16", "8"), "mul 8 1 bf16");
+  EXPECT_EQ(mapped("Muls", "8", "DT_BF16", "8"), "muls 8 bf16");
+  EXPECT_EQ(mapped("Subs", "8", "FLOAT", "8"), "adds 8 fp32");
   EXPECT_EQ(mapped("Cast", "", "INT64", "", "FLOAT"), "cast 1 int64 out=fp32");
   EXPECT_EQ(mapped("GatherV2", "100,8;2,4;1", "FLOAT;INT64;INT64", "2,4,8"), "embedding 100x8 2x4 fp32");
   EXPECT_EQ(mapped("Relu", "2,1,4,4,16", "FLOAT", "2,1,4,4,16", "", "NC1HWC0"), "relu 2x1x4x4x16 fp32");
@@ -149,6 +150,22 @@ TEST(VendorCall, OtherOperatorsKeepTheirOperands) {
       mapped("FlashAttentionScore", "256,2,512;256,2,128;256,2,128;2048,2048", "DT_BF16;DT_BF16;DT_BF16;BOOL",
              "2,8,256,8;2,8,256,8;;256,2,512"),
       "attention 2x8x256x64 2x2x256x64 2x2x256x64 bf16 causal=true (taken to be causal, without dropout)");
+}
+
+TEST(VendorCall, MixedInputsRunInTheOutputsType) {
+  EXPECT_EQ(mapped("Mul", "8;8", "BOOL;FLOAT16", "8", "FLOAT16"),
+            "mul 8 8 fp16 (runs with all inputs in fp16)");
+  EXPECT_EQ(mapped("Add", "8;8", "FLOAT;FLOAT16", "8"), "add 8 8 fp32 (runs with all inputs in fp32)");
+  EXPECT_EQ(mapped("Softmax", "8", "FLOAT16", "8", "FLOAT"), "softmax 8 fp16 (gives fp16, not fp32)");
+}
+
+TEST(VendorCall, AGuessedAttentionLayoutIsNamed) {
+  const auto attention = [](const std::string& shape) {
+    return mapped("PromptFlashAttention", fmt::format("{0};{0};{0}", shape), "FLOAT16;FLOAT16;FLOAT16",
+                  shape);
+  };
+  EXPECT_THAT(attention("1,32,16,128"), HasSubstr("1x16x32x128 fp16 (its layout is taken to be BSND;"));
+  EXPECT_THAT(attention("1,16,32,128"), HasSubstr("1x16x32x128 fp16 (its layout is taken to be BNSD;"));
 }
 
 TEST(VendorCall, WhatCannotRunSaysWhy) {

@@ -8,7 +8,7 @@
 #include "workloads/aclnn/registry.h"
 #include "workloads/aclnn/status.h"
 #include "workloads/aclnn/types.h"
-#include "workloads/aclnn/view.h"
+#include "workloads/operators/loops.h"
 
 namespace ascsim::aclnn {
 namespace {

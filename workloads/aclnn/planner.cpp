@@ -9,6 +9,7 @@
 #include "workloads/aclnn/objects.h"
 #include "workloads/aclnn/registry.h"
 #include "workloads/aclnn/types.h"
+#include "workloads/operators/loops.h"
 #include "workloads/operators/strided_copy.h"
 
 namespace ascsim::aclnn {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cassert>
 
+#include "workloads/operators/loops.h"
+
 namespace ascsim::aclnn {
 namespace {
 
@@ -18,15 +20,6 @@ bool have_same_layout(const View& view, const Shape& strides) {
 
 void* Place::resolve(void* workspace) const {
   return reinterpret_cast<void*>(address + (in_workspace ? reinterpret_cast<std::uintptr_t>(workspace) : 0));
-}
-
-Shape dense_strides(const Shape& shape) {
-  Shape strides(shape.size());
-  // Unsigned, since the shape may not have been checked yet.
-  std::uint64_t step = 1;
-  for (std::size_t axis = shape.size(); axis-- > 0; step *= shape[axis])
-    strides[axis] = static_cast<std::int64_t>(step);
-  return strides;
 }
 
 Bytes View::reach() const {

@@ -48,6 +48,4 @@ struct View {
   View truncated(DType to) const;
 };
 
-Shape dense_strides(const Shape& shape);
-
 }  // namespace ascsim::aclnn

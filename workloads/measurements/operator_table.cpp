@@ -111,7 +111,7 @@ std::vector<Trial> operator_trials(const CsvTable& table, const TrialOptions& op
       row.fail(scored_on, "unknown chip " + quote(stated) + "; `ascsim chips` lists them");
     figure.chip = ours.value_or(stated);
     if (!figure.scored && !options.all) {
-      figure.left_out = "the table does not score it; --all runs it";
+      figure.left_out = kNotScored;
     } else if (!ours) {
       figure.left_out = "unknown chip " + quote(stated) + "; name one with --chip";
     } else {

@@ -1,7 +1,11 @@
 #include "workloads/measurements/profile.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
 
+#include "sim/quantity.h"
 #include "sim/text.h"
 #include "workloads/measurements/pipe_columns.h"
 #include "workloads/scenario/scenario.h"
@@ -60,6 +64,43 @@ std::string type_in_name(const std::string& name) {
   return type.substr(type.rfind('_') + 1);
 }
 
+// A spreadsheet shows a large number as 1.7E+15, and saves what it shows.
+double rounding_error_of(const std::string& number) {
+  const std::size_t exponent = number.find_first_of("eE");
+  if (exponent == std::string::npos) return 0;
+  const std::size_t point = number.find_first_of(".,");
+  const std::size_t decimals = point < exponent ? exponent - point - 1 : 0;
+  const double step =
+      std::pow(10, parse_number(number.substr(exponent + 1)).value_or(0) - static_cast<double>(decimals));
+  return step > 1 ? step / 2 : 0;
+}
+
+std::vector<ProfileTask> in_order_of_start(std::vector<ProfileTask> rows) {
+  using Stream = std::pair<std::string, std::string>;
+  std::map<Stream, long double> above;
+  std::multimap<long double, ProfileTask*> order;
+  for (ProfileTask& row : rows) {
+    long double& start =
+        above.try_emplace({row.device, row.stream}, std::numeric_limits<long double>::lowest()).first->second;
+    start = row.start_us.value_or(start);
+    order.emplace(start, &row);
+  }
+  std::vector<ProfileTask> tasks;
+  tasks.reserve(rows.size());
+  std::map<Stream, std::size_t> latest;
+  for (const auto& entry : order) {
+    ProfileTask& task = tasks.emplace_back(std::move(*entry.second));
+    if (!task.start_us || task.stream.empty()) continue;
+    const auto [last, is_first] = latest.try_emplace({task.device, task.stream}, tasks.size() - 1);
+    ProfileTask& before = tasks[std::exchange(last->second, tasks.size() - 1)];
+    if (is_first || before.start_us != task.start_us) continue;
+    // A stream runs one task at a time, so equal starts were rounded.
+    for (ProfileTask* tied : {&before, &task})
+      tied->start_error_us = std::max(tied->start_error_us, before.duration_us);
+  }
+  return tasks;
+}
+
 }  // namespace
 
 std::vector<std::string> profile_titles() {
@@ -91,6 +132,7 @@ std::vector<ProfileTask> read_profile(const CsvTable& table) {
                      .duration_us = static_cast<double>(time),
                      .call = {row.text(type), inputs.read(row), outputs.read(row)},
                      .pipes = pipes.read(row)};
+    if (task.start_us) task.start_error_us = rounding_error_of(row.text(start));
     if (task.call.type.empty()) task.call.type = type_in_name(task.name);
     if (plain_name(row.text(core)) == "aicpu") {
       task.mapped = "it ran on the AI CPU, which is not modelled";
@@ -99,9 +141,7 @@ std::vector<ProfileTask> read_profile(const CsvTable& table) {
     }
     tasks.push_back(std::move(task));
   }
-  if (std::ranges::all_of(tasks, [](const ProfileTask& task) { return task.start_us.has_value(); }))
-    std::ranges::stable_sort(tasks, {}, &ProfileTask::start_us);
-  return tasks;
+  return in_order_of_start(std::move(tasks));
 }
 
 }  // namespace ascsim

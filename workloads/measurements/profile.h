@@ -11,6 +11,7 @@ struct ProfileTask {
   Location where;
   std::string name, device, stream;
   std::optional<long double> start_us;
+  double start_error_us = 0;  // how far rounding may have moved it
   double duration_us = 0;
   VendorCall call;
   std::variant<MappedCall, std::string> mapped;  // or why we cannot run it
@@ -20,7 +21,7 @@ struct ProfileTask {
 // The titles by which a profile is known.
 std::vector<std::string> profile_titles();
 bool is_profile(const CsvTable& table);
-// In order of start.
+// In order of start. A task without one follows the row above it in its stream.
 std::vector<ProfileTask> read_profile(const CsvTable& table);
 
 }  // namespace ascsim

@@ -54,12 +54,19 @@ void keep_one_device(Tasks& tasks, const std::optional<std::string>& wanted, con
 // Null for a task that keeps its measured time.
 const MappedCall* simulated(const ProfileTask& task) { return std::get_if<MappedCall>(&task.mapped); }
 
-// Another operator's time would pass for this one's, where the measured time is at least true of one chip.
-void drop_substitutes(Tasks& tasks) {
+void drop_unsuitable(Tasks& tasks) {
   for (ProfileTask& task : tasks) {
     const MappedCall* call = simulated(task);
-    if (call != nullptr && (call->substitute || find_operator(call->op) == nullptr))
+    if (call == nullptr) continue;
+    if (call->substitute || find_operator(call->op) == nullptr) {
+      // Another operator's time would pass for this one's, where the measured time is at least true of one
+      // chip.
       task.mapped = "there is no operator for " + quote(task.call.type);
+    } else if (call->op == "cast" &&
+               (call->inputs[0].dtype == DType::fp64) != (call->output.dtype == DType::fp64)) {
+      // The scalar unit converts, so one such task would make --timing-only keep every tensor's values.
+      task.mapped = "a cast to or from fp64 cannot run without values";
+    }
   }
 }
 
@@ -77,18 +84,18 @@ std::vector<std::string> task_names(const Tasks& tasks) {
 }
 
 // A profile shows no events. A task is taken to have waited for the task of another stream that ended last
-// before it began, if its own stream was already idle then.
+// before it began, if its own stream was already idle then. Rounded starts count only as far as they are
+// sure.
 std::vector<std::optional<std::size_t>> awaited_tasks(const Tasks& tasks) {
   std::vector<std::optional<std::size_t>> awaited(tasks.size());
-  if (!std::ranges::all_of(tasks, [](const ProfileTask& task) { return task.start_us.has_value(); }))
-    return awaited;
   std::multimap<long double, std::size_t> ends;
   std::map<std::string, long double> busy_until;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     const ProfileTask& task = tasks[i];
-    const long double end = *task.start_us + task.duration_us;
+    if (!task.start_us) continue;
+    const long double end = *task.start_us + task.start_error_us + task.duration_us;
     const auto [own, is_first] = busy_until.emplace(task.stream, end);
-    if (const auto later = ends.upper_bound(*task.start_us); later != ends.begin()) {
+    if (const auto later = ends.upper_bound(*task.start_us - task.start_error_us); later != ends.begin()) {
       const auto& [time, other] = *std::prev(later);
       if (is_first || time > own->second) awaited[i] = other;
     }
@@ -96,6 +103,39 @@ std::vector<std::optional<std::size_t>> awaited_tasks(const Tasks& tasks) {
     ends.emplace(end, i);
   }
   return awaited;
+}
+
+bool has_exact_start(const ProfileTask& task) { return task.start_us && task.start_error_us == 0; }
+
+std::string span_line(const Tasks& tasks) {
+  const auto first = std::ranges::find_if(tasks, has_exact_start);
+  if (first == tasks.end()) return "";
+  long double span = 0;
+  for (const ProfileTask& task : tasks) {
+    if (has_exact_start(task)) span = std::max(span, *task.start_us - *first->start_us + task.duration_us);
+  }
+  return fmt::format("On the card they spanned {}{:.2f} us, from the first start to the last end.\n",
+                     std::ranges::all_of(tasks, has_exact_start) ? "" : "at least ",
+                     static_cast<double>(span));
+}
+
+std::string lost_order_lines(const Tasks& tasks) {
+  if (std::ranges::all_of(tasks,
+                          [&](const ProfileTask& task) { return task.stream == tasks.front().stream; }))
+    return "";
+  std::vector<int> missing, rounded;
+  for (const ProfileTask& task : tasks) {
+    if (!has_exact_start(task)) (task.start_us ? rounded : missing).push_back(task.where.line);
+  }
+  const auto line = [](const std::vector<int>& rows, const char* fault, const char* loss) {
+    if (rows.empty()) return std::string();
+    return fmt::format(
+        "Tasks with {}: {}, the first on line {}. Their order with other streams is {}; import the "
+        "profiler's own file to keep it.\n",
+        fault, rows.size(), std::ranges::min(rows), loss);
+  };
+  return line(missing, "no start time", "lost") +
+         line(rounded, "a rounded start time", "lost where rounding hides it");
 }
 
 std::string summary_of(const Tasks& tasks) {
@@ -121,7 +161,7 @@ std::string summary_of(const Tasks& tasks) {
   reasons.resize(std::min(reasons.size(), kReasonsListed));
   for (const auto& [reason, time] : reasons)
     text += fmt::format("{:>7}  {}\n", share(time), printable(reason));
-  return text;
+  return text + span_line(tasks) + lost_order_lines(tasks);
 }
 
 std::string shape_text(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
@@ -227,7 +267,7 @@ std::string tensors_and_tasks(const Tasks& tasks) {
 ImportedScenario import_profile(const std::string& path, const ImportOptions& options) {
   Tasks tasks = read_profile(CsvTable(read_input_file(path), path, profile_titles()));
   keep_one_device(tasks, options.device, path);
-  drop_substitutes(tasks);
+  drop_unsuitable(tasks);
   ImportedScenario scenario{.summary = summary_of(tasks)};
   std::istringstream lines(scenario.summary);
   for (std::string line; std::getline(lines, line);) scenario.yaml += "# " + line + '\n';
@@ -235,7 +275,7 @@ ImportedScenario import_profile(const std::string& path, const ImportOptions& op
                    yaml_text("Imported from " + printable(std::filesystem::path(path).filename().string())) +
                    '\n';
   if (options.chip) scenario.yaml += "chip: " + yaml_text(*options.chip) + '\n';
-  scenario.yaml += tensors_and_tasks(tasks);
+  scenario.yaml += "queued: true\n" + tensors_and_tasks(tasks);
   if (scenario.yaml.size() > YamlDocument::kMaxBytes) {
     throw InputError(
         {path},

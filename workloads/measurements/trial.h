@@ -18,6 +18,9 @@ struct Trial {
   bool needs_values = false;
 };
 
+// Why a row is left out without `all`.
+inline constexpr std::string_view kNotScored = "the table does not score it; --all runs it";
+
 struct TrialOptions {
   std::string families;             // the path of the index of benchmark programs
   std::optional<std::string> chip;  // these two outrank the table

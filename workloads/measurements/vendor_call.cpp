@@ -44,12 +44,17 @@ struct Translation {
     return *from.inputs[index].dtype;
   }
 
-  // The inputs of our operators share the first one's type.
+  std::optional<DType> output_dtype() const {
+    return from.outputs.empty() ? std::nullopt : from.outputs[0].dtype;
+  }
+
+  // The inputs of our operators share one type. Mixed ones were promoted to the output's.
   void take(std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) to.inputs.push_back({input_shape(i), dtype(0)});
-    for (std::size_t i = 1; i < count; ++i) {
-      if (dtype(i) != dtype(0)) return remark(fmt::format("runs with all inputs in {}", name_of(dtype(0))));
-    }
+    bool mixed = false;
+    for (std::size_t i = 1; i < count; ++i) mixed |= dtype(i) != dtype(0);
+    const DType common = mixed && output_dtype() ? *output_dtype() : dtype(0);
+    for (std::size_t i = 0; i < count; ++i) to.inputs.push_back({input_shape(i), common});
+    if (mixed) remark(fmt::format("runs with all inputs in {}", name_of(common)));
   }
 
   void require_row_major() const {
@@ -69,11 +74,10 @@ struct Translation {
   }
 };
 
-void elementwise(Translation& call) { call.take(find_operator(call.to.op)->inputs.size()); }
-
-void with_scalar(Translation& call) {
-  call.take(1);
-  call.to.inputs.push_back({{1}, call.dtype(0)});
+void elementwise(Translation& call) {
+  call.take(find_operator(call.to.op)->inputs.size());
+  const DType ours = call.to.inputs[0].dtype, theirs = call.output_dtype().value_or(ours);
+  if (ours != theirs) call.remark(fmt::format("gives {}, not {}", name_of(ours), name_of(theirs)));
 }
 
 void fast_gelu(Translation& call) {
@@ -91,9 +95,9 @@ void gelu(Translation& call) {
 
 void cast(Translation& call) {
   call.take(1);
-  if (call.from.outputs.empty() || !call.from.outputs[0].dtype)
-    throw InputError("the output's type is not given, or is not supported");
-  call.to.attributes["out"] = std::string(name_of(*call.from.outputs[0].dtype));
+  const std::optional<DType> out = call.output_dtype();
+  if (!out) throw InputError("the output's type is not given, or is not supported");
+  call.to.attributes["out"] = std::string(name_of(*out));
 }
 
 void swiglu(Translation& call) {
@@ -201,12 +205,14 @@ void matmul(Translation& call) {
 }
 
 // q and k as BxHxSxD. With their heads folded into the last axis, only the softmax's maxima tell how many.
-std::pair<Shape, Shape> attention_shapes(const Translation& call) {
+std::pair<Shape, Shape> attention_shapes(Translation& call) {
   Shape q = call.input_shape(0), k = call.input_shape(1);
   const Shape* maxima = call.from.outputs.size() > 2 ? call.output_shape() : nullptr;
   if (maxima != nullptr && (maxima->size() != 4 || elements_of(*maxima) == 0)) maxima = nullptr;
   if (q.size() == 4 && k.size() == 4) {
     const bool heads_first = maxima != nullptr ? (*maxima)[1] == q[1] : k[1] <= k[2];
+    if (maxima == nullptr)
+      call.remark(fmt::format("its layout is taken to be {}", heads_first ? "BNSD" : "BSND"));
     if (heads_first) return {q, k};
     return {{q[0], q[2], q[1], q[3]}, {k[0], k[2], k[1], k[3]}};
   }
@@ -257,10 +263,7 @@ struct Rule {
 const std::vector<Rule> kRules{
     {{"realdiv"}, "div"},
     {{"swish"}, "silu"},
-    {{"adds"}, "add", with_scalar},
-    {{"subs"}, "sub", with_scalar},
-    {{"muls"}, "mul", with_scalar},
-    {{"divs"}, "div", with_scalar},
+    {{"subs"}, "adds"},
     {{"gelu"}, "gelu", gelu},
     {{"fastgelu"}, "gelu", fast_gelu},
     {{"cast"}, "cast", cast},

@@ -6,6 +6,15 @@ namespace ascsim {
 
 using kernels::Loop;
 
+Shape dense_strides(const Shape& shape, std::int64_t unit) {
+  Shape strides(shape.size());
+  // Unsigned, since the shape may not have been checked yet.
+  std::uint64_t step = unit;
+  for (std::size_t axis = shape.size(); axis-- > 0; step *= shape[axis])
+    strides[axis] = static_cast<std::int64_t>(step);
+  return strides;
+}
+
 LoopList loops_over(const Shape& shape, const std::vector<Shape>& strides) {
   LoopList loops;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

@@ -7,6 +7,9 @@ namespace ascsim {
 
 using LoopList = std::vector<kernels::Loop>;
 
+// Of a row-major tensor whose neighbouring elements lie `unit` apart.
+Shape dense_strides(const Shape& shape, std::int64_t unit = 1);
+
 // The fewest loops that walk `shape` with each tensor's strides: axes of one element are dropped, and
 // neighbours that every tensor walks evenly are joined.
 LoopList loops_over(const Shape& shape, const std::vector<Shape>& strides);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "sim/text.h"
 #include "workloads/scenario/task_graph.h"
@@ -81,17 +80,15 @@ std::size_t ScenarioBuilder::stream_named(const std::string& name, const Locatio
   return add_stream(name, where);
 }
 
-void ScenarioBuilder::declare_tensor(ScenarioTensor tensor) {
+void ScenarioBuilder::declare_tensor(ScenarioTensor tensor, Declaration how) {
   if (tensor.init.file) inputs_.insert(tensor.init.file->path);
-  tensors_.declare(std::move(tensor));
+  tensors_.declare(std::move(tensor), how);
 }
 
 void ScenarioBuilder::save(const std::string& tensor, const std::string& path, const Location& where) {
   if (!lower_case(path).ends_with(".npy"))
     throw InputError(where, "save: the file's name must end in .npy, unlike " + quote(path));
-  std::error_code unreadable;  // which writing the file will report
-  const auto resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreadable);
-  if (!saved_paths_.insert(unreadable ? path : resolved.string()).second)
+  if (!saved_paths_.insert(resolved_path(path)).second)
     throw InputError(where, fmt::format("save: two tensors go to '{}'; give each a file of its own", path));
   saved_names_.push_back(tensor);
   scenario_.saved.push_back({.path = path, .where = where});
@@ -126,7 +123,7 @@ void ScenarioBuilder::add_task(TaskDraft& draft) {
   }
   if (draft.output.empty()) {
     draft.output = "output of " + (draft.pass ? draft.pass->body_prefix : "") + draft.name;
-    if (draft.kernel) tensors_.declare({draft.output, draft.where, {{0}}});
+    if (draft.kernel) tensors_.declare({draft.output, draft.where, {{0}}}, {});
   }
   const auto tensor = [&](const std::string& name, bool on_host) {
     return tensors_.named(name, draft.pass.get(), on_host, draft.where);
@@ -239,6 +236,7 @@ Scenario ScenarioBuilder::build(std::vector<TaskDraft> drafts, const Location& w
     }
   }
   drafts = {};
+  tensors_.refuse_unused();
   for (std::size_t i = 0; i < saved_names_.size(); ++i)
     scenario_.saved[i].tensor = tensors_.used(saved_names_[i], scenario_.saved[i].where);
   tensors_.note_writers();

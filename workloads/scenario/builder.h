@@ -22,7 +22,7 @@ class ScenarioBuilder {
   void set_limit(const Setting& setting, std::optional<std::size_t> stream = std::nullopt);
   // Once one is declared, tasks may name no others.
   std::size_t declare_stream(const std::string& name, const Location& where);
-  void declare_tensor(ScenarioTensor tensor);
+  void declare_tensor(ScenarioTensor tensor, Declaration how = {});
   void save(const std::string& tensor, const std::string& path, const Location& where);
 
   Scenario build(std::vector<TaskDraft> drafts, const Location& where);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "sim/quantity.h"
 #include "sim/text.h"
 #include "workloads/scenario/builder.h"
 #include "workloads/scenario/scenario_source.h"
@@ -20,8 +21,14 @@ ChipReference chip_of(const YamlNode* node) {
   return {std::string(trim(node->text("chip"))), node->where(), fs::path(node->where().file).parent_path()};
 }
 
+// Another setting may well use a parameter that this one does not, but none can use one that no file names.
+void declare_parameter(const Setting& parameter, const ScenarioSource& source, Parameters& parameters) {
+  parameters.declare(parameter, source.extends_another(parameter.where) && !source.refers_to(parameter.key));
+}
+
 // The value of the parameter `selector` picks one of its sets of further parameters.
-void read_preset(const YamlNode& selector, const YamlNode& sets, Parameters& parameters) {
+void read_preset(const YamlNode& selector, const YamlNode& sets, const ScenarioSource& source,
+                 Parameters& parameters) {
   const std::string& name = selector.text("a parameter");
   const std::vector<YamlEntry> entries = sets.entries(name);
   std::vector<std::string> choices;
@@ -30,7 +37,35 @@ void read_preset(const YamlNode& selector, const YamlNode& sets, Parameters& par
   if (choices.empty()) selector.fail(quote(name) + " has no presets; list some, as in {small: {rows: 8}}");
   parameters.declare({name, choices.front(), selector.where()});
   const YamlNode& chosen = entries[parameters.choice({name, "$" + name, selector.where()}, choices)].value;
-  for (const Setting& parameter : settings_of(&chosen, "a preset")) parameters.declare(parameter);
+  for (const Setting& parameter : settings_of(&chosen, "a preset"))
+    declare_parameter(parameter, source, parameters);
+}
+
+void read_parameters(const ScenarioSource& source, Parameters& parameters) {
+  for (const auto& [name, value] : source.entries("params"))
+    declare_parameter(setting_of(value, name.text("a key")), source, parameters);
+  for (const auto& [selector, sets] : source.entries("presets"))
+    read_preset(selector, sets, source, parameters);
+}
+
+void read_tensors(const ScenarioSource& source, ScenarioBuilder& builder) {
+  for (const YamlEntry& entry : source.entries("tensors")) {
+    ScenarioTensor tensor = read_tensor(entry, builder.parameters());
+    const bool required =
+        (tensor.init.file || source.extends_another(tensor.where)) && !source.tasks_replaced(tensor.where);
+    builder.declare_tensor(std::move(tensor), {.required = required});
+  }
+}
+
+// A host that is ahead of the chip takes the least time allowed. Later settings outrank these.
+Overrides with_host_pace(const ScenarioSource& source, Overrides overrides) {
+  const YamlNode* queued = source.find("queued");
+  if (queued == nullptr) return overrides;
+  if (located(queued->where(), "queued", [text = queued->text("queued")] { return parse_flag(text); })) {
+    overrides.settings.insert(overrides.settings.begin(), {{"host.submit", "0 ns", queued->where()},
+                                                           {"host.call", "1 ns", queued->where()}});
+  }
+  return overrides;
 }
 
 void read_limit(const YamlNode& node, const std::string& what, std::optional<std::size_t> stream,
@@ -57,16 +92,13 @@ void read_streams(const YamlNode& node, ScenarioBuilder& builder) {
 
 Scenario read_scenario(const ScenarioText& text, const Overrides& overrides) {
   auto source = std::make_unique<ScenarioSource>(text);
-  ScenarioBuilder builder(chip_of(source->find("chip")), overrides);
+  ScenarioBuilder builder(chip_of(source->find("chip")), with_host_pace(*source, overrides));
   Parameters& parameters = builder.parameters();
-  for (const auto& [name, value] : source->entries("params"))
-    parameters.declare(setting_of(value, name.text("a key")));
-  for (const auto& [selector, sets] : source->entries("presets")) read_preset(selector, sets, parameters);
+  read_parameters(*source, parameters);
   if (const YamlNode* limit = source->find("device_limit"))
     read_limit(*limit, "device_limit", std::nullopt, builder);
   if (const YamlNode* streams = source->find("streams")) read_streams(*streams, builder);
-  for (const YamlEntry& entry : source->entries("tensors"))
-    builder.declare_tensor(read_tensor(entry, parameters));
+  read_tensors(*source, builder);
   std::vector<TaskDraft> drafts;
   if (const YamlNode* tasks = source->find("tasks")) drafts = read_tasks(*tasks, builder);
   for (const auto& [tensor, path] : source->entries("save"))
@@ -102,6 +134,21 @@ Scenario parse_scenario(const std::string& text, const std::string& file, const 
 
 Scenario load_scenario(const std::string& path_or_name, const Overrides& overrides) {
   return read_scenario(find_scenario(path_or_name), overrides);
+}
+
+std::vector<SavedTensor> files_to_save(const ScenarioSource& source, const Overrides& overrides) {
+  ScenarioBuilder builder(chip_of(source.find("chip")), with_host_pace(source, overrides));
+  read_parameters(source, builder.parameters());
+  std::vector<SavedTensor> files;
+  for (const auto& [tensor, path] : source.entries("save"))
+    files.push_back({.path = builder.parameters().path(setting_of(path, "save")), .where = tensor.where()});
+  return files;
+}
+
+std::string resolved_path(const std::string& path) {
+  std::error_code unreadable;  // which writing the file will report
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, unreadable), unreadable);
+  return unreadable ? path : resolved.string();
 }
 
 std::vector<BundledScenario> list_scenarios() {

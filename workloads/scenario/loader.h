@@ -10,6 +10,8 @@
 // Scenario files: docs/scenarios.md gives the format. Bad input throws InputError.
 namespace ascsim {
 
+class ScenarioSource;
+
 // What the command line says, which outranks the file.
 struct Overrides {
   std::optional<std::string> chip;
@@ -23,6 +25,11 @@ L2State parse_l2_state(const std::string& text, const Location& where);
 Scenario load_scenario(const std::string& path_or_name, const Overrides& overrides = {});
 // The same for text that is already in memory. `file` names it in messages.
 Scenario parse_scenario(const std::string& text, const std::string& file, const Overrides& overrides = {});
+
+// The paths under `save`, without the cost of reading tensors and tasks.
+std::vector<SavedTensor> files_to_save(const ScenarioSource& source, const Overrides& overrides);
+// Equal for two names of one file, which need not exist.
+std::string resolved_path(const std::string& path);
 
 // The one task of `ascsim op`. Each shape is as typed: 4096x1024, or {rows}x1024.
 Scenario operator_scenario(const std::string& op, const std::vector<std::string>& shapes,

@@ -62,9 +62,10 @@ Parameters::Parameters(const ResolvedChip& chip, std::span<const Setting> bare_s
     parameters_[setting.key] = {.setting = setting, .overridden = true};
 }
 
-void Parameters::declare(const Setting& parameter) {
+void Parameters::declare(const Setting& parameter, bool required) {
   check_name(parameter.key, parameter.where);
-  parameters_.try_emplace(parameter.key, Parameter{parameter}).first->second.declared = true;
+  parameters_.try_emplace(parameter.key, Parameter{.setting = parameter, .required = required})
+      .first->second.declared = true;
 }
 
 void Parameters::check_index(const Setting& index) const {
@@ -154,16 +155,22 @@ const Setting* Parameters::attribute_override(const std::string& attribute) {
 
 void Parameters::refuse_unused() const {
   for (const auto& [name, parameter] : parameters_) {
-    if (!parameter.overridden || parameter.used) continue;
+    if (!(parameter.overridden || parameter.required) || parameter.used) continue;
     const Location& where = parameter.setting.where;
-    if (parameter.declared)
+    if (parameter.declared && parameter.overridden)
       throw InputError(where, "nothing uses the parameter: no value refers to $" + name);
-    if (name == "chip" || name == "dtype" || name == "l2")
-      throw InputError(where, "nothing uses this setting; give --" + name);
-    std::vector<std::string> known(attributes_.begin(), attributes_.end());
+    std::vector<std::string> known;
     for (const auto& [other, candidate] : parameters_) {
       if (candidate.used) known.push_back(other);
     }
+    if (parameter.required) {
+      throw InputError(where,
+                       fmt::format("no value refers to ${}, so remove or rename it{}", name,
+                                   known.empty() ? "" : ": " + unknown_name("parameter", name, known)));
+    }
+    if (name == "chip" || name == "dtype" || name == "l2")
+      throw InputError(where, "nothing uses this setting; give --" + name);
+    known.insert(known.begin(), attributes_.begin(), attributes_.end());
     const std::size_t bare_keys = known.size();
     for (const ChipValue& value : chip_.values) {
       if (value.key.ends_with("." + name) || value.key.starts_with(name + ".")) known.push_back(value.key);

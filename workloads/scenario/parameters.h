@@ -18,7 +18,7 @@ class Parameters {
   Parameters(const ResolvedChip& chip, std::span<const Setting> bare_settings);
 
   // A --set of the same key outranks the value.
-  void declare(const Setting& parameter);
+  void declare(const Setting& parameter, bool required = false);
   // Refuses a name for a repeat's index that a parameter has, or could not have.
   void check_index(const Setting& index) const;
   // From now on, the indices of this pass and of those around it have values.
@@ -41,13 +41,13 @@ class Parameters {
 
   // The --set that overrides an attribute of this name, if any. A declared parameter hides the attribute.
   const Setting* attribute_override(const std::string& attribute);
-  // Refuses a --set that nothing has read.
+  // Refuses a --set, or a required parameter, that nothing has read.
   void refuse_unused() const;
 
  private:
   struct Parameter {
     Setting setting;
-    bool declared = false, overridden = false, used = false;
+    bool declared = false, overridden = false, required = false, used = false;
     std::optional<std::int64_t> integer;
     std::int64_t worked_out_in = 0;  // the value of `passes_entered_` for which `integer` holds
   };

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "models/device.h"
+#include "runtime/acl/library_calls.h"
 #include "runtime/session.h"
 #include "sim/diagnostic.h"
 #include "sim/recorder.h"
@@ -14,6 +15,7 @@
 #include "workloads/scenario/host_program.h"
 #include "workloads/scenario/tensor_data.h"
 #include "workloads/scenario/verification.h"
+#include "workloads/scenario/views.h"
 
 namespace ascsim {
 namespace {
@@ -116,9 +118,26 @@ bool needed_a_skipped_value(const RunRecord& record) {
   return std::ranges::count(record.findings, kSkippedValue, &Finding::kind) > 0;
 }
 
-void save_tensors(const Scenario& scenario, const HostProgram& program, const RunOptions& options) {
+// Undefined bytes on the host were reported when they were copied there.
+void warn_if_unwritten(const ScenarioTensor& tensor, const void* storage, const SavedTensor& saved,
+                       RunRecord& record) {
+  const Bytes undefined = tensor.on_host ? 0 : acl::undefined_bytes(storage, bytes_of(tensor));
+  if (undefined == 0) return;
+  record.findings.push_back(
+      {.kind = "uninitialised-read",
+       .severity = Severity::warning,
+       .message =
+           fmt::format("save: {} of the {} bytes of {} were never written, or come from bytes that were not",
+                       undefined, tensor.type.bytes(), quote(tensor.name)),
+       .locations = {saved.where},
+       .remedy = "have the kernel write all of its output, give the tensor an 'init', or save a slice"});
+}
+
+void save_tensors(const Scenario& scenario, const HostProgram& program, const RunOptions& options,
+                  RunRecord& record) {
   for (std::size_t i = 0; i < scenario.saved.size(); ++i) {
     const std::size_t tensor = scenario.saved[i].tensor;
+    warn_if_unwritten(scenario.tensors[tensor], program.storage_of(tensor), scenario.saved[i], record);
     options.save(i, [&](std::ostream& out) {
       write_as_npy(out, scenario.tensors[tensor], program.storage_of(tensor));
     });
@@ -151,7 +170,7 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
       record.notes.push_back(fmt::format("No tensor was saved, because {}.",
                                          failure ? "a task failed" : "--timing-only keeps no values"));
     } else if (options.values) {
-      save_tensors(scenario, program, options);
+      save_tensors(scenario, program, options, record);
     }
   }
   start_at_zero(record);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "sim/text.h"
+#include "workloads/scenario/expression.h"
 
 namespace ascsim {
 namespace {
@@ -57,10 +57,34 @@ ScenarioSource::ScenarioSource(const ScenarioText& text) {
 void ScenarioSource::add(const ScenarioText& text) {
   layers_.push_back({documents_.emplace_back(text.text, text.file).root(),
                      "a scenario",
-                     {"format", "name", "description", "extends", "chip", "l2", "params", "presets",
+                     {"format", "name", "description", "extends", "chip", "l2", "queued", "params", "presets",
                       "device_limit", "streams", "tensors", "tasks", "save"}});
   check_format(layers_.back().find("format"));
   if (text.on_disk) files_.push_back(text.file);
+  if (layers_.size() > 1 || layers_.back().find("extends") != nullptr) note_references(text.text);
+}
+
+void ScenarioSource::note_references(std::string_view text) {
+  const auto skip_spaces = [&] { text.remove_prefix(std::min(text.find_first_not_of(' '), text.size())); };
+  for (std::size_t mark = 0; (mark = text.find_first_of("${")) != std::string_view::npos;) {
+    const bool in_braces = text[mark] == '{';
+    text.remove_prefix(mark + 1);
+    skip_spaces();
+    const std::string_view name = text.substr(0, name_length(text));
+    text.remove_prefix(name.size());
+    skip_spaces();
+    if (!in_braces || text.starts_with('}')) references_.emplace(name);
+  }
+}
+
+std::size_t ScenarioSource::layer_of(const Location& where) const {
+  const auto file_of = [](const YamlDocument& document) { return document.root().where().file; };
+  return std::ranges::find(documents_, where.file, file_of) - documents_.begin();
+}
+
+bool ScenarioSource::tasks_replaced(const Location& where) const {
+  const YamlNode* tasks = find("tasks");
+  return tasks != nullptr && layer_of(tasks->where()) < layer_of(where);
 }
 
 const YamlNode* ScenarioSource::find(std::string_view key) const {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 
 #include "sim/embedded_file.h"
 #include "sim/yaml.h"
@@ -32,12 +33,21 @@ class ScenarioSource {
   std::string own_text(std::string_view key, std::string_view fallback = "") const;
   const std::vector<std::string>& files() const { return files_; }
 
+  // Of the scenario in which the place lies: whether it has `extends`, and whether a nearer one has `tasks`.
+  bool extends_another(const Location& where) const { return layer_of(where) + 1 < layers_.size(); }
+  bool tasks_replaced(const Location& where) const;
+  // True if the text of any scenario has $name or {name}. Known only if one extends another.
+  bool refers_to(const std::string& name) const { return references_.contains(name); }
+
  private:
   void add(const ScenarioText& text);
+  void note_references(std::string_view text);
+  std::size_t layer_of(const Location& where) const;
 
   std::deque<YamlDocument> documents_;
   std::vector<YamlFields> layers_;  // nearest first
   std::vector<std::string> files_;  // read from disk
+  std::set<std::string> references_;
 };
 
 }  // namespace ascsim

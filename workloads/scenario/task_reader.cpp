@@ -139,7 +139,8 @@ class TaskReader {
       ScenarioTensor tensor = read_tensor(entry, parameters_);
       tensor.name.insert(0, prefix);
       entries_ += 1 + std::ssize(tensor.init.values) / kValuesPerEntry;
-      builder_.declare_tensor(std::move(tensor));
+      const bool required = tensor.init.file != nullptr;
+      builder_.declare_tensor(std::move(tensor), {.in_pass = true, .required = required});
     }
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/text.h"
 
@@ -12,12 +13,24 @@ namespace {
 // Each pair of them is compared.
 constexpr std::size_t kMaxViewsOfOneTensor = 4096;
 
+bool same_values(const InitialValues& a, const InitialValues& b) {
+  const auto same = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  const auto source = [](const InitialValues& init) {
+    const RandomRange range = init.range.value_or(RandomRange{});
+    return std::tuple(init.kind, range.low, range.high, init.file ? init.file->path : "");
+  };
+  return source(a) == source(b) && std::ranges::equal(a.values, b.values, same);
+}
+
 }  // namespace
 
-void TensorTable::declare(ScenarioTensor tensor) {
+void TensorTable::declare(ScenarioTensor tensor, Declaration how) {
+  if (how.in_pass && outside_passes_.contains(tensor.name)) return;
+  if (!how.in_pass) outside_passes_.insert(tensor.name);
   tensor.init.seed = declared_.size();
   const auto [entry, is_new] = declared_.try_emplace(tensor.name, tensor);
   const ScenarioTensor& first = entry->second;
+  if (is_new && how.required) required_.push_back(tensor.name);
   if (is_new) return;
   if (first.where != tensor.where) {
     throw InputError(tensor.where,
@@ -28,6 +41,12 @@ void TensorTable::declare(ScenarioTensor tensor) {
   if (first.type != tensor.type) {
     throw InputError(tensor.where, fmt::format("passes share the tensor {}, but one has {} and another {}",
                                                quote(tensor.name), first.type.text(), tensor.type.text()));
+  }
+  if (!same_values(first.init, tensor.init)) {
+    throw InputError(tensor.where,
+                     fmt::format("passes share the tensor {}, but its init differs between them; give "
+                                 "all the same one, or leave out 'share'",
+                                 quote(tensor.name)));
   }
 }
 
@@ -102,6 +121,23 @@ std::size_t TensorTable::used(const std::string& name, const Location& where) co
   }
   if (declared_.contains(name)) throw InputError(where, "no task uses the tensor " + quote(name));
   throw InputError(where, unknown_name("tensor", name, names_of(scenario_.tensors)));
+}
+
+void TensorTable::refuse_unused() const {
+  for (const std::string& name : required_) {
+    if (indices_[0].contains(name) || indices_[1].contains(name)) continue;
+    std::vector<std::string> in_use = names_of(scenario_.tensors);
+    std::erase_if(in_use, [&](const std::string& other) { return !declared_.contains(other); });
+    const auto in_pass =
+        std::ranges::find_if(in_use, [&](const std::string& other) { return other.ends_with('.' + name); });
+    std::string remedy = "remove it, or correct its name";
+    if (in_pass != in_use.end()) {
+      remedy = "to replace a repeat's tensor, give its full name, such as " + quote(*in_pass);
+    } else if (!in_use.empty()) {
+      remedy += ": " + unknown_name("tensor", name, in_use);
+    }
+    throw InputError(declared_.at(name).where, "no task uses the tensor " + quote(name) + "; " + remedy);
+  }
 }
 
 void TensorTable::note_writers() {

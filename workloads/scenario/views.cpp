@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "sim/text.h"
+#include "workloads/operators/loops.h"
 
 namespace ascsim {
 namespace {
@@ -22,13 +23,6 @@ Shape read_shape(const Setting& value, Parameters& parameters) {
   for (std::string item; std::getline(items, item, ',');)
     std::ranges::copy(parameters.dimensions({value.key, item, value.where}), std::back_inserter(shape));
   return shape;
-}
-
-Shape dense_strides(const TensorType& type) {
-  Shape strides(type.shape.size());
-  Bytes stride = size_of(type.dtype);
-  for (std::size_t axis = strides.size(); axis-- > 0; stride *= type.shape[axis]) strides[axis] = stride;
-  return strides;
 }
 
 [[noreturn]] void refuse_view(const ScenarioTensor& view, const ScenarioTensor& base,
@@ -50,7 +44,7 @@ void apply(const Reshape& rule, const ScenarioTensor& base, ScenarioTensor& tens
     *open = base.type.elements() / tensor.type.elements();
   if (tensor.type.elements() != base.type.elements())
     refuse(fmt::format("its {} elements do not make {}", base.type.elements(), asked));
-  tensor.view->strides = dense_strides(tensor.type);
+  tensor.view->strides = dense_strides(tensor.type.shape, size_of(tensor.type.dtype));
   tensor.view->bytes = bytes_of(base);
 }
 
@@ -88,7 +82,7 @@ void apply(const Slice& rule, const ScenarioTensor& base, ScenarioTensor& tensor
   tensor.type = base.type;
   tensor.type.shape[axis] = end - start;
   TensorView& view = *tensor.view;
-  view.strides = base.view ? base.view->strides : dense_strides(base.type);
+  view.strides = base.view ? base.view->strides : dense_strides(base.type.shape, size_of(base.type.dtype));
   const auto rows = rows_of(tensor.type, view.strides, bytes_of(base).address + start * view.strides[axis]);
   if (!rows) refuse("the result would have gaps along two axes; memcpy the first slice, and slice the copy");
   view.bytes = *rows;
