@@ -35,16 +35,11 @@ void DmaChannel::begin_burst() {
   // Part of a line goes in pieces of the largest size that divides both the address and the length.
   const Bytes bits = begin | region.run | line_.bytes;
   piece_.bytes = std::max(bits & -bits, config_.min_request);
-  cursor_ = begin & -piece_.bytes;
+  cursor_ = burst_start_ = begin & -piece_.bytes;
   // A burst that starts off a request boundary has to be shifted piece by piece all along.
   whole_lines_ = cursor_ == begin;
   const bool slow_store =
       transfer_.access != Access::read && !whole_lines_ && region.run > config_.min_request;
-  // A burst of whole lines needs no other.
-  if (piece_.bytes == line_.bytes && !slow_store) {
-    piece_ = line_;
-    return;
-  }
   piece_.interval = interval_for(piece_.bytes, slow_store ? config_.misaligned_store : 1);
 }
 
@@ -53,7 +48,15 @@ Time DmaChannel::interval_for(Bytes bytes, double slowdown) const {
   return Time{static_cast<std::int64_t>(cycles * slowdown * static_cast<double>(period_.count()))};
 }
 
-bool DmaChannel::next_burst() {
+inline bool DmaChannel::next_burst() {
+  // Bursts that lie whole lines apart are cut alike.
+  const Step& step = transfer_.region.steps[0];
+  if (burst_index_[0] + 1 < step.count && (step.stride & (line_.bytes - 1)) == 0) {
+    ++burst_index_[0];
+    cursor_ = burst_start_ += step.stride;
+    burst_end_ += step.stride;
+    return true;
+  }
   for (std::size_t i = 0; i < burst_index_.size(); ++i) {
     if (++burst_index_[i] < transfer_.region.steps[i].count) {
       begin_burst();
@@ -95,14 +98,17 @@ void DmaChannel::replace_oldest(std::span<const Request> served) {
   const auto slots = static_cast<std::size_t>(config_.window);
   Time* first = window_.data() + oldest_ + served.size();
   Time* last = window_.data() + oldest_ + slots;
+  const Time latency = latency_;
+  Time latest = done_;
   for (const Request& request : served) {
-    const Time done = request.time + latency_;
-    done_ = std::max(done_, done);
+    const Time done = request.time + latency;
+    latest = std::max(latest, done);
     // Replies come nearly in order, so the place is close to the end.
     Time* place = last++;
     for (; place != first && place[-1] > done; --place) place[0] = place[-1];
     *place = done;
   }
+  done_ = latest;
   oldest_ += served.size();
   if (oldest_ > slots) {
     std::copy(first, last, window_.data());

@@ -55,7 +55,7 @@ class DmaChannel {
   GmTransfer transfer_;
   bool active_ = false;
   std::array<std::int64_t, 3> burst_index_{};
-  Address cursor_ = 0, burst_end_ = 0;
+  Address cursor_ = 0, burst_start_ = 0, burst_end_ = 0;
   bool whole_lines_ = false;
   Time started_{}, next_request_{}, done_{};
 

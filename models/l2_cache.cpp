@@ -18,6 +18,8 @@ L2Cache::L2Cache(const sc_core::sc_module_name& name, const L2Config& config)
       line_bits_(log2_of(config.line)),
       sector_bits_(log2_of(config.sector)),
       bank_bits_(log2_of(config.banks)),
+      sectors_per_line_(1 << (line_bits_ - sector_bits_)),
+      all_sectors_((1U << sectors_per_line_) - 1),
       sector_time_(time_to_move(config.sector * config.banks, config.bandwidth)),
       tags_(config.size / config.line, config.ways, /*hashed=*/true),
       bank_free_at_(config.banks),
@@ -37,13 +39,14 @@ Traffic L2Cache::traffic() const {
 }
 
 void L2Cache::fill_with_dirty_lines() {
-  const auto all = static_cast<std::uint8_t>((1U << (config_.line / config_.sector)) - 1);
   // No address has a tag this high.
-  std::ranges::fill(tags_.entries(), TagArray::Entry{.tag = UINT32_MAX, .valid = all, .dirty = all});
+  std::ranges::fill(tags_.entries(),
+                    TagArray::Entry{.tag = UINT32_MAX, .valid = all_sectors_, .dirty = all_sectors_});
 }
 
 inline L2Cache::Lookup L2Cache::look_up(const Request& request) const {
   const auto line = static_cast<std::uint64_t>(request.address >> line_bits_);
+  if (request.bytes == config_.line) return {line, tags_.place_of(line), all_sectors_, sectors_per_line_};
   const Bytes offset = request.address & (config_.line - 1);
   const auto first = static_cast<int>(offset >> sector_bits_);
   const int count = static_cast<int>((offset + request.bytes - 1) >> sector_bits_) - first + 1;
@@ -52,6 +55,18 @@ inline L2Cache::Lookup L2Cache::look_up(const Request& request) const {
 
 Time& L2Cache::bank_of(std::uint64_t line) { return bank_free_at_[interleaved(line, bank_bits_)]; }
 
+// Nearly all requests hit, so the rest is kept out of line.
+[[gnu::always_inline]] inline Time L2Cache::serve(const Lookup& lookup, Bytes bytes, Access access, Time now,
+                                                  Time time) {
+  const TagArray::Entry victim = tags_.use(lookup.place);
+  TagArray::Entry& entry = lookup.place.set[0];
+  if (access != Access::read || (lookup.sectors & ~entry.valid) != 0) [[unlikely]]
+    return serve_change(lookup, victim, bytes, access, now, time);
+  ++traffic_.l2_hits;
+  served_bytes_ += bytes;
+  return entry.fill == 0 ? time : std::max(time, filled_at(entry, lookup.line, now));
+}
+
 void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   Chunk& chunk = *payload.get_extension<ChunkExtension>();
   const Time now = sc_now() + from_sc(delay);
@@ -59,12 +74,14 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
 
   // The tags are too large for the host's caches, so fetch all of a chunk's sets at once.
   std::array<Lookup, Chunk::kCapacity> lookups;
-  for (int i = 0; i < chunk.size; ++i) {
+  const int size = chunk.size;
+  for (int i = 0; i < size; ++i) {
     lookups[i] = look_up(chunk.storage[i]);
     __builtin_prefetch(lookups[i].place.set);
   }
   Bytes bytes = 0;
-  for (int i = 0; i < chunk.size; ++i) {
+  std::int64_t sectors = 0;
+  for (int i = 0; i < size; ++i) {
     Request& request = chunk.storage[i];
     const Lookup& lookup = lookups[i];
     const Time service = sector_time_ * lookup.sector_count;
@@ -74,15 +91,16 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
     const Time time = std::max(bank, request.time + service);
     request.time = chunk.bypass ? serve_bypassing(lookup, request, chunk, now, time)
                                 : serve(lookup, request.bytes, chunk.access, now, time);
-    sectors_served_ += lookup.sector_count;
+    sectors += lookup.sector_count;
     bytes += request.bytes;
   }
+  sectors_served_ += sectors;
   (chunk.access == Access::read ? traffic_.l2_read : traffic_.l2_written) += bytes;
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
-inline Time L2Cache::serve(const Lookup& lookup, Bytes bytes, Access access, Time now, Time time) {
-  const TagArray::Entry victim = tags_.use(lookup.place);
+Time L2Cache::serve_change(const Lookup& lookup, TagArray::Entry victim, Bytes bytes, Access access, Time now,
+                           Time time) {
   TagArray::Entry& entry = lookup.place.set[0];
   Time done = time;
   if (access == Access::write) {

@@ -53,13 +53,17 @@ class L2Cache : public sc_core::sc_module {
   Lookup look_up(const Request& request) const;
   Time& bank_of(std::uint64_t line);
   Time serve(const Lookup& lookup, Bytes bytes, Access access, Time now, Time time);
+  // A store, or a load that misses; the line has been entered in place of the victim.
+  Time serve_change(const Lookup& lookup, TagArray::Entry victim, Bytes bytes, Access access, Time now,
+                    Time time);
   Time serve_bypassing(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now, Time time);
   bool evict_unused_instead(TagArray::Place place, TagArray::Entry dirty_victim, Time now);
   Time filled_at(TagArray::Entry& entry, std::uint64_t line, Time now);
   Time memory_access(tlm::tlm_command command, Address address, Bytes bytes, Time time);
 
   L2Config config_;
-  int line_bits_, sector_bits_, bank_bits_;
+  int line_bits_, sector_bits_, bank_bits_, sectors_per_line_;
+  std::uint8_t all_sectors_;
   Time sector_time_;
   TagArray tags_;
   std::vector<Time> bank_free_at_;
