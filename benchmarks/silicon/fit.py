@@ -28,13 +28,13 @@ from scipy.optimize import minimize
 Floats = NDArray[np.float64]
 ROOT = Path(__file__).resolve().parents[2]
 # Errors well beyond this, as from a weak vendor kernel, barely pull.
-OUTLIER = 0.3
+OUTLIER = 0.1
 # Rounds the corner of the absolute error, for the optimiser.
 SMOOTHING = 0.02
-# Only decides parameters that the rows leave open.
-PULL_TO_PRIOR = 0.01
+# Keeps parameters that the rows hardly pin near their usual figures.
+PULL_TO_PRIOR = 0.2
 # A set of operator rows counts as much as this many families of kernels.
-OPERATOR_WEIGHT = 4
+OPERATOR_WEIGHT = 8
 # Longer rows depend little on what is fitted, and would take most of the host's time.
 LONGEST_OPERATOR_US = 900
 LONGEST_KERNEL_US = 20_000

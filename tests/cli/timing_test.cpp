@@ -115,25 +115,25 @@ TEST_F(Tour, ShowsThreeComparisonsAndIsTheDefault) {
 
 using PublishedTimes = Program;
 
-// The errors that the manual reports. A change of the model that moves one must explain itself there.
+// Errors in percent. A change that moves one calls for the full tables, and for new figures in the manual.
 TEST_F(PublishedTimes, KeepTheirErrors) {
-  const std::map<std::string, double> pinned{{"add-one-core", 2.2},
-                                             {"add", -1.1},
-                                             {"add-bypassing", 3.1},
-                                             {"read", 0.4},
-                                             {"read-unaligned", 4.0},
-                                             {"read-again", 2.9},
+  const std::map<std::string, double> pinned{{"add-one-core", 8.0},
+                                             {"add", -1.6},
+                                             {"add-bypassing", 3.9},
+                                             {"read", 1.1},
+                                             {"read-unaligned", 5.6},
+                                             {"read-again", 0.1},
                                              {"add-950", 7.1},
                                              {"read-950", -0.1},
-                                             {"read-again-950", -1.2},
-                                             {"tileops-matmul", 2.1},
-                                             {"tileops-add", 10.3},
-                                             {"tileops-rms_norm", -2.3},
-                                             {"aiconfigurator-matmul", 2.3},
-                                             {"cann_bench-matmul", 0.2},
-                                             {"cann_bench-gelu", -7.1},
-                                             {"cann_bench-rms_norm", 2.3},
-                                             {"cann_bench-softmax", -2.4}};
+                                             {"read-again-950", -0.9},
+                                             {"tileops-matmul", 0.3},
+                                             {"tileops-add", 10.4},
+                                             {"tileops-rms_norm", -2.6},
+                                             {"aiconfigurator-matmul", 3.4},
+                                             {"cann_bench-matmul", 4.7},
+                                             {"cann_bench-gelu", -7.3},
+                                             {"cann_bench-rms_norm", 2.2},
+                                             {"cann_bench-softmax", -2.5}};
   const Outcome run = ascsim("validate --json");
   ASSERT_EQ(run.status, 0) << run.errors;
   const nlohmann::json rows = nlohmann::json::parse(run.output).at("rows");
