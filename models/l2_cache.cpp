@@ -125,7 +125,7 @@ Time L2Cache::serve_change(const Lookup& lookup, TagArray::Entry victim, Bytes b
   }
   entry.valid |= lookup.sectors;
   if (access != Access::read) entry.dirty |= lookup.sectors;
-  if (victim.dirty != 0 && !(access == Access::write && evict_unused_instead(lookup.place, victim, now))) {
+  if (victim.dirty != 0 && (access != Access::write || !evict_unused_instead(lookup.place, victim, now))) {
     const auto address = static_cast<Address>(tags_.line_of(&entry, victim.tag) << line_bits_);
     const Time written =
         memory_access(tlm::TLM_WRITE_COMMAND, address, std::popcount(victim.dirty) * config_.sector, time);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "models/core_context.h"
@@ -47,7 +48,8 @@ class Pipeline {
   // The instructions of pipe V between these form one vector function, on a chip that has such functions.
   void enter_function() { function_depth_ += core_.chip.vector.function_issue > 0 ? 1 : 0; }
   void leave_function() {
-    if (function_depth_ > 0 && --function_depth_ == 0) in_registers_ = false;
+    function_depth_ = std::max(function_depth_ - 1, 0);
+    in_registers_ &= function_depth_ > 0;
   }
 
   // Accounts for work that was timed elsewhere, on a pipe that had drained by `start`.

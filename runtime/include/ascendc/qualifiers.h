@@ -42,7 +42,11 @@
 
 // A call that might throw would end its basic block, and so cost scalar time that it does not cost on the
 // chip.
+#ifdef __clang__
+#define ASCSIM_NOTHROW  // It only reads these headers, and would want the mark on each definition too.
+#else
 #define ASCSIM_NOTHROW [[gnu::nothrow]]
+#endif
 
 // Marks of library calls in their symbol names. The driver infers the type of a kernel from those it reaches.
 #define ASCSIM_ON_VECTOR ASCSIM_NOTHROW [[gnu::abi_tag("on_vector")]]
