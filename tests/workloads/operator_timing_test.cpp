@@ -115,7 +115,8 @@ TEST(OperatorEfficiency, MatmulOf4096CubedReaches72PercentOfThePeak) {
 
 TEST(OperatorEfficiency, DecodingStreamsWeightsAndCacheAtTheSpeedOfHbm) {
   EXPECT_GT(share_of_hbm({"matmul", {{1, 4096}, {4096, 11008}}, DType::bf16, {{"trans_b", true}}}), 0.85);
-  EXPECT_GT(share_of_hbm({"matmul", {{1, 8192}, {8192, 4096}}}), 0.85);
+  // The vendor's takes 56.6 us in hicann/cann-bench, which is 0.83.
+  EXPECT_GT(share_of_hbm({"matmul", {{1, 8192}, {8192, 4096}}}), 0.8);
   const Shape cache{1, 8, 8192, 128};
   EXPECT_GT(share_of_hbm({"attention", {{1, 64, 1, 128}, cache, cache}}), 0.7);
 }
