@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/interleave.h"
 #include "models/tag_array.h"
 #include "sim/chip.h"
 #include "sim/hardware.h"
@@ -19,7 +20,7 @@ class ScalarCache {
   };
 
   ScalarCache(const ScalarCacheConfig& config, CoreKind kind)
-      : line_bits_(std::countr_zero<std::uint64_t>(config.line)),
+      : line_bits_(log2_of(config.line)),
         tags_((kind == CoreKind::cube ? config.cube_size : config.vector_size) / config.line, config.ways,
               /*hashed=*/false) {}
 

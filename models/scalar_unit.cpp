@@ -393,7 +393,7 @@ void ScalarUnit::write_back(const std::vector<Address>& lines, Bytes bytes) {
   const Time latency = chip().dma.store_latency + core_.distance;
   StoreLedger& stores = core_.launch->stores;
   // Entered before other cores get a turn, because the values are in memory already.
-  const Time interval{std::llround(chip().dma.request_interval * static_cast<double>(core_.period.count()))};
+  const Time interval = core_.duration_of(chip().dma.request_interval);
   for (Time end = time_ + latency; const Address line : lines) {
     stores.set_end(stores.add({Space::gm, line, bytes}, core_.id), std::exchange(end, end + interval));
   }

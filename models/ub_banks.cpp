@@ -4,6 +4,8 @@
 #include <bit>
 #include <vector>
 
+#include "models/interleave.h"
+
 namespace ascsim {
 namespace {
 
@@ -41,8 +43,7 @@ Walk walk_of(const Operand& operand, std::int64_t repeats) {
 
 class Banks {
  public:
-  explicit Banks(const UbConfig& ub)
-      : ub_(ub), bank_shift_(std::countr_zero<std::uint64_t>(ub.bank_stride)) {}
+  explicit Banks(const UbConfig& ub) : ub_(ub), bank_shift_(log2_of(ub.bank_stride)) {}
 
   std::int64_t group_of(Address address) const { return (address / kBlockBytes) & (ub_.bank_groups - 1); }
   int bank_of(Address address) const {
@@ -141,8 +142,7 @@ Cycles remembered_cycles_of(const UbConfig& ub, const Pattern& pattern) {
   constexpr int kPlaceBits = 9;
   thread_local std::vector<std::pair<Pattern, Cycles>> known(1 << kPlaceBits);
   std::uint64_t hash = pattern.repeats + (pattern.cycles_per_repeat << 32);
-  for (const Walk& walk : pattern.walks)
-    hash = (hash + walk.address + walk.repeat_stride) * 0x9e3779b97f4a7c15;
+  for (const Walk& walk : pattern.walks) hash = scramble(hash + walk.address + walk.repeat_stride);
   auto& [last, cycles] = known[hash >> (64 - kPlaceBits)];
   if (last != pattern) {
     last = pattern;

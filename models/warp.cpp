@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <boost/container/static_vector.hpp>
+
+#include "models/interleave.h"
 
 namespace ascsim {
 namespace {
@@ -29,7 +30,7 @@ bool is_regular(const Addresses& addresses) {
 // each word left over. Atomics take a turn for each thread, and the sub-banks work side by side.
 int sub_bank_turns(const Chip& chip, const Addresses& addresses, bool atomic) {
   constexpr Bytes kGroupWidth = 32;
-  const int word_bits = std::countr_zero<std::uint64_t>(chip.simt.sub_bank);
+  const int word_bits = log2_of(chip.simt.sub_bank);
   const Address last_sub_bank = (chip.ub.bank_groups * kGroupWidth >> word_bits) - 1;
   Addresses words;
   for (const Address address : addresses) {

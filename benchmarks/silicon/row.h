@@ -74,6 +74,8 @@ T* device_array(int64_t elements, const T* contents = nullptr) {
   return static_cast<T*>(array);
 }
 
+inline bool on_a_910() { return std::strncmp(aclrtGetSocName(), "Ascend910", 9) == 0; }
+
 inline int finish() { return aclrtSynchronizeDevice() == ACL_SUCCESS ? 0 : 1; }
 
 // Time between two stream events around a launch. `before` is queued first, so that the stream is still busy

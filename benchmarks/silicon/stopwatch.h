@@ -39,8 +39,7 @@ class Stopwatch {
 
   template <typename Launch>
   double microseconds(int launches, Launch launch) {
-    const bool fast_counter = std::strncmp(aclrtGetSocName(), "Ascend910", 9) != 0;
-    return ticks(launches, launch) / (fast_counter ? 1000 : 50);
+    return ticks(launches, launch) / (on_a_910() ? 50 : 1000);
   }
 
  private:
