@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/result_json.h"
+#include "analysis/result_figures.h"
 
 namespace ascsim {
 

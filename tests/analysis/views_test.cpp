@@ -6,6 +6,7 @@
 
 #include "analysis/csv.h"
 #include "analysis/display.h"
+#include "analysis/result_json.h"
 #include "analysis/result_table.h"
 #include "analysis/sweep_table.h"
 #include "analysis/timeline.h"
