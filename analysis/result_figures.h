@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <iosfwd>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,7 +10,11 @@
 
 #include "sim/hardware.h"
 
+// Reading result.json back.
 namespace ascsim {
+
+// Microseconds by what they were spent on: launch, mte2, hbm, ...
+using NamedTimes = std::map<std::string, double>;
 
 struct KernelFigures {
   // Means over the cores.
@@ -21,7 +27,21 @@ struct KernelFigures {
   std::map<CoreKind, Core> cores;  // of the kinds it used
 };
 
-// The figures of a result by which runs are compared.
+// What a run took of the chip, and what the chip had.
+struct ResourceUse {
+  struct Cores {
+    int blocks = 0, cores = 0;
+  };
+
+  std::map<CoreKind, Cores> widest;                  // the task on the most cores of each kind that ran any
+  std::map<std::string, std::int64_t> buffer_bytes;  // the most that a task touched of UB, L1, ...
+  // Shares of the critical tasks' time after launch, and what those tasks moved.
+  double l2_busy = 0, hbm_busy = 0;
+  std::int64_t hbm_bytes = 0;
+  std::map<std::string, std::string> offered;  // the chip's core counts, sizes and bandwidths, by key
+};
+
+// The figures of a result by which runs are compared. Their size does not grow with the number of tasks.
 struct ResultFigures {
   struct Stream {
     std::string name;
@@ -39,9 +59,37 @@ struct ResultFigures {
   std::string failure;
   double measured_share = 0;
   std::optional<KernelFigures> last_kernel;
+  NamedTimes parts_us;  // of the critical path, summing to the total
+  ResourceUse use;
 };
 
+// The tasks of one name.
+struct TaskGroup {
+  std::string name, op;
+  std::vector<double> durations_us;  // in order of start
+  double total_us = 0, critical_us = 0;
+  NamedTimes parts_us;
+  // Of the longest.
+  double longest_us = -1;
+  std::string bound;
+  std::map<std::string, std::string> setup;  // blocks, cores, stream and tiling
+};
+
+struct StoredResult {
+  ResultFigures figures;
+  std::string chip;
+  std::map<std::string, std::string> chip_parameters;
+  std::vector<TaskGroup> groups;  // in order of first start
+};
+
+// Holds one task at a time. Throws InputError, without a location, if the text is not a result.
+StoredResult read_result(std::istream& json);
+std::optional<StoredResult> try_read_result(std::string_view json);
 // Empty if the text is not a result.
 std::optional<ResultFigures> read_result_figures(std::string_view json);
+
+// All but `last_kernel`, as text that only this build need read back.
+std::string pack_figures(const ResultFigures& figures);
+std::optional<ResultFigures> unpack_figures(std::string_view packed);
 
 }  // namespace ascsim

@@ -15,11 +15,18 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
+void add_stream_ends(Cells& cells, const ResultFigures& figures, const Cells& streams, const auto& to_text) {
+  std::map<std::string, std::string> ends;
+  for (const ResultFigures::Stream& stream : figures.streams) ends[stream.name] = to_text(stream.end_us);
+  for (const std::string& name : streams) cells.push_back(ends[name]);
+}
+
+}  // namespace
+
 std::string status_text(PointStatus status) {
   return EnumArray<PointStatus, const char*, 4>{{"ok", "failed", "refused", "crashed"}}[status];
 }
 
-// Of all points, in order of first appearance.
 Cells stream_names(const SweepResult& sweep) {
   Cells names;
   std::set<std::string> seen;
@@ -31,19 +38,6 @@ Cells stream_names(const SweepResult& sweep) {
   }
   return names;
 }
-
-// The time of a run that went wrong would pass for a fast one, so only sound points show theirs.
-const ResultFigures* sound_figures(const PointResult& point) {
-  return point.status == PointStatus::ok ? &*point.figures : nullptr;
-}
-
-void add_stream_ends(Cells& cells, const ResultFigures& figures, const Cells& streams, const auto& to_text) {
-  std::map<std::string, std::string> ends;
-  for (const ResultFigures::Stream& stream : figures.streams) ends[stream.name] = to_text(stream.end_us);
-  for (const std::string& name : streams) cells.push_back(ends[name]);
-}
-
-}  // namespace
 
 std::string sweep_table(const SweepResult& sweep, std::string_view indent) {
   constexpr auto right = TextTable::Align::right;

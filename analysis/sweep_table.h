@@ -11,18 +11,40 @@ namespace ascsim {
 
 // `failed` and `refused` are exit statuses 1 and 2; a point that ended any other way `crashed`.
 enum class PointStatus { ok, failed, refused, crashed };
+std::string status_text(PointStatus status);
 
 struct PointResult {
-  std::vector<std::string> values;  // one per varied key
+  std::vector<std::string> values;  // one per varied key, as typed
   PointStatus status = PointStatus::ok;
   std::string reason;
   std::optional<ResultFigures> figures;  // always there when the status is ok
+  // Those of `values` that are numbers, in bytes, hertz, seconds and their ratios if they have a unit.
+  std::vector<std::optional<double>> numbers;
 };
 
+// Points are named by their index.
+struct SweepSummary {
+  std::optional<std::size_t> best;  // the quickest sound point
+  // Where a curve through the best point levels off; of several, that of the key that matters most.
+  std::optional<std::size_t> knee;
+  std::vector<std::string> sentences;
+};
+
+// Every combination of the keys' values, the last key changing fastest.
 struct SweepResult {
   std::vector<std::string> keys;
   std::vector<PointResult> points;
+  SweepSummary summary;
+  std::string title;  // the study's description, or the command
 };
+
+// The time of a run that went wrong would pass for a fast one, so only sound points show theirs.
+inline const ResultFigures* sound_figures(const PointResult& point) {
+  return point.status == PointStatus::ok ? &*point.figures : nullptr;
+}
+
+// Of all points, in order of first appearance.
+std::vector<std::string> stream_names(const SweepResult& sweep);
 
 std::string sweep_table(const SweepResult& sweep, std::string_view indent = "");
 void write_sweep_csv(std::ostream& out, const SweepResult& sweep);
