@@ -1,65 +1,122 @@
 #include "analysis/bound.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ascsim {
 namespace {
 
-// A memory level that is this busy queues the requests, so the pipe that made them only looks busy.
+// Behind a level that is this busy, quicker requests would mostly lengthen the queue.
 constexpr double kSaturated = 0.75;
-constexpr double kNearlyAsBusy = 0.85;
 
-constexpr std::array kCoreKinds{CoreKind::cube, CoreKind::vector};
-
-bool faces_memory(Pipe pipe) { return pipe == Pipe::mte2 || pipe == Pipe::mte3 || pipe == Pipe::fix; }
-
-bool waits_for_memory(const TaskRecord& task, const PipeLoad& limiting) {
-  const double share = memory_load(task).share;
-  if (share < kSaturated) return false;
-  // With no copy pipe at work, its own traffic is that of threads, which load and store on pipe V.
-  const std::vector<PipeLoad> loads = pipe_loads(task);
-  const bool own_traffic = 2 * task.own_l2_bytes > task.traffic.l2_read + task.traffic.l2_written;
-  if (own_traffic && limiting.pipe == Pipe::vector &&
-      std::ranges::none_of(loads, faces_memory, &PipeLoad::pipe))
-    return true;
-  if (!faces_memory(loads.front().pipe)) return false;
-  return faces_memory(limiting.pipe) || share > share_of(limiting.busy, task.duration() - task.overhead);
+Time scaled(Time time, double factor) {
+  return Time{static_cast<std::int64_t>(static_cast<double>(time.count()) * factor)};
 }
 
-Bound kernel_bound(const TaskRecord& task, const Chip& chip) {
-  const PipeLoad busiest = limiting_pipe(task);
-  const Time sync = sync_time(task);
-  const Time longest = std::max(busiest.busy, sync);
-  if (task.overhead >= longest) return Bound::launch;
-  // Before dispatch: early blocks that saturate the memory leave nothing to gain from a quicker start.
-  if (busiest.busy >= sync && waits_for_memory(task, busiest)) return memory_load(task).level;
-  if (launch_time(task, chip) >= longest) return Bound::launch;
-  return sync > busiest.busy ? Bound::sync : static_cast<Bound>(busiest.pipe);
+// Moves `amount` to one part, from the others in proportion to what each offers.
+void move_time(TimeParts& parts, const TimeParts& offered, Time amount, Part to) {
+  const double share = share_of(amount, std::reduce(offered.begin(), offered.end()));
+  for (const Part from : kAllParts) {
+    const Time moved = std::min(scaled(offered[from], share), offered[from]);
+    parts[from] -= moved;
+    parts[to] += moved;
+  }
 }
 
-Bound transfer_bound(const TaskRecord& task, Bound engine) {
-  if (task.overhead >= task.duration() - task.overhead) return Bound::launch;
+Part engine_part(Engine engine) {
+  if (engine == Engine::sdma) return Part::sdma;
+  return engine == Engine::random ? Part::random : Part::link;
+}
+
+TimeParts recorded_path(const TaskRecord& task) {
+  TimeParts parts{};
+  if (is_measured(task)) {
+    parts[Part::measured] = task.duration();
+  } else if (task.engine == Engine::cores) {
+    std::ranges::copy(task.path, parts.begin());
+  } else {
+    parts[Part::launch] = std::min(task.overhead, task.duration());
+    parts[engine_part(task.engine)] = task.duration() - parts[Part::launch];
+  }
+  return parts;
+}
+
+// The parts that sent or awaited the task's requests. Threads load and store on pipe V.
+TimeParts feeding_memory(const TaskRecord& task, const TimeParts& parts) {
+  TimeParts feeding{};
+  for (const Part part : {Part::mte2, Part::mte3, Part::fix, Part::scalar_misses, Part::l2, Part::hbm,
+                          Part::sdma, Part::link, Part::random}) {
+    feeding[part] = parts[part];
+  }
+  if (task.cube.copies + task.vector.copies == 0) feeding[Part::vector] = parts[Part::vector];
+  // The first blocks keep the memory busy while the last are dispatched.
+  feeding[Part::launch] = std::max(parts[Part::launch] - task.overhead, Time{});
+  return feeding;
+}
+
+// The most that anything but the memory could save; kNever unless the task's own traffic saturates that.
+Time memory_headroom(const TaskRecord& task) {
   const MemoryLoad memory = memory_load(task);
-  return memory.share >= kSaturated ? memory.level : engine;
+  const double own = memory.busy * memory.own;
+  return own >= kSaturated ? scaled(task.duration() - task.overhead, 1 - own) : kNever;
+}
+
+TimeParts resource_parts(const TaskRecord& task) {
+  TimeParts parts = recorded_path(task);
+  const Time headroom = memory_headroom(task);
+  if (headroom == kNever) return parts;
+  const Part level = memory_load(task).level;
+  TimeParts feeding = feeding_memory(task, parts);
+  feeding[level] = {};
+  const Time excess = std::reduce(feeding.begin(), feeding.end()) - headroom;
+  if (excess > Time{}) move_time(parts, feeding, excess, level);
+  return parts;
+}
+
+// What even shares would have taken off the time that the path spent on cores.
+Time imbalance(const TaskRecord& task, Time on_cores) {
+  Time mean{}, most{};
+  for (const CoreKind kind : kCoreKinds) {
+    const CoreUse& use = core_use(task, kind);
+    if (use.cores == 0) continue;
+    mean = std::max(mean, (use.occupied - use.cross_core_wait) / use.cores);
+    most = std::max(most, use.most_work);
+  }
+  return std::max(std::min({most - mean, on_cores - mean, memory_headroom(task)}), Time{});
 }
 
 }  // namespace
 
-Bound bound_of(const TaskRecord& task, const Chip& chip) {
-  switch (task.engine) {
-    case Engine::cores: return kernel_bound(task, chip);
-    case Engine::sdma: return transfer_bound(task, Bound::sdma);
-    case Engine::link_in:
-    case Engine::link_out: return transfer_bound(task, Bound::link);
-    case Engine::random: return transfer_bound(task, Bound::random);
-    case Engine::none: break;
-  }
-  return Bound::measured;
+TimeParts parts_of(const TaskRecord& task) {
+  TimeParts parts = resource_parts(task);
+  TimeParts on_cores = parts;
+  on_cores[Part::launch] = on_cores[Part::waiting_for_cores] = {};
+  const Time uneven =
+      imbalance(task, task.duration() - task.path[Part::launch] - task.path[Part::waiting_for_cores]);
+  move_time(parts, on_cores, uneven, Part::imbalance);
+  return parts;
 }
 
-Time launch_time(const TaskRecord& task, const Chip& chip) {
-  const int first_wave = std::min(task.blocks, std::max(task.cube.cores, task.vector.cores));
-  return task.overhead + chip.launch.per_block * std::max(0, first_wave - 1);
+Part bound_of(const TaskRecord& task) {
+  if (is_measured(task)) return Part::measured;
+  TimeParts parts = resource_parts(task);
+  parts[Part::scalar] += std::exchange(parts[Part::scalar_misses], {});
+  parts[Part::waiting_for_cores] = {};
+  const auto largest = std::ranges::max_element(parts);
+  return *largest > parts[Part::launch] ? static_cast<Part>(largest - parts.begin()) : Part::launch;
+}
+
+// A queue is as long as the traffic in it, so the others' share of the one is their share of the other.
+Time lost_to_shared_bandwidth(const TaskRecord& task) {
+  const TimeParts parts = recorded_path(task);
+  return task.sharing_engine + scaled(parts[Part::l2] + parts[Part::hbm], 1 - memory_load(task).own);
+}
+
+std::vector<Part> by_size(const TimeParts& parts) {
+  std::vector<Part> order;
+  std::ranges::copy_if(kAllParts, std::back_inserter(order), [&](Part part) { return parts[part] > Time{}; });
+  std::ranges::stable_sort(order, std::greater{}, [&](Part part) { return parts[part]; });
+  return order;
 }
 
 double share_of(Time part, Time whole) {
@@ -78,29 +135,14 @@ std::vector<PipeLoad> pipe_loads(const TaskRecord& task) {
   return loads;
 }
 
-PipeLoad limiting_pipe(const TaskRecord& task) {
-  const std::vector<PipeLoad> loads = pipe_loads(task);
-  if (loads.empty()) return {};
-  const auto inner = std::ranges::find_if_not(loads, faces_memory, &PipeLoad::pipe);
-  const bool keeps_up = inner != loads.end() && share_of(inner->busy, loads.front().busy) >= kNearlyAsBusy;
-  return keeps_up ? *inner : loads.front();
-}
-
 MemoryLoad memory_load(const TaskRecord& task) {
   // Time spent waiting for cores stays in, because the traffic of those who held them is counted too.
   const Time active = task.duration() - task.overhead;
   const Traffic& traffic = task.traffic;
-  if (traffic.l2_busy > traffic.hbm_busy) return {Bound::l2, share_of(traffic.l2_busy, active)};
-  return {Bound::hbm, share_of(traffic.hbm_busy, active)};
-}
-
-Time sync_time(const TaskRecord& task) {
-  Time least = kNever;
-  for (const CoreKind kind : kCoreKinds) {
-    const CoreUse& use = core_use(task, kind);
-    if (use.cores > 0) least = std::min(least, use.cross_core_wait / use.cores);
-  }
-  return least == kNever ? Time{} : least;
+  const auto all = static_cast<double>(traffic.l2_read + traffic.l2_written);
+  return {traffic.l2_busy > traffic.hbm_busy ? Part::l2 : Part::hbm,
+          share_of(std::max(traffic.l2_busy, traffic.hbm_busy), active),
+          all > 0 ? std::min(static_cast<double>(task.own_l2_bytes) / all, 1.0) : 1};
 }
 
 }  // namespace ascsim

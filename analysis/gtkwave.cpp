@@ -9,7 +9,7 @@
 namespace ascsim {
 namespace {
 
-using Part = Waveform::Part;
+using Group = Waveform::Group;
 
 constexpr int kWindowWidth = 1400;
 constexpr int kWindowHeight = 860;
@@ -22,7 +22,7 @@ constexpr std::string_view kText = "@20\n";
 constexpr std::string_view kStepPlot = "@88020\n";
 constexpr std::string_view kTallerPlot = "@20000\n-\n";
 
-int most_shown(Part part) { return part == Part::cube_core || part == Part::vector_core ? 2 : 8; }
+int most_shown(Group group) { return group == Group::cube_core || group == Group::vector_core ? 2 : 8; }
 
 // At zoom z a pixel spans 2^-z / 200 time units.
 double zoom_to_fit(std::int64_t end) {
@@ -52,18 +52,18 @@ std::string rows_of(const Waveform::Scope& scope) {
 
 void write_gtkwave_save(std::ostream& out, const Waveform& waveform, std::string_view vcd_name,
                         std::string_view own_name) {
-  constexpr EnumArray<Part, std::string_view, 5> kTitles{
+  constexpr EnumArray<Group, std::string_view, 5> kTitles{
       {"Streams", "Memory traffic", "Engines", "Cube cores", "Vector cores"}};
   out << fmt::format("[dumpfile] \"{}\"\n[savefile] \"{}\"\n[timestart] 0\n[size] {} {}\n", vcd_name,
                      own_name, kWindowWidth, kWindowHeight)
       << fmt::format("*{:.6f} -1\n[signals_width] {}\n[sst_expanded] 0\n", zoom_to_fit(waveform.end),
                      kNamesWidth);
-  std::map<Part, int> shown;
+  std::map<Group, int> shown;
   for (const Waveform::Scope& scope : waveform.scopes) {
     if (scope.device != waveform.scopes.front().device) break;
     const std::string rows = rows_of(scope);
-    if (rows.empty() || shown[scope.part] == most_shown(scope.part)) continue;
-    if (shown[scope.part]++ == 0) out << kHeading << '-' << kTitles[scope.part] << '\n';
+    if (rows.empty() || shown[scope.group] == most_shown(scope.group)) continue;
+    if (shown[scope.group]++ == 0) out << kHeading << '-' << kTitles[scope.group] << '\n';
     out << rows;
   }
 }

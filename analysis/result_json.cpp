@@ -2,10 +2,11 @@
 
 #include <nlohmann/json.hpp>
 #include <ostream>
+#include <ranges>
 
 #include "analysis/bound.h"
 #include "analysis/explanation.h"
-#include "analysis/timeline.h"
+#include "sim/chip_parameters.h"
 
 namespace ascsim {
 namespace {
@@ -22,9 +23,23 @@ Json pipe_times(const PerPipe<Time>& times, CoreKind kind) {
   return json;
 }
 
+Json parts_json(const TimeParts& parts) {
+  Json json = Json::object();
+  for (const Part part : by_size(parts)) json[std::string(name_of(part))] = to_microseconds(parts[part]);
+  return json;
+}
+
+Json buffers_json(const Footprint& footprint, CoreKind kind) {
+  Json json = Json::object();
+  for (const Space space : {Space::ub, Space::l1, Space::l0a, Space::l0b, Space::l0c}) {
+    if (has_space(kind, space)) json[std::string(name_of(space))] = footprint[space];
+  }
+  return json;
+}
+
 Json core_use_json(const TaskRecord& task) {
   Json kinds = Json::object();
-  for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+  for (const CoreKind kind : kCoreKinds) {
     const CoreUse& use = core_use(task, kind);
     if (use.cores == 0) continue;
     Json& json = kinds[std::string(name_of(kind))];
@@ -36,6 +51,10 @@ Json core_use_json(const TaskRecord& task) {
     json["scalar_hits"] = use.scalar_hits;
     json["scalar_misses"] = use.scalar_misses;
     json["scalar_miss_us"] = to_microseconds(use.scalar_miss_time);
+    json["operations"] = use.operations;
+    json["copies"] = use.copies;
+    json["copied_bytes"] = use.copied;
+    json["buffer_bytes"] = buffers_json(task.footprint, kind);
   }
   return kinds;
 }
@@ -53,19 +72,23 @@ Json traffic_json(const Traffic& traffic) {
   return json;
 }
 
-Json task_json(const TaskRecord& task, const Chip& chip, Time origin) {
+Json task_json(std::size_t place, const Timeline& timeline, const CriticalPath& path, const Chip& chip) {
+  const TaskRecord& task = *timeline.tasks[place];
   Json json;
   json["name"] = task.name;
   json["op"] = task.op;
   json["stream"] = task.stream;
-  json["start_us"] = to_microseconds(task.start - origin);
+  json["start_us"] = to_microseconds(task.start - timeline.origin);
   json["duration_us"] = to_microseconds(task.duration());
   json["cycles"] = std::llround(to_seconds(task.duration()) * chip.cores.clock);
   json["blocks"] = task.blocks;
   json["cube_cores"] = task.cube.cores;
   json["vector_cores"] = task.vector.cores;
-  json["bound"] = name_of(bound_of(task, chip));
+  json["bound"] = name_of(bound_of(task));
   json["explanation"] = explain(task, chip);
+  json["parts_us"] = parts_json(parts_of(task));
+  json["slack_us"] = to_microseconds(path.slack[place]);
+  json["critical"] = path.contains(place);
   json["tiling"] = Json::object();
   for (const auto& [key, value] : task.tiling) json["tiling"][key] = value;
   json["verified"] = task.verified ? Json(*task.verified) : Json();
@@ -74,7 +97,6 @@ Json task_json(const TaskRecord& task, const Chip& chip, Time origin) {
   json["device"] = task.device;
   json["engine"] = name_of(task.engine);
   json["overhead_us"] = to_microseconds(task.overhead);
-  json["waiting_for_cores_us"] = to_microseconds(task.waiting_for_cores);
   json["payload_bytes"] = task.payload;
   json["core_use"] = core_use_json(task);
   json["own_l2_bytes"] = task.own_l2_bytes;
@@ -82,8 +104,37 @@ Json task_json(const TaskRecord& task, const Chip& chip, Time origin) {
   return json;
 }
 
-Json stream_json(const Timeline::Stream& stream) {
-  return {{"name", stream.name}, {"device", stream.device}, {"end_us", to_microseconds(stream.end)}};
+Json stream_json(const Timeline::Stream& stream, const CriticalPath::Slowdown& slowdown) {
+  return {{"name", stream.name},
+          {"device", stream.device},
+          {"end_us", to_microseconds(stream.end)},
+          {"waiting_for_cores_us", to_microseconds(slowdown.waiting_for_cores)},
+          {"shared_bandwidth_us", to_microseconds(slowdown.shared_bandwidth)}};
+}
+
+Json lines_json(const KernelLines& kernel) {
+  Json json{{"kernel", kernel.kernel},
+            {"cores", name_of(kernel.kind)},
+            {"launches", kernel.launches},
+            {"occupied_us", to_microseconds(kernel.core_time)},
+            {"lines", Json::array()}};
+  for (const SourceLine& source : kernel.lines) {
+    Json& line = json["lines"].emplace_back();
+    line["file"] = source.where.file;
+    line["line"] = source.where.line;
+    line["pipe"] = name_of(source.pipe);
+    line["instruction"] = source.instruction;
+    line["instructions"] = source.use.instructions;
+    line["busy_us"] = to_microseconds(source.use.busy);
+    line["stalled_us"] = to_microseconds(source.use.stalled);
+  }
+  return json;
+}
+
+Json parameters_json(Chip chip) {
+  Json json;
+  for (const ChipParameter& parameter : parameters_of(chip)) json[parameter.name] = parameter.text();
+  return json;
 }
 
 Json party_json(const Party& party) {
@@ -135,17 +186,23 @@ void write_array(std::ostream& out, std::string_view key, const auto& elements, 
 
 void write_result_json(std::ostream& out, const RunRecord& record) {
   const Timeline timeline(record);
+  const CriticalPath path(timeline, record.chip);
   out << "{\"format\": " << kFormat << ", \"chip\": " << text_of(record.chip.name)
       << ", \"total_us\": " << text_of(to_microseconds(timeline.total))
       << ", \"values\": " << text_of(record.values)
       << ", \"estimate\": " << text_of(record.chip.identity.estimate)
       << ", \"measured_share\": " << text_of(share_of(timeline.measured, timeline.busy));
-  write_array(out, "streams", timeline.streams, stream_json);
-  write_array(out, "tasks", timeline.tasks,
-              [&](const TaskRecord* task) { return task_json(*task, record.chip, timeline.origin); });
+  out << ",\n \"explanation\": " << text_of(explain(timeline, path))
+      << ",\n \"critical_path\": " << text_of({{"parts_us", parts_json(path.parts)}, {"tasks", path.tasks}});
+  const auto places = [](const auto& list) { return std::views::iota(std::size_t{0}, list.size()); };
+  write_array(out, "streams", places(timeline.streams),
+              [&](std::size_t place) { return stream_json(timeline.streams[place], path.slowdowns[place]); });
+  write_array(out, "tasks", places(timeline.tasks),
+              [&](std::size_t place) { return task_json(place, timeline, path, record.chip); });
+  write_array(out, "source_lines", record.lines, lines_json);
   write_array(out, "findings", record.findings, finding_json);
   write_array(out, "notes", record.notes, [](const std::string& note) { return Json(note); });
-  out << "}\n";
+  out << ",\n \"chip_parameters\": " << text_of(parameters_json(record.chip)) << "}\n";
 }
 
 }  // namespace ascsim

@@ -3,20 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ostream>
 #include <span>
 
 #include "analysis/bound.h"
 #include "analysis/display.h"
 #include "analysis/explanation.h"
-#include "analysis/timeline.h"
 #include "sim/diagnostic.h"
 
 namespace ascsim {
 namespace {
 
 constexpr std::size_t kMostRows = 100;
+constexpr std::size_t kMostExplained = 12;
 constexpr std::size_t kPipesShown = 3;
+constexpr std::size_t kLinesShown = 8;
+
+constexpr auto right = TextTable::Align::right;
 
 using Tasks = std::span<const TaskRecord* const>;
 
@@ -39,13 +43,13 @@ std::string verdict(const TaskRecord& task) {
   return *task.verified ? "yes" : "WRONG";
 }
 
-std::string task_rows(Tasks tasks, const Timeline& timeline, const Chip& chip) {
-  constexpr auto right = TextTable::Align::right;
+std::string task_rows(Tasks tasks, const Timeline& timeline, const CriticalPath& path) {
   TextTable table({{"task"},
                    {"op"},
                    {"stream"},
                    {"start us", right},
                    {"time us", right},
+                   {"slack us", right},
                    {"cores", right},
                    {"busiest pipes"},
                    {"L2", right},
@@ -53,15 +57,18 @@ std::string task_rows(Tasks tasks, const Timeline& timeline, const Chip& chip) {
                    {"bound"},
                    {"verified"}});
   const bool all_named_by_op = std::ranges::all_of(tasks, [](auto* task) { return task->name == task->op; });
-  for (const TaskRecord* task : tasks) {
+  const bool has_streams = timeline.streams.size() > 1;
+  for (std::size_t place = 0; place < tasks.size(); ++place) {
+    const TaskRecord* task = tasks[place];
     const auto busy = [&](Time time) {
       return is_measured(*task) ? "" : percent(share_of(time, task->duration()));
     };
-    table.add({task->name, all_named_by_op ? "" : task->op, timeline.streams.size() > 1 ? task->stream : "",
+    table.add({task->name, all_named_by_op ? "" : task->op, has_streams ? task->stream : "",
                tasks.size() > 1 ? microseconds(task->start - timeline.origin) : "",
-               microseconds(task->duration()), cores_text(task->cube.cores, task->vector.cores),
-               pipes_text(*task), busy(task->traffic.l2_busy), busy(task->traffic.hbm_busy),
-               std::string(name_of(bound_of(*task, chip))), verdict(*task)});
+               microseconds(task->duration()), has_streams ? microseconds(path.slack[place]) : "",
+               cores_text(task->cube.cores, task->vector.cores), pipes_text(*task),
+               busy(task->traffic.l2_busy), busy(task->traffic.hbm_busy),
+               std::string(name_of(bound_of(*task))), verdict(*task)});
   }
   return table.text();
 }
@@ -84,9 +91,73 @@ std::string measured_line(const Timeline& timeline) {
       100 * share_of(timeline.measured, timeline.busy), count, timeline.tasks.size());
 }
 
-void write_details(std::ostream& out, const TaskRecord& task, const Chip& chip) {
-  if (is_measured(task)) return;
-  out << printable(task.name) << ": " << explain(task, chip) << '\n';
+void write_run(std::ostream& out, const Timeline& timeline, const CriticalPath& path) {
+  out << explain(timeline, path) << "\n  critical path: " << shares_text(path.parts) << '\n';
+  for (std::size_t i = 0; i < std::min(timeline.streams.size(), kMostRows); ++i) {
+    const auto& [waiting, shared] = path.slowdowns[i];
+    if (share_of(waiting + shared, timeline.streams[i].end) < 0.01) continue;
+    out << fmt::format("  {} lost {} us waiting for cores, and about {} us to shared bandwidth\n",
+                       printable(timeline.streams[i].name), microseconds(waiting), microseconds(shared));
+  }
+  out << '\n';
+}
+
+// Tasks of one operator with one bound.
+struct Alike {
+  const TaskRecord* longest;
+  std::size_t count = 0;
+  Time total{};
+};
+
+// Each task of a short run; of a long one, the kinds of task that took most time.
+std::vector<Alike> worth_explaining(Tasks tasks) {
+  const bool is_long = tasks.size() > kMostExplained;
+  std::vector<Alike> groups;
+  std::map<std::pair<std::string_view, Part>, std::size_t> places;
+  for (const TaskRecord* task : tasks) {
+    if (is_measured(*task)) continue;
+    const std::size_t place =
+        is_long ? places.try_emplace({task->op, bound_of(*task)}, groups.size()).first->second
+                : groups.size();
+    Alike& group = place == groups.size() ? groups.emplace_back(task) : groups[place];
+    if (task->duration() > group.longest->duration()) group.longest = task;
+    ++group.count;
+    group.total += task->duration();
+  }
+  if (is_long) std::ranges::stable_sort(groups, std::greater{}, &Alike::total);
+  groups.resize(std::min(groups.size(), kMostExplained));
+  return groups;
+}
+
+void write_lines(std::ostream& out, const std::vector<KernelLines>& all) {
+  std::vector<const KernelLines*> kernels;
+  kernels.reserve(all.size());
+  for (const KernelLines& kernel : all) kernels.push_back(&kernel);
+  std::ranges::stable_sort(kernels, std::greater{}, &KernelLines::core_time);
+  for (const KernelLines* kernel : std::span(kernels).first(std::min(kernels.size(), kMostExplained))) {
+    TextTable table(
+        {{"line"}, {"pipe"}, {"instruction"}, {"count", right}, {"busy", right}, {"stalled", right}});
+    const auto share = [&](Time time) {
+      return time > Time{} ? percent(share_of(time, kernel->core_time)) : "";
+    };
+    for (const auto& [where, pipe, instruction, use] :
+         std::span(kernel->lines).first(std::min(kernel->lines.size(), kLinesShown))) {
+      if (share_of(use.busy + use.stalled, kernel->core_time) < 0.01) break;
+      table.add({where.file.empty() ? "(no debug information)" : where.text(), std::string(name_of(pipe)),
+                 instruction, use.instructions > 0 ? std::to_string(use.instructions) : "", share(use.busy),
+                 share(use.stalled)});
+    }
+    out << fmt::format("\n{} by source line, in shares of its {} cores' time:\n", printable(kernel->kernel),
+                       name_of(kernel->kind))
+        << table.text("  ");
+  }
+}
+
+void write_details(std::ostream& out, const Alike& tasks, const Chip& chip) {
+  const TaskRecord& task = *tasks.longest;
+  out << printable(task.name);
+  if (tasks.count > 1) out << fmt::format(", the longest of {} alike", tasks.count);
+  out << ": " << explain(task, chip) << "\n  time: " << shares_text(parts_of(task)) << '\n';
   if (task.tiling.empty()) return;
   out << "  tiling:";
   for (const auto& [key, value] : task.tiling) out << ' ' << key << '=' << value;
@@ -98,6 +169,7 @@ void write_details(std::ostream& out, const TaskRecord& task, const Chip& chip) 
 void write_result_table(std::ostream& out, const RunRecord& record) {
   const Timeline timeline(record);
   const Chip& chip = record.chip;
+  const CriticalPath path(timeline, chip);
   out << fmt::format("{}: {} cube and {} vector cores at {:g} GHz{}\n\n", printable(chip.name),
                      chip.cores.cube, chip.cores.vector, chip.cores.clock / 1e9,
                      record.values ? "" : " (timing only)");
@@ -105,13 +177,15 @@ void write_result_table(std::ostream& out, const RunRecord& record) {
   if (shown.empty()) {
     out << "No task ran.\n";
   } else {
-    out << task_rows(shown, timeline, chip);
+    out << task_rows(shown, timeline, path);
     if (shown.size() < timeline.tasks.size()) {
       out << "... and " << timeline.tasks.size() - shown.size() << " more tasks; --json lists them all\n";
     }
     out << total_line(timeline) << '\n' << measured_line(timeline) << '\n';
   }
-  for (const TaskRecord* task : shown) write_details(out, *task, chip);
+  if (timeline.tasks.size() > 1) write_run(out, timeline, path);
+  for (const Alike& tasks : worth_explaining(timeline.tasks)) write_details(out, tasks, chip);
+  write_lines(out, record.lines);
   for (const std::string& note : record.notes) out << "note: " << printable(note) << '\n';
   if (!record.findings.empty()) out << '\n';
   for (const Finding& finding : record.findings) out << diagnostic(finding);

@@ -10,7 +10,7 @@
 namespace ascsim {
 namespace {
 
-using Part = Waveform::Part;
+using Group = Waveform::Group;
 using Scope = Waveform::Scope;
 using Signal = Waveform::Signal;
 
@@ -58,7 +58,7 @@ void add_streams(std::vector<Scope>& scopes, const Timeline& timeline) {
     }
     Activities tasks;
     for (const TaskRecord* task : stream.tasks) tasks.push_back(activity_of(*task));
-    scopes.push_back({stream.device, Part::stream, name});
+    scopes.push_back({stream.device, Group::stream, name});
     add_lane(scopes.back(), "busy", "task", std::move(tasks), timeline.origin);
   }
 }
@@ -70,7 +70,7 @@ void add_engines(std::vector<Scope>& scopes, const Timeline& timeline) {
   }
   for (auto& [device, engines] : devices) {
     for (const Engine engine : {Engine::sdma, Engine::link_in, Engine::link_out, Engine::random}) {
-      scopes.push_back({device, Part::engine, std::string(name_of(engine))});
+      scopes.push_back({device, Group::engine, std::string(name_of(engine))});
       add_lane(scopes.back(), "busy", "task", std::move(engines[engine]), timeline.origin);
     }
   }
@@ -82,7 +82,7 @@ void add_cores(std::vector<Scope>& scopes, const RunRecord& record, Time origin)
     cores[span.core][span.pipe].push_back({span.name, span.start, span.end});
   }
   for (auto& [core, pipes] : cores) {
-    scopes.push_back({core.device, core.kind == CoreKind::cube ? Part::cube_core : Part::vector_core,
+    scopes.push_back({core.device, core.kind == CoreKind::cube ? Group::cube_core : Group::vector_core,
                       std::string(name_of(core.kind)) + std::to_string(core.index)});
     // In the order in which data flows through a core.
     for (const Pipe pipe :
@@ -115,12 +115,12 @@ void add_memory(std::vector<Scope>& scopes, const RunRecord& record, Time origin
   for (auto& [device, samples] : devices) {
     std::ranges::stable_sort(samples, {}, &TrafficSample::time);
     scopes.push_back({device,
-                      Part::memory,
+                      Group::memory,
                       "l2",
                       {rate("read_GBps", samples, &Traffic::l2_read, origin),
                        rate("write_GBps", samples, &Traffic::l2_written, origin)}});
     scopes.push_back({device,
-                      Part::memory,
+                      Group::memory,
                       "hbm",
                       {rate("read_GBps", samples, &Traffic::hbm_read, origin),
                        rate("write_GBps", samples, &Traffic::hbm_written, origin)}});

@@ -23,10 +23,10 @@ struct Waveform {
     void set(std::int64_t picoseconds, Value value);
     bool ever_changes() const { return changes.size() > 1; }
   };
-  enum class Part { stream, memory, engine, cube_core, vector_core };
+  enum class Group { stream, memory, engine, cube_core, vector_core };
   struct Scope {
     int device = 0;
-    Part part{};
+    Group group{};
     std::string name;  // letters, digits and underscores; unique in its device
     std::vector<Signal> signals;
   };

@@ -10,17 +10,31 @@ CoreUse& use_of(TaskRecord& record, CoreKind kind) {
 }  // namespace
 
 BlockDispatcher::BlockDispatcher(const Chip& chip, Cores& cores, Agenda& agenda, Observer& observer)
-    : chip_(chip), cores_(cores), agenda_(agenda), observer_(observer), pool_(chip.cores) {}
+    : chip_(chip),
+      cores_(cores),
+      agenda_(agenda),
+      observer_(observer),
+      tracing_(observer.wants_trace()),
+      pool_(chip.cores) {}
 
 void BlockDispatcher::start(const Task& task, TaskRecord& record, std::function<void(Outcome)> finish) {
+  const auto& work = std::get<KernelWork>(task.work);
   // NOLINTNEXTLINE(modernize-make-shared): it cannot take the nested braces
-  const KernelPtr kernel(new Kernel{{chip_, task, record.stream_id}, record, std::move(finish)});
+  const KernelPtr kernel(new Kernel{{chip_, task, record.stream_id},
+                                    record,
+                                    std::move(finish),
+                                    {sc_now(), work.blocks, static_cast<int>(pool_.capacity_for(work))}});
+  for (const CoreKind kind : kCoreKinds) {
+    if (!work.built_in && (kind == CoreKind::cube ? work.cubes_per_block : work.vectors_per_block) > 0)
+      kernel->launch.lines[kind] = observer_.line_profile(task.id, task.name, kind);
+  }
   record.engine = Engine::cores;
-  record.blocks = kernel->launch.work.blocks;
+  record.blocks = work.blocks;
   kernels_.emplace(&task, kernel);
   agenda_.at(sc_now() + chip_.launch.start, [this, kernel] {
     if (kernel->over) return;
     kernel->changed = sc_now();
+    kernel->path.begin_dispatch(sc_now());
     if (kernel->record.blocks == 0) return end_kernel(kernel, Outcome::done);
     with_blocks_left_.push_back(kernel);
     request_dispatch();
@@ -57,9 +71,11 @@ void BlockDispatcher::dispatch() {
 void BlockDispatcher::place_block(const KernelPtr& kernel, const CorePool::Seats& seats) {
   free_at_ = sc_now() + chip_.launch.per_block;
   if (kernel->running.empty()) {
-    kernel->record.waiting_for_cores += sc_now() - kernel->changed;
+    kernel->without_cores += sc_now() - kernel->changed;
     kernel->changed = free_at_;
   }
+  const Moment& start = kernel->path.dispatch(kernel->next_block, static_cast<int>(seats.size()), sc_now(),
+                                              chip_.launch.per_block);
   int sub_block = 0;
   for (const CorePool::Seat& seat : seats) {
     pool_.set_free(seat, false);
@@ -72,7 +88,7 @@ void BlockDispatcher::place_block(const KernelPtr& kernel, const CorePool::Seats
       });
     };
     core.start(kernel->launch,
-               {seat.kind, kernel->next_block, seat.kind == CoreKind::vector ? sub_block++ : 0}, free_at_);
+               {seat.kind, kernel->next_block, seat.kind == CoreKind::vector ? sub_block++ : 0}, start);
   }
   for (const CorePool::Seat& seat : seats) {
     for (const CorePool::Seat& peer : seats) {
@@ -96,20 +112,22 @@ void BlockDispatcher::end_block(const KernelPtr& kernel, Core& core, const std::
 void BlockDispatcher::release(Kernel& kernel, Core& core) {
   const CoreId id = core.id();
   const Time occupied = std::max(sc_now() - kernel.running.extract(id).mapped(), Time{});
-  const CoreUse& block = core.use();
+  const BlockUse& block = core.use();
+  const BlockPlace& place = core.place();
+  kernel.path.release(place.block, core.reached(), sc_now());
+  if (tracing_)
+    observer_.on_block(
+        {kernel.record.id, id, place.block, place.sub_block, sc_now() - occupied, sc_now(), block});
+  std::ranges::transform(block.footprint, kernel.record.footprint, kernel.record.footprint.begin(),
+                         std::ranges::max);
   CoreUse& total = use_of(kernel.record, id.kind);
   CoreShare& share = kernel.shares[id];
   total.occupied += occupied;
   share.occupied += occupied;
-  for (const Pipe pipe : kAllPipes) {
-    total.busy[pipe] += block.busy[pipe];
-    share.busy[pipe] += block.busy[pipe];
-  }
-  total.cross_core_wait += block.cross_core_wait;
-  total.instructions += block.instructions;
-  total.scalar_hits += block.scalar_hits;
-  total.scalar_misses += block.scalar_misses;
-  total.scalar_miss_time += block.scalar_miss_time;
+  share.waited += block.cross_core_wait;
+  total.add(block);
+  for (const Pipe pipe : kAllPipes) share.busy[pipe] += block.busy[pipe];
+  if (LineProfile* lines = kernel.launch.lines[id.kind]) lines->core_time += occupied;
   if (kernel.running.empty()) {
     kernel.active += std::max(sc_now() - kernel.changed, Time{});
     kernel.changed = sc_now();
@@ -129,10 +147,13 @@ void BlockDispatcher::withdraw(Kernel& kernel) {
     release(kernel, core);
   }
   kernel.over = true;
+  // Only a kernel that is cut short has any time left over here.
+  kernel.path.end(sc_now(), kernel.next_block > 0 ? Part::sync : Part::waiting_for_cores);
   EnumArray<CoreKind, Time, 2> longest{};
   for (const auto& [id, share] : kernel.shares) {
     CoreUse& use = use_of(kernel.record, id.kind);
     ++use.cores;
+    use.most_work = std::max(use.most_work, share.occupied - share.waited);
     if (share.occupied < longest[id.kind]) continue;
     longest[id.kind] = share.occupied;
     use.critical_busy = share.busy;
@@ -144,7 +165,8 @@ void BlockDispatcher::end_kernel(const KernelPtr& kernel, Outcome outcome) {
   agenda_.at(sc_now() + chip_.launch.completion, [this, kernel, outcome] {
     if (!kernel->finish) return;
     TaskRecord& record = kernel->record;
-    record.overhead = sc_now() - record.start - kernel->active - record.waiting_for_cores;
+    record.overhead = sc_now() - record.start - kernel->active - kernel->without_cores;
+    record.path = kernel->path.end(sc_now(), Part::launch);
     kernels_.erase(&kernel->launch.task);
     kernel->finish(outcome);
   });
@@ -153,6 +175,7 @@ void BlockDispatcher::end_kernel(const KernelPtr& kernel, Outcome outcome) {
 void BlockDispatcher::cancel(const Task& task) {
   const KernelPtr kernel = std::move(kernels_.extract(&task).mapped());
   if (!kernel->over) withdraw(*kernel);
+  kernel->record.path = kernel->path.end(sc_now(), Part::launch);
   kernel->finish = nullptr;
 }
 

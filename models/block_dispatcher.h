@@ -8,6 +8,7 @@
 #include "models/core.h"
 #include "models/core_pool.h"
 #include "models/executor.h"
+#include "models/kernel_path.h"
 
 namespace ascsim {
 
@@ -27,20 +28,21 @@ class BlockDispatcher : public Executor {
 
  private:
   struct CoreShare {
-    Time occupied{};
+    Time occupied{}, waited{};
     PerPipe<Time> busy{};
   };
   struct Kernel {
     Launch launch;
     TaskRecord& record;
     std::function<void(Outcome)> finish;
+    KernelPath path;
     bool over = false;  // actions still on the agenda must leave it alone
     int next_block = 0;
     std::optional<CorePool::Seat> last_seat;
     std::map<CoreId, Time> running;  // since when
     std::map<CoreId, CoreShare> shares;
     Time changed{};  // when it last began or ceased to have a running block
-    Time active{};
+    Time active{}, without_cores{};
   };
   using KernelPtr = std::shared_ptr<Kernel>;
 
@@ -57,6 +59,7 @@ class BlockDispatcher : public Executor {
   Cores& cores_;
   Agenda& agenda_;
   Observer& observer_;
+  bool tracing_;
   CorePool pool_;
   std::map<const Task*, KernelPtr> kernels_;
   std::list<KernelPtr> with_blocks_left_;  // whose turn it is comes first

@@ -51,8 +51,10 @@ Time CopyEngine::next_piece_at() const {
 
 void CopyEngine::step() {
   const Time now = sc_now();
-  while (!starting_.empty() && starting_.front().due <= now)
+  while (!starting_.empty() && starting_.front().due <= now) {
+    starting_.front().engine_served = served_;
     sending_.splice(sending_.end(), starting_, starting_.begin());
+  }
   while (next_piece_at() <= now) {
     Job& job = sending_.front();
     if (job.sent < job.size) send_piece(job, now);
@@ -81,6 +83,8 @@ void CopyEngine::send_piece(Job& job, Time now) {
       std::min({piece_, left_in_row(work.source, job.sent), left_in_row(work.destination, job.sent)});
   port.account = &job.record->own_l2_bytes;
   free_at_ = now + time_to_move(bytes, config_.bandwidth);
+  job.record->sharing_engine += served_ - job.engine_served;
+  job.engine_served = served_ += free_at_ - now;
   Time done = free_at_;
   if (work.source) {
     const Time served =

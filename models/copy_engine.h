@@ -27,6 +27,7 @@ class CopyEngine : public sc_core::sc_module, public Executor {
     std::function<void(Outcome)> finish;
     Time due;  // of its first piece while starting, of its end once all is sent
     Bytes size, sent = 0;
+    Time engine_served{};  // served_ after its latest turn
   };
 
   SC_HAS_PROCESS(CopyEngine);
@@ -39,7 +40,7 @@ class CopyEngine : public sc_core::sc_module, public Executor {
   bool bypass_l2_;
   Bytes piece_;
   std::list<Job> starting_, sending_, ending_;  // the first and last are sorted by `due`
-  Time free_at_{};
+  Time free_at_{}, served_{};
   std::deque<Time> in_flight_;  // ends of the latest pieces
   sc_core::sc_event wake_;
 };

@@ -30,7 +30,7 @@ Core::Core(const sc_core::sc_module_name& name, const Chip& chip, CoreId id, Dev
   dont_initialize();
 }
 
-void Core::start(Launch& launch, BlockPlace place, Time time) {
+void Core::start(Launch& launch, BlockPlace place, const Moment& moment) {
   if (!parts_) {
     const auto wake = [this] {
       signalled_ = true;
@@ -54,9 +54,9 @@ void Core::start(Launch& launch, BlockPlace place, Time time) {
   context.place = place;
   context.use = {};
   context.memory.peers.clear();
-  parts_->pipeline.reset(time);
-  parts_->scalar.start(time);
-  notify_at(wake_, time);
+  parts_->pipeline.reset(moment);
+  parts_->scalar.start(moment);
+  notify_at(wake_, moment.time);
 }
 
 void Core::stop() {

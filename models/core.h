@@ -22,13 +22,15 @@ class Core : public sc_core::sc_module {
        const DeviceOptions& options, SharedPort* shared_port);
 
   CoreId id() const { return id_; }
-  void start(Launch& launch, BlockPlace place, Time time);
+  void start(Launch& launch, BlockPlace place, const Moment& moment);
   // Lets the started block reach the buffers of one of its cores of the other kind.
   void add_peer(const Core& peer) { parts_->context.memory.peers.push_back(&peer.parts_->context.memory); }
   // Drops the block where it stands.
   void stop();
   // Of the latest block.
-  const CoreUse& use() const { return parts_->context.use; }
+  const BlockUse& use() const { return parts_->context.use; }
+  const BlockPlace& place() const { return parts_->context.place; }
+  const Moment& reached() { return parts_->scalar.moment(); }
   // What a block that cannot go on waits for, and where.
   StuckCore describe_waits() const;
 

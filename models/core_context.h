@@ -5,6 +5,7 @@
 #include "models/cross_core_flags.h"
 #include "models/memory_port.h"
 #include "models/store_ledger.h"
+#include "sim/line_profile.h"
 #include "sim/observer.h"
 
 namespace ascsim {
@@ -19,6 +20,7 @@ struct Launch {
   const KernelWork& work;
   CrossCoreFlags flags;
   StoreLedger stores;
+  EnumArray<CoreKind, LineProfile*, 2> lines{};
   BusyLines atomics;  // the lines of L2 that threads' atomics hold
   // For the loop limit: the work of all cores since a block last ended, and the GM accesses that were no
   // poll.
@@ -49,7 +51,7 @@ struct CoreContext {
   // Of the block that is running.
   Launch* launch = nullptr;
   BlockPlace place;
-  CoreUse use;
+  BlockUse use;
 
   Time duration_of(double cycles) const {
     return Time{std::llround(cycles * static_cast<double>(period.count()))};
@@ -58,8 +60,15 @@ struct CoreContext {
   // How often a read looks again at a store that it waits for.
   Time poll_interval() const { return 64 * period; }
 
-  void trace(Pipe pipe, const char* name, Time start, Time end) const {
-    if (tracing) observer.on_span({id, pipe, name, start, end});
+  void trace(Pipe pipe, const char* name, Time start, Time end, Site site = nullptr, Bytes bytes = 0) const {
+    if (tracing) observer.on_span({launch->task.id, id, pipe, name, start, end, site, bytes});
+  }
+  void trace_flag(int flag, bool cross_core, const FlagEnd& set, const FlagEnd& wait, Time passed) const {
+    if (tracing) observer.on_flag({launch->task.id, flag, cross_core, set, wait, passed});
+  }
+  // A flag that is set at this moment.
+  RaisedFlag set_at(const Moment& moment, Pipe pipe, Site site) const {
+    return {moment, {id, pipe, moment.time, site}};
   }
 };
 

@@ -50,17 +50,19 @@ CorePool::Seats CorePool::find(const KernelWork& work, std::optional<Seat> previ
   return {};
 }
 
+std::size_t CorePool::capacity_for(const KernelWork& work) const {
+  const std::size_t leads = free_[lead_kind(work)].size();
+  const bool mixed = work.cubes_per_block > 0 && work.vectors_per_block > 0;
+  return mixed ? std::min(leads, free_[CoreKind::vector].size() / vectors_per_group_) : leads;
+}
+
 bool CorePool::has_room_for_all(const KernelWork& work) const {
   const Bits& leads = free_[lead_kind(work)];
-  std::size_t needed = std::min<std::size_t>(work.blocks, leads.size());
-  if (work.cubes_per_block > 0 && work.vectors_per_block > 0) {
-    needed = std::min(needed, free_[CoreKind::vector].size() / vectors_per_group_);
-  }
   std::size_t available = 0;
   for (std::size_t lead = leads.find_first(); lead != Bits::npos; lead = leads.find_next(lead)) {
     if (!seats_at(work, lead).empty()) ++available;
   }
-  return available >= needed;
+  return available >= std::min<std::size_t>(work.blocks, capacity_for(work));
 }
 
 }  // namespace ascsim

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/task.h"
+#include "sim/chip.h"
 
 namespace ascsim {
 
@@ -23,6 +24,8 @@ class CorePool {
   // Free cores for one block, or none. The search starts after the first seat of the kernel's previous block,
   // and wraps around.
   Seats find(const KernelWork& work, std::optional<Seat> previous) const;
+  // How many blocks an idle chip runs at once.
+  std::size_t capacity_for(const KernelWork& work) const;
   // True if as many blocks could start now as could on an idle chip.
   bool has_room_for_all(const KernelWork& work) const;
   void set_free(Seat seat, bool free) { free_[seat.kind][turn_of(seat)] = free; }

@@ -2,39 +2,39 @@
 
 namespace ascsim {
 
-void CrossCoreFlags::signal(BlockPlace from, CrossCoreMode mode, int id, Time time) {
+void CrossCoreFlags::signal(BlockPlace from, CrossCoreMode mode, int id, const RaisedFlag& set) {
   const bool chip_wide = mode == CrossCoreMode::all_of_kind;
-  const std::optional<Time> met =
+  std::optional<RaisedFlag> met =
       mode == CrossCoreMode::one_vector
-          ? time
-          : meet(from, mode, id, per_block_[from.kind] * (chip_wide ? blocks_ : 1), time);
+          ? set
+          : meet(from, mode, id, per_block_[from.kind] * (chip_wide ? blocks_ : 1), set);
   if (!met) return;
-  for_each_receiver(from, mode, id, blocks_, per_block_, [&](BlockPlace place, int counter) {
-    raise(place, counter, *met + (chip_wide ? config_.chip : config_.group));
-  });
+  met->at.spend(chip_wide ? config_.chip : config_.group, Part::sync);
+  for_each_receiver(from, mode, id, blocks_, per_block_,
+                    [&](BlockPlace place, int counter) { raise(place, counter, *met); });
 }
 
-std::optional<Time> CrossCoreFlags::meet(BlockPlace from, CrossCoreMode mode, int id, int parties,
-                                         Time time) {
+std::optional<RaisedFlag> CrossCoreFlags::meet(BlockPlace from, CrossCoreMode mode, int id, int parties,
+                                               const RaisedFlag& set) {
   Meeting& meeting = meetings_[{mode, from.kind, mode == CrossCoreMode::all_of_kind ? 0 : from.block, id}];
   const auto ahead = static_cast<std::size_t>(meeting.signals[from]++ - meeting.completed);
   if (ahead == meeting.rounds.size()) meeting.rounds.emplace_back();
   Round& round = meeting.rounds[ahead];
-  round.latest = std::max(round.latest, time);
+  if (set.at.time >= round.latest.at.time) round.latest = set;
   if (++round.arrived < parties) return std::nullopt;
-  const Time latest = round.latest;
+  const RaisedFlag latest = round.latest;
   meeting.rounds.pop_front();
   ++meeting.completed;
   return latest;
 }
 
-void CrossCoreFlags::raise(BlockPlace place, int id, Time time) {
+void CrossCoreFlags::raise(BlockPlace place, int id, const RaisedFlag& raised) {
   Counter& counter = counters_[{place, id}];
-  counter.raised.push_back(time);
+  counter.raised.push_back(raised);
   if (counter.wake) std::exchange(counter.wake, nullptr)();
 }
 
-std::optional<Time> CrossCoreFlags::peek(BlockPlace place, int id, std::function<void()> wake) {
+std::optional<RaisedFlag> CrossCoreFlags::peek(BlockPlace place, int id, std::function<void()> wake) {
   Counter& counter = counters_[{place, id}];
   if (counter.raised.empty()) {
     counter.wake = std::move(wake);
@@ -43,15 +43,15 @@ std::optional<Time> CrossCoreFlags::peek(BlockPlace place, int id, std::function
   return counter.raised.front();
 }
 
-std::optional<Time> CrossCoreFlags::take(BlockPlace place, int id, std::function<void()> wake) {
-  const std::optional<Time> time = peek(place, id, std::move(wake));
-  if (time) counters_[{place, id}].raised.pop_front();
-  return time;
+std::optional<RaisedFlag> CrossCoreFlags::take(BlockPlace place, int id, std::function<void()> wake) {
+  const std::optional<RaisedFlag> raised = peek(place, id, std::move(wake));
+  if (raised) counters_[{place, id}].raised.pop_front();
+  return raised;
 }
 
 bool CrossCoreFlags::overflows(BlockPlace place, int id, Time time) {
-  const std::deque<Time>& raised = counters_[{place, id}].raised;
-  return std::ssize(raised) > kMostRaised && raised[kMostRaised] <= time;
+  const std::deque<RaisedFlag>& raised = counters_[{place, id}].raised;
+  return std::ssize(raised) > kMostRaised && raised[kMostRaised].at.time <= time;
 }
 
 std::vector<BlockPlace> CrossCoreFlags::awaited_by(BlockPlace place, int id) const {

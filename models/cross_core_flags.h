@@ -6,6 +6,7 @@
 #include <optional>
 #include <tuple>
 
+#include "models/moment.h"
 #include "models/task.h"
 #include "sim/instruction.h"
 
@@ -37,12 +38,12 @@ class CrossCoreFlags {
   CrossCoreFlags(const SyncConfig& config, const KernelWork& work)
       : config_(config), blocks_(work.blocks), per_block_{{work.cubes_per_block, work.vectors_per_block}} {}
 
-  void signal(BlockPlace from, CrossCoreMode mode, int id, Time time);
+  void signal(BlockPlace from, CrossCoreMode mode, int id, const RaisedFlag& set);
   // Lowers the counter and says when it went up. If it is at zero, `wake` is called once that may have
   // changed.
-  std::optional<Time> take(BlockPlace place, int id, std::function<void()> wake);
+  std::optional<RaisedFlag> take(BlockPlace place, int id, std::function<void()> wake);
   // The same, but leaves the counter as it is.
-  std::optional<Time> peek(BlockPlace place, int id, std::function<void()> wake);
+  std::optional<RaisedFlag> peek(BlockPlace place, int id, std::function<void()> wake);
   // True if the counter has gone above its highest value by this time.
   bool overflows(BlockPlace place, int id, Time time);
   // For a deadlock report: the cores whose signal this wait lacks.
@@ -51,7 +52,7 @@ class CrossCoreFlags {
  private:
   struct Round {
     int arrived = 0;
-    Time latest{};
+    RaisedFlag latest;
   };
   // A party may signal several rounds ahead of the others.
   struct Meeting {
@@ -60,12 +61,13 @@ class CrossCoreFlags {
     std::deque<Round> rounds;
   };
   struct Counter {
-    std::deque<Time> raised;
+    std::deque<RaisedFlag> raised;
     std::function<void()> wake;
   };
 
-  std::optional<Time> meet(BlockPlace from, CrossCoreMode mode, int id, int parties, Time time);
-  void raise(BlockPlace place, int id, Time time);
+  std::optional<RaisedFlag> meet(BlockPlace from, CrossCoreMode mode, int id, int parties,
+                                 const RaisedFlag& set);
+  void raise(BlockPlace place, int id, const RaisedFlag& raised);
 
   const SyncConfig& config_;
   int blocks_;

@@ -10,6 +10,7 @@ DmaChannel::DmaChannel(const Chip& chip, BytesPerCycle width, Time latency, Time
       period_(period_of(chip.cores.clock)),
       copy_interval_(period_ * chip.dma.copy_interval),
       full_latency_(latency),
+      fetch_latency_(chip.hbm.latency),
       path_free_at_(path_free_at),
       cycles_per_byte_(1.0 / static_cast<double>(width)),
       window_(2 * chip.dma.window + Chunk::kCapacity) {}
@@ -22,7 +23,8 @@ void DmaChannel::start(const GmTransfer& transfer, Time time) {
   transfer_.region = transfer.region.merged();
   active_ = true;
   burst_index_ = {};
-  started_ = next_request_ = done_ = time;
+  next_request_ = done_ = stalled_until_ = time;
+  trips_ = {};
   line_.interval = interval_for(line_.bytes, 1);
   begin_burst();
 }
@@ -67,14 +69,15 @@ inline bool DmaChannel::next_burst() {
   return false;
 }
 
-void DmaChannel::send_chunk(MemoryPort& port, Time now) {
+int DmaChannel::send_chunk(MemoryPort& port, Time now) {
   Chunk& chunk = port.chunk();
   chunk.access = transfer_.access;
   chunk.bypass = transfer_.bypass_l2;
   const auto capacity = static_cast<int>(std::min<std::int64_t>(Chunk::kCapacity, config_.window));
-  Time leaves = std::max(next_request_, now);
-  if (path_free_at_ != nullptr) leaves = std::max(leaves, *path_free_at_);
-  Time path_free_at = leaves;
+  chunk.unloaded_fetch = transfer_.access == Access::write ? Time{} : fetch_latency_;
+  const Time path_ready = path_free_at_ != nullptr ? std::max(next_request_, *path_free_at_) : next_request_;
+  const Time first = std::max(path_ready, now);
+  Time leaves = first, path_free_at = first;
   int size = 0;
   while (active_ && size < capacity) {
     leaves = std::max(leaves, window_[oldest_ + size]);
@@ -90,8 +93,32 @@ void DmaChannel::send_chunk(MemoryPort& port, Time now) {
   chunk.size = size;
   next_request_ = leaves;
   if (path_free_at_ != nullptr) *path_free_at_ = path_free_at;
+  if (const Time held_to = leaves - (path_free_at - first); held_to > path_ready) stalled_until_ = held_to;
   port.send(now);
+  trips_.latency += chunk.waits.latency + latency_ * size;
+  trips_.l2 += chunk.waits.l2;
+  trips_.hbm += chunk.waits.hbm;
   replace_oldest(chunk.requests());
+  return size;
+}
+
+// Up to the last stall, each request followed a reply; from there on it followed the request before it.
+void DmaChannel::follow(Pipe pipe, const Moment& start, Moment& free, Moment& done) const {
+  done = start;
+  await_replies(done, stalled_until_, part_of(pipe));
+  free = done.spend_until(next_request_, part_of(pipe));
+  free.spend_until(start.time + copy_interval_, part_of(pipe));
+  await_replies(done, done_, part_of(pipe));
+}
+
+// The wait is divided as the copy's round trips are.
+void DmaChannel::await_replies(Moment& moment, Time until, Part pipe) const {
+  if (until <= moment.time) return;
+  const double scale = static_cast<double>((until - moment.time).count()) /
+                       static_cast<double>((trips_.latency + trips_.l2 + trips_.hbm + Time{1}).count());
+  const auto share = [&](Time sum) { return Time{std::llround(static_cast<double>(sum.count()) * scale)}; };
+  moment.spend(std::min(share(trips_.hbm), until - moment.time), Part::hbm);
+  moment.spend(std::min(share(trips_.l2), until - moment.time), Part::l2).spend_until(until, pipe);
 }
 
 void DmaChannel::replace_oldest(std::span<const Request> served) {

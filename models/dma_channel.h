@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/memory_port.h"
+#include "models/moment.h"
 
 namespace ascsim {
 
@@ -27,12 +28,12 @@ class DmaChannel {
 
   // When the next chunk can leave.
   Time due() const { return std::max(next_request_, window_[oldest_]); }
-  // Sends one chunk. After the last one the channel is no longer active.
-  void send_chunk(MemoryPort& port, Time now);
+  // Sends one chunk and counts its requests. After the last one the channel is no longer active.
+  int send_chunk(MemoryPort& port, Time now);
 
-  // Of the last copy, once it is sent: when the pipe can start another, and when its data have arrived.
-  Time free_at() const { return std::max(next_request_, started_ + copy_interval_); }
-  Time done_at() const { return std::max(next_request_, done_); }
+  // Once a copy is sent, these lead from its start on `pipe` to when that can start another, and to when the
+  // data have arrived.
+  void follow(Pipe pipe, const Moment& start, Moment& free, Moment& done) const;
 
  private:
   // A size of request, and the time from one to the next.
@@ -44,11 +45,12 @@ class DmaChannel {
   void begin_burst();
   Time interval_for(Bytes bytes, double slowdown) const;
   bool next_burst();
+  void await_replies(Moment& moment, Time until, Part pipe) const;
   void replace_oldest(std::span<const Request> served);
 
   const DmaConfig& config_;
   Cut line_, piece_;
-  Time period_, copy_interval_, full_latency_, latency_{};
+  Time period_, copy_interval_, full_latency_, fetch_latency_, latency_{};
   Time* path_free_at_;
   double cycles_per_byte_;
 
@@ -57,7 +59,9 @@ class DmaChannel {
   std::array<std::int64_t, 3> burst_index_{};
   Address cursor_ = 0, burst_start_ = 0, burst_end_ = 0;
   bool whole_lines_ = false;
-  Time started_{}, next_request_{}, done_{};
+  Time next_request_{}, done_{};
+  Time stalled_until_{};  // the last time that a full window held a request back
+  RoundTrips trips_;
 
   // When each slot of the window comes free, ascending from oldest_. Slots are freed out of order.
   std::vector<Time> window_;

@@ -18,13 +18,18 @@ Cost vector_cost(const Chip& chip, const Instruction& instruction, bool in_regis
   const VectorConfig& vector = chip.vector;
   const VectorClass kind = instruction.vector_class;
   const Cycles rate = (instruction.wide_elements ? vector.b32 : vector.b16)[kind];
+  const std::int64_t lanes = instruction.repeats * kRepeatBytes / (instruction.wide_elements ? 4 : 2);
+  const Cycles peak = ceil_div(
+      instruction.repeats * (instruction.wide_elements ? vector.b32 : vector.b16)[VectorClass::simple],
+      std::max<std::int64_t>(vector.function_issue, 1));
   if (in_registers) {
     const Cycles cycles =
         ceil_div(instruction.repeats * rate, kind == VectorClass::simple ? vector.function_issue : 1);
-    return {std::max(cycles, vector.min_issue), 0};
+    return {std::max(cycles, vector.min_issue), 0, lanes, peak};
   }
-  return {std::max(banked_cycles(chip.ub, instruction, rate), vector.min_issue),
-          vector.startup + further_depth(vector, kind)};
+  const Cycles hold = std::max(banked_cycles(chip.ub, instruction, rate), vector.min_issue);
+  return {hold, vector.startup + further_depth(vector, kind), lanes, peak,
+          std::max<Cycles>(hold - std::max(instruction.repeats * rate, vector.min_issue), 0)};
 }
 
 std::int64_t macs_per_cycle(const CubeConfig& cube, CubeRate rate) {
@@ -60,8 +65,8 @@ Cost link_cost(const Chip& chip, const Operand& on_host) {
 Cost cost_of(const Chip& chip, const Instruction& instruction, bool in_registers) {
   if (instruction.pipe == Pipe::vector) return vector_cost(chip, instruction, in_registers);
   if (instruction.pipe == Pipe::cube) {
-    return {chip.cube.issue + ceil_div(instruction.macs, macs_per_cycle(chip.cube, instruction.cube_rate)),
-            chip.cube.startup};
+    const Cycles peak = ceil_div(instruction.macs, macs_per_cycle(chip.cube, instruction.cube_rate));
+    return {chip.cube.issue + peak, chip.cube.startup, 2 * instruction.macs, peak};
   }
   for (const Operand& operand : instruction.operands) {
     if (operand.on_host) return link_cost(chip, operand);

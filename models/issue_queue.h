@@ -35,13 +35,13 @@ struct Slot {
   Flag flag;  // of a cross-core flag only the id
   CrossCoreMode mode{};
   std::uint8_t operand_count = 0, written_operands = 0;  // the latter is a bit mask
-  Time issued{};
-  Time left{};  // the queue
-  Time done{};  // with all before it on its pipe
+  Time done{};                                           // with all before it on its pipe
   Site site = nullptr;
+  Moment at;  // when it was issued and, once it has started, when it left the queue
 
   const char* name = nullptr;
   Time hold{}, tail{};
+  Bytes moved = 0;
   std::int64_t leader = -1;  // when interlocked: the slot of the other pipe that this one follows
   std::array<Hull, kMaxOperands> operands;
   std::unique_ptr<HeldEffect> effect;
@@ -64,24 +64,24 @@ class IssueQueue {
   // Slots before `started` know when they left the queue, and those before `resolved` when they are done.
   std::int64_t oldest = 0, resolved = 0, started = 0, issued = 0;
   std::int64_t held = 0;
-  Time free_at{};  // for the next instruction to start
-  Time drained{};
+  Moment free_at;  // for the next instruction to start
+  Moment drained;
 
   Slot& operator[](std::int64_t number) { return slots_[number & mask_]; }
   const Slot& operator[](std::int64_t number) const { return slots_[number & mask_]; }
 
-  Slot& push(Slot::Kind kind, Time now, Site site) {
-    if (issued - oldest > mask_) make_room(now);
+  Slot& push(Slot::Kind kind, const Moment& now, Site site) {
+    if (issued - oldest > mask_) make_room(now.time);
     Slot& slot = (*this)[issued++];
     slot.kind = kind;
     slot.held = false;
     slot.operand_count = 0;
-    slot.issued = now;
+    slot.at = now;
     slot.site = site;
     return slot;
   }
 
-  void clear(Time now) {
+  void clear(const Moment& now) {
     for (; resolved < issued; ++resolved) (*this)[resolved].effect.reset();
     oldest = resolved = started = issued = held = 0;
     free_at = drained = now;

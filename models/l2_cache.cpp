@@ -81,6 +81,7 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
   }
   Bytes bytes = 0;
   std::int64_t sectors = 0;
+  RoundTrips waits;
   for (int i = 0; i < size; ++i) {
     Request& request = chunk.storage[i];
     const Lookup& lookup = lookups[i];
@@ -89,12 +90,19 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
     Time& bank = bank_of(lookup.line);
     bank = std::max(bank, now) + service;
     const Time time = std::max(bank, request.time + service);
+    waits.l2 += time - request.time;
     request.time = chunk.bypass ? serve_bypassing(lookup, request, chunk, now, time)
                                 : serve(lookup, request.bytes, chunk.access, now, time);
+    if (request.time > time) {
+      const Time fetch = std::min(request.time - time, chunk.unloaded_fetch);
+      waits.latency += fetch;
+      waits.hbm += request.time - time - fetch;
+    }
     sectors += lookup.sector_count;
     bytes += request.bytes;
   }
   sectors_served_ += sectors;
+  chunk.waits = waits;
   (chunk.access == Access::read ? traffic_.l2_read : traffic_.l2_written) += bytes;
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }

@@ -9,8 +9,9 @@
 #include "models/fill_pause.h"
 #include "models/memory_port.h"
 #include "models/tag_array.h"
-#include "sim/run_record.h"
+#include "sim/chip.h"
 #include "sim/systemc.h"
+#include "sim/task_record.h"
 
 namespace ascsim {
 

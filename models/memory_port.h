@@ -15,6 +15,12 @@ struct Request {
   Time time{};
 };
 
+// Where requests spent their time, summed over them.
+struct RoundTrips {
+  Time latency{};  // which no bandwidth would shorten
+  Time l2{}, hbm{};
+};
+
 // Requests travel in chunks, one simulation event each. Larger chunks are faster to simulate, but start to
 // hide how the engines' requests interleave.
 struct Chunk {
@@ -25,6 +31,8 @@ struct Chunk {
   int source = 0;  // tells apart the ports to L2
   int size = 0;
   std::array<Request, kCapacity> storage;
+  Time unloaded_fetch{};  // what a miss adds while the memory behind L2 is idle
+  RoundTrips waits;       // coming back: what L2 added
 
   std::span<Request> requests() { return {storage.data(), static_cast<std::size_t>(size)}; }
 };

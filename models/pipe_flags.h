@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/moment.h"
 #include "sim/instruction.h"
 
 namespace ascsim {
@@ -17,20 +18,20 @@ class PipeFlags {
   bool note_wait(Flag flag) { return --balance_[key_of(flag)] >= 0; }
 
   // Simulated time.
-  void raise(Flag flag, Time time) {
+  void raise(Flag flag, const RaisedFlag& raised) {
     // Sets that nothing waits for would pile up; the hardware's one bit forgets them too.
     if (balance_[key_of(flag)] > kMostUnmatched) {
       --balance_[key_of(flag)];
     } else {
-      raised_.push_back({key_of(flag), time});
+      raised_.push_back({key_of(flag), raised});
     }
   }
-  std::optional<Time> take(Flag flag) {
+  std::optional<RaisedFlag> take(Flag flag) {
     const auto found = std::ranges::find(raised_, key_of(flag), &Raised::key);
     if (found == raised_.end()) return std::nullopt;
-    const Time time = found->time;
+    const RaisedFlag raised = found->flag;
     raised_.erase(found);
-    return time;
+    return raised;
   }
 
   void clear() {
@@ -41,7 +42,7 @@ class PipeFlags {
  private:
   struct Raised {
     std::size_t key;
-    Time time;
+    RaisedFlag flag;
   };
   static constexpr int kMostUnmatched = 64;
 

@@ -30,7 +30,7 @@ Pipeline::Pipeline(CoreContext& core) : core_(core) {
   if (cube) channels_.push_back({Pipe::fix, {chip, chip.paths.l0c_to_gm, store}});
 }
 
-void Pipeline::reset(Time now) {
+void Pipeline::reset(const Moment& now) {
   for (IssueQueue& queue : queues_) queue.clear(now);
   for (Channel& channel : channels_) channel.dma.stop();
   flags_.clear();
@@ -40,11 +40,11 @@ void Pipeline::reset(Time now) {
   data_fault.reset();
 }
 
-Slot& Pipeline::enqueue(Pipe pipe, Slot::Kind kind, Time now, Site site) {
+Slot& Pipeline::enqueue(Pipe pipe, Slot::Kind kind, const Moment& now, Site site) {
   return queues_[pipe].push(kind, now, site);
 }
 
-void Pipeline::push(const Instruction& instruction, std::unique_ptr<HeldEffect> held, Time now) {
+void Pipeline::push(const Instruction& instruction, std::unique_ptr<HeldEffect> held, const Moment& now) {
   const Operand* gm = instruction.gm_operand();
   Slot& slot = enqueue(instruction.pipe, gm != nullptr ? Slot::Kind::transfer : Slot::Kind::work, now,
                        instruction.site);
@@ -53,15 +53,25 @@ void Pipeline::push(const Instruction& instruction, std::unique_ptr<HeldEffect> 
   for (const Operand& operand : instruction.operands) {
     if (operand.access != Access::read) slot.written_operands |= 1U << slot.operand_count;
     slot.operands[slot.operand_count++] = Hull::of(operand.space, operand.address, operand.end());
+    if (operand.space == Space::gm) continue;
+    std::int32_t& highest = core_.use.footprint[operand.space];
+    highest = std::max(highest, static_cast<std::int32_t>(operand.end()));
   }
+  const bool computes = instruction.pipe == Pipe::vector || instruction.pipe == Pipe::cube;
+  slot.moved = computes ? 0 : (gm != nullptr ? *gm : instruction.operands.front()).bytes();
   slot.leader = instruction.interlocked ? find_leader(instruction.pipe, slot) : -1;
   if (gm != nullptr) {
     slot.transfer = {*gm, gm->access, instruction.bypass_l2};
+    ++core_.use.copies;
+    core_.use.copied += slot.moved;
   } else {
     const Cost cost = cost_of(core_.chip, instruction, in_registers_);
     in_registers_ |= function_depth_ > 0 && instruction.pipe == Pipe::vector;
     slot.hold = cost.hold * core_.period;
     slot.tail = cost.tail * core_.period;
+    core_.use.operations += cost.operations;
+    core_.use.peak_cycles += cost.peak;
+    core_.use.bank_conflicts += cost.conflicts;
   }
   if (held) {
     slot.effect = std::move(held);
@@ -86,13 +96,13 @@ std::int64_t Pipeline::find_leader(Pipe pipe, const Slot& slot) const {
   // L0C is what Mmad writes and Fixpipe reads.
   const Hull& l0c = slot.operands[pipe == Pipe::cube ? 0 : 1];
   for (std::int64_t number = other.issued - 1; number >= other.oldest; --number) {
-    if (number < other.resolved && other[number].done <= slot.issued) break;
+    if (number < other.resolved && other[number].done <= slot.at.time) break;
     if (other[number].conflicts_with(l0c, /*writes=*/true)) return number;
   }
   return -1;
 }
 
-void Pipeline::push_set(Flag flag, Time now, Site site) {
+void Pipeline::push_set(Flag flag, const Moment& now, Site site) {
   IssueQueue& queue = queues_[flag.from];
   Slot& slot = enqueue(flag.from, Slot::Kind::set, now, site);
   slot.flag = flag;
@@ -105,7 +115,7 @@ void Pipeline::push_set(Flag flag, Time now, Site site) {
   advance(flag.from);
 }
 
-void Pipeline::push_wait(Flag flag, Time now, Site site) {
+void Pipeline::push_wait(Flag flag, const Moment& now, Site site) {
   Slot& slot = enqueue(flag.to, Slot::Kind::wait, now, site);
   slot.flag = flag;
   slot.held = !flags_.note_wait(flag);
@@ -113,19 +123,19 @@ void Pipeline::push_wait(Flag flag, Time now, Site site) {
   advance(flag.to);
 }
 
-void Pipeline::push_barrier(Pipe pipe, Time now, Site site) {
+void Pipeline::push_barrier(Pipe pipe, const Moment& now, Site site) {
   enqueue(pipe, Slot::Kind::barrier, now, site);
   advance(pipe);
 }
 
-void Pipeline::push_cross_set(Pipe pipe, CrossCoreMode mode, int id, Time now, Site site) {
+void Pipeline::push_cross_set(Pipe pipe, CrossCoreMode mode, int id, const Moment& now, Site site) {
   Slot& slot = enqueue(pipe, Slot::Kind::cross_set, now, site);
   slot.mode = mode;
   slot.flag.id = id;
   advance(pipe);
 }
 
-void Pipeline::push_cross_wait(Pipe pipe, int id, Time now, Site site) {
+void Pipeline::push_cross_wait(Pipe pipe, int id, const Moment& now, Site site) {
   Slot& slot = enqueue(pipe, Slot::Kind::cross_wait, now, site);
   slot.flag.id = id;
   slot.held = true;
@@ -133,17 +143,22 @@ void Pipeline::push_cross_wait(Pipe pipe, int id, Time now, Site site) {
   advance(pipe);
 }
 
-void Pipeline::occupy(Pipe pipe, const char* name, Time start, Time end) {
-  queues_[pipe].free_at = queues_[pipe].drained = end;
-  core_.use.busy[pipe] += end - start;
+void Pipeline::occupy(Pipe pipe, const char* name, const Moment& start, Time end, Site site) {
+  queues_[pipe].free_at = queues_[pipe].drained = Moment{start}.spend_until(end, part_of(pipe));
   ++core_.use.instructions;
-  core_.trace(pipe, name, start, end);
+  account(pipe, name, site, end - start.time);
+  core_.trace(pipe, name, start.time, end, site);
 }
 
-void Pipeline::set_from_scalar(Flag flag, Time now) {
+void Pipeline::set_from_scalar(Flag flag, const Moment& now, Site site) {
   flags_.note_set(flag);
-  flags_.raise(flag, now + core_.chip.sync.flag * core_.period);
+  raise(flag, core_.set_at(now, Pipe::scalar, site));
   advance(flag.to);
+}
+
+void Pipeline::raise(Flag flag, RaisedFlag set) {
+  set.at.spend(core_.chip.sync.flag * core_.period, Part::sync);
+  flags_.raise(flag, set);
 }
 
 void Pipeline::advance(Pipe pipe) {
@@ -160,71 +175,87 @@ bool Pipeline::resolve_next(Pipe pipe) {
   IssueQueue& queue = queues_[pipe];
   if (queue.resolved == queue.issued || queue.started > queue.resolved) return false;
   Slot& slot = queue[queue.resolved];
-  const Time reached = std::max(slot.issued, queue.free_at);
+  // The pipe has reached the slot, also if it must then wait.
+  queue.free_at.await(slot.at);
+  const auto set = [&] {
+    return core_.set_at(queue.drained.time > queue.free_at.time ? queue.drained : queue.free_at, pipe,
+                        slot.site);
+  };
   switch (slot.kind) {
     case Slot::Kind::work:
-    case Slot::Kind::transfer: return start_instruction(pipe, slot, reached);
+    case Slot::Kind::transfer: return start_instruction(pipe, slot);
     case Slot::Kind::set:
       if (slot.held) flags_.note_set(slot.flag);
-      flags_.raise(slot.flag, std::max(reached, queue.drained) + core_.chip.sync.flag * core_.period);
+      raise(slot.flag, set());
       mark_runnable(slot.flag.to);
-      queue.free_at = reached;
       break;
     case Slot::Kind::cross_set:
-      core_.launch->flags.signal(core_.place, slot.mode, slot.flag.id, std::max(reached, queue.drained));
-      queue.free_at = reached;
+      core_.launch->flags.signal(core_.place, slot.mode, slot.flag.id, set());
       break;
-    case Slot::Kind::wait: {
-      const std::optional<Time> raised = flags_.take(slot.flag);
-      if (!raised) return false;
-      queue.free_at = std::max(reached, *raised);
+    case Slot::Kind::wait:
+      if (!pass_wait(pipe, slot, flags_.take(slot.flag))) return false;
       break;
-    }
-    case Slot::Kind::cross_wait: {
-      const std::optional<Time> raised = core_.launch->flags.take(core_.place, slot.flag.id, core_.wake);
-      if (!raised) return false;
-      queue.free_at = std::max(reached, *raised);
-      core_.use.cross_core_wait += std::max(*raised - std::max(reached, queue.drained), Time{});
+    case Slot::Kind::cross_wait:
+      if (!pass_wait(pipe, slot, core_.launch->flags.take(core_.place, slot.flag.id, core_.wake)))
+        return false;
       break;
-    }
-    case Slot::Kind::barrier: queue.free_at = std::max(reached, queue.drained); break;
+    case Slot::Kind::barrier: queue.free_at.await(queue.drained); break;
   }
   if (slot.held) --queue.held;
-  slot.left = queue.free_at;
-  slot.done = queue.drained = std::max(queue.drained, queue.free_at);
+  slot.at = queue.free_at;
+  slot.done = queue.drained.await(queue.free_at).time;
   queue.started = ++queue.resolved;
   return true;
 }
 
-bool Pipeline::start_instruction(Pipe pipe, Slot& slot, Time start) {
+bool Pipeline::pass_wait(Pipe pipe, const Slot& slot, const std::optional<RaisedFlag>& raised) {
+  if (!raised) return false;
   IssueQueue& queue = queues_[pipe];
-  if (slot.leader >= 0) {
-    const IssueQueue& other = queues_[interlock_partner(pipe)];
-    if (slot.leader >= other.resolved) return false;
-    if (slot.leader >= other.oldest) start = std::max(start, other[slot.leader].left);
-  }
-  // The barrier that the compiler, or newer hardware, puts between dependent vector instructions.
-  if (pipe == Pipe::vector && (core_.launch->work.auto_sync || core_.chip.sync.vector_in_order) &&
-      depends_on_running(queue, slot, start)) {
-    start = queue.drained;
-  }
-  if (slot.held) release_values(queue, slot);
-  slot.left = start;
-  ++queue.started;
-  if (slot.kind == Slot::Kind::transfer) {
-    Channel& channel = channel_of(pipe);
-    channel.dma.start(slot.transfer, start);
-    channel.not_before.reset();
-    return false;
-  }
-  queue.free_at = std::max(start + slot.hold, leader_done(pipe, slot));
-  complete(pipe, slot, queue.free_at + slot.tail);
+  const Time reached = queue.free_at.time;
+  const bool cross_core = slot.kind == Slot::Kind::cross_wait;
+  if (cross_core)
+    core_.use.cross_core_wait += std::max(raised->at.time - std::max(reached, queue.drained.time), Time{});
+  queue.free_at.await(raised->at);
+  core_.trace_flag(slot.flag.id, cross_core, raised->set, {core_.id, pipe, reached, slot.site},
+                   queue.free_at.time);
   return true;
 }
 
-Time Pipeline::leader_done(Pipe pipe, const Slot& slot) const {
-  const IssueQueue& other = queues_[interlock_partner(pipe)];
-  return slot.leader >= other.oldest ? other[slot.leader].done : Time{};
+bool Pipeline::start_instruction(Pipe pipe, Slot& slot) {
+  IssueQueue& queue = queues_[pipe];
+  Moment& now = queue.free_at;
+  if (slot.leader >= 0) {
+    const IssueQueue& other = queues_[interlock_partner(pipe)];
+    if (slot.leader >= other.resolved) return false;
+    if (slot.leader >= other.oldest) now.await(other[slot.leader].at);
+  }
+  // The barrier that the compiler, or newer hardware, puts between dependent vector instructions.
+  if (pipe == Pipe::vector && (core_.launch->work.auto_sync || core_.chip.sync.vector_in_order) &&
+      depends_on_running(queue, slot, now.time)) {
+    now = queue.drained;
+  }
+  if (slot.held) release_values(queue, slot);
+  slot.at = now;
+  ++queue.started;
+  if (slot.kind == Slot::Kind::transfer) {
+    Channel& channel = channel_of(pipe);
+    channel.dma.start(slot.transfer, now.time);
+    channel.not_before.reset();
+    return false;
+  }
+  await_leader(pipe, slot, now.spend(slot.hold, part_of(pipe)));
+  complete(pipe, slot, Moment{now}.spend(slot.tail, part_of(pipe)));
+  return true;
+}
+
+Moment Pipeline::done_at(Pipe pipe, const Slot& slot) const {
+  const Moment& drained = queues_[pipe].drained;
+  return drained.time == slot.done ? drained : Moment{slot.at}.spend_until(slot.done, part_of(pipe));
+}
+
+void Pipeline::await_leader(Pipe pipe, const Slot& slot, Moment& moment) const {
+  const Pipe partner = interlock_partner(pipe);
+  if (slot.leader >= queues_[partner].oldest) moment.await(done_at(partner, queues_[partner][slot.leader]));
 }
 
 bool Pipeline::depends_on_running(const IssueQueue& queue, const Slot& slot, Time start) {
@@ -248,31 +279,42 @@ void Pipeline::release_values(IssueQueue& queue, Slot& slot) {
   --queue.held;
 }
 
-void Pipeline::complete(Pipe pipe, Slot& slot, Time end) {
+void Pipeline::complete(Pipe pipe, Slot& slot, const Moment& end) {
   IssueQueue& queue = queues_[pipe];
-  core_.use.busy[pipe] += std::max(end - std::max(slot.left, queue.drained), Time{});
-  core_.trace(pipe, slot.name, slot.left, end);
-  slot.done = queue.drained = std::max(queue.drained, end);
+  account(pipe, slot.name, slot.site,
+          std::max(end.time - std::max(slot.at.time, queue.drained.time), Time{}));
+  core_.use.moved[pipe] += slot.moved;
+  core_.trace(pipe, slot.name, slot.at.time, end.time, slot.site, slot.moved);
+  slot.done = queue.drained.await(end).time;
   ++queue.resolved;
   if (pipe == Pipe::cube || pipe == Pipe::fix) mark_runnable(interlock_partner(pipe));
 }
 
-std::optional<Time> Pipeline::drained_at(Pipe pipe) const {
-  const IssueQueue& queue = queues_[pipe];
-  return queue.resolved == queue.issued ? std::optional{queue.drained} : std::nullopt;
+void Pipeline::account(Pipe pipe, const char* name, Site site, Time busy) {
+  core_.use.busy[pipe] += busy;
+  LineProfile* lines = core_.launch->lines[core_.id.kind];
+  if (lines == nullptr) return;
+  LineUse& line = lines->at(site, pipe, name);
+  line.busy += busy;
+  ++line.instructions;
 }
 
-std::optional<Time> Pipeline::clear_at(Pipe pipe, const Hull& hull, bool writes, Time now) const {
+const Moment* Pipeline::drained_at(Pipe pipe) const {
+  const IssueQueue& queue = queues_[pipe];
+  return queue.resolved == queue.issued ? &queue.drained : nullptr;
+}
+
+std::optional<Moment> Pipeline::clear_at(Pipe pipe, const Hull& hull, bool writes, Time now) const {
   const IssueQueue& queue = queues_[pipe];
   for (std::int64_t number = queue.issued - 1; number >= queue.oldest; --number) {
     const Slot& slot = queue[number];
     const bool resolved = number < queue.resolved;
     if (resolved && slot.done <= now) break;
-    if (slot.conflicts_with(hull, writes)) {
-      return resolved ? std::optional{slot.done + core_.chip.sync.flag * core_.period} : std::nullopt;
-    }
+    if (!slot.conflicts_with(hull, writes)) continue;
+    if (!resolved) return std::nullopt;
+    return done_at(pipe, slot).spend(core_.chip.sync.flag * core_.period, Part::sync);
   }
-  return now;
+  return kLongAgo;
 }
 
 Time Pipeline::due() const {
@@ -310,12 +352,13 @@ bool Pipeline::run_channel(Channel& channel, Time now) {
     }
     channel.not_before = visible;
   }
-  channel.dma.send_chunk(core_.port, now);
+  core_.use.requests += channel.dma.send_chunk(core_.port, now);
   if (channel.dma.active()) return false;
 
-  const Time end = std::max({channel.dma.done_at(), *channel.not_before, leader_done(channel.pipe, slot)});
-  if (!load) stores.set_end(slot.ticket, end);
-  queue.free_at = channel.dma.free_at();
+  Moment end;
+  channel.dma.follow(channel.pipe, slot.at, queue.free_at, end);
+  await_leader(channel.pipe, slot, end.spend_until(*channel.not_before, Part::sync));
+  if (!load) stores.set_end(slot.ticket, end.time);
   complete(channel.pipe, slot, end);
   advance(channel.pipe);
   return true;

@@ -21,14 +21,14 @@ class Pipeline {
 
   explicit Pipeline(CoreContext& core);
 
-  void reset(Time now);
+  void reset(const Moment& now);
 
   // When the queue has room for one more, if that is known yet.
-  std::optional<Time> room_at(Pipe pipe) const {
+  const Moment* room_at(Pipe pipe) const {
     const IssueQueue& queue = queues_[pipe];
     const std::int64_t leaving = queue.issued - queue.depth;
-    if (leaving < queue.oldest) return Time{};
-    return leaving < queue.started ? std::optional{queue[leaving].left} : std::nullopt;
+    if (leaving < queue.oldest) return &kLongAgo;
+    return leaving < queue.started ? &queue[leaving].at : nullptr;
   }
   // True while the pipe stands behind a wait whose set has not been applied: new values must wait too.
   // An interlocked instruction follows its partner pipe without a flag, so it waits with that one too.
@@ -38,12 +38,12 @@ class Pipeline {
   }
 
   // Each needs room in its queue. Without `held`, the instruction's values have been applied.
-  void push(const Instruction& instruction, std::unique_ptr<HeldEffect> held, Time now);
-  void push_set(Flag flag, Time now, Site site);
-  void push_wait(Flag flag, Time now, Site site);
-  void push_barrier(Pipe pipe, Time now, Site site);
-  void push_cross_set(Pipe pipe, CrossCoreMode mode, int id, Time now, Site site);
-  void push_cross_wait(Pipe pipe, int id, Time now, Site site);
+  void push(const Instruction& instruction, std::unique_ptr<HeldEffect> held, const Moment& now);
+  void push_set(Flag flag, const Moment& now, Site site);
+  void push_wait(Flag flag, const Moment& now, Site site);
+  void push_barrier(Pipe pipe, const Moment& now, Site site);
+  void push_cross_set(Pipe pipe, CrossCoreMode mode, int id, const Moment& now, Site site);
+  void push_cross_wait(Pipe pipe, int id, const Moment& now, Site site);
 
   // The instructions of pipe V between these form one vector function, on a chip that has such functions.
   void enter_function() { function_depth_ += core_.chip.vector.function_issue > 0 ? 1 : 0; }
@@ -53,16 +53,16 @@ class Pipeline {
   }
 
   // Accounts for work that was timed elsewhere, on a pipe that had drained by `start`.
-  void occupy(Pipe pipe, const char* name, Time start, Time end);
+  void occupy(Pipe pipe, const char* name, const Moment& start, Time end, Site site);
 
   // The scalar unit's own end of a flag.
-  void set_from_scalar(Flag flag, Time now);
+  void set_from_scalar(Flag flag, const Moment& now, Site site);
   PipeFlags& flags() { return flags_; }
 
   // When all issued so far is done, if that is known yet.
-  std::optional<Time> drained_at(Pipe pipe) const;
-  // The same for the instructions that a scalar access at `now` must not pass; `now` if there are none.
-  std::optional<Time> clear_at(Pipe pipe, const Hull& hull, bool writes, Time now) const;
+  const Moment* drained_at(Pipe pipe) const;
+  // The same for the instructions that a scalar access at `now` must not pass; long ago if there are none.
+  std::optional<Moment> clear_at(Pipe pipe, const Hull& hull, bool writes, Time now) const;
 
   // When a copy next needs the simulation's clock.
   Time due() const;
@@ -85,17 +85,21 @@ class Pipeline {
   };
 
   static Pipe interlock_partner(Pipe pipe) { return pipe == Pipe::cube ? Pipe::fix : Pipe::cube; }
-  Slot& enqueue(Pipe pipe, Slot::Kind kind, Time now, Site site);
+  Slot& enqueue(Pipe pipe, Slot::Kind kind, const Moment& now, Site site);
   void note_values(Slot& slot);
   std::int64_t find_leader(Pipe pipe, const Slot& slot) const;
   void advance(Pipe pipe);
   bool resolve_next(Pipe pipe);
-  bool start_instruction(Pipe pipe, Slot& slot, Time start);
+  bool pass_wait(Pipe pipe, const Slot& slot, const std::optional<RaisedFlag>& raised);
+  void raise(Flag flag, RaisedFlag set);
+  bool start_instruction(Pipe pipe, Slot& slot);
   static bool depends_on_running(const IssueQueue& queue, const Slot& slot, Time start);
   void release_values(IssueQueue& queue, Slot& slot);
-  void complete(Pipe pipe, Slot& slot, Time end);
+  void complete(Pipe pipe, Slot& slot, const Moment& end);
+  void account(Pipe pipe, const char* name, Site site, Time busy);
   bool run_channel(Channel& channel, Time now);
-  Time leader_done(Pipe pipe, const Slot& slot) const;
+  Moment done_at(Pipe pipe, const Slot& slot) const;
+  void await_leader(Pipe pipe, const Slot& slot, Moment& moment) const;
   Channel& channel_of(Pipe pipe) { return channels_[static_cast<int>(pipe) - static_cast<int>(Pipe::mte2)]; }
   void mark_runnable(Pipe pipe) { runnable_ |= 1U << static_cast<unsigned>(pipe); }
 

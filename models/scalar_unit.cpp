@@ -27,9 +27,20 @@ ScalarUnit::ScalarUnit(CoreContext& core, Pipeline& pipeline)
       cache_(core.chip.scalar_cache, core.id.kind),
       coroutine_(kStackSize) {}
 
-void ScalarUnit::start(Time time) {
-  time_ = working_since_ = wake_at_ = time;
-  horizon_ = time + kQuantum * core_.period;
+// `known` gives a pointer or an optional, which is empty until the time is known.
+auto ScalarUnit::wait_for(const Wait& wait, const auto& known) {
+  while (true) {
+    if (auto answer = known()) return answer;
+    waiting_ = wait;
+    coroutine_.suspend();
+  }
+}
+
+void ScalarUnit::start(const Moment& moment) {
+  reached_ = moment;
+  time_ = working_since_ = wake_at_ = moment.time;
+  lines_ = core_.launch->lines[core_.id.kind];
+  horizon_ = time_ + kQuantum * core_.period;
   failure.reset();
   threads_ = nullptr;
   counted_work_ = {};
@@ -45,7 +56,7 @@ void ScalarUnit::run() {
   if (const std::vector<Address> dirty = cache_.flush_all(); !dirty.empty())
     write_back(dirty, chip().scalar_cache.line);
   for (const Pipe pipe : kAllPipes) {
-    stall_until(wait_for({Wait::Kind::pipe, {.to = pipe}}, [&] { return pipeline_.drained_at(pipe); }));
+    stall_until(*wait_for({Wait::Kind::pipe, {.to = pipe}}, [&] { return pipeline_.drained_at(pipe); }));
   }
   end_stretch();
 }
@@ -99,29 +110,42 @@ void ScalarUnit::catch_up_clock() {
   coroutine_.suspend();
 }
 
-Time ScalarUnit::wait_for(const Wait& wait, const auto& known_time) {
-  std::optional<Time> time = known_time();
-  for (; !time; time = known_time()) {
-    waiting_ = wait;
-    coroutine_.suspend();
-  }
-  return *time;
-}
-
 void ScalarUnit::end_stretch() {
   core_.use.busy[Pipe::scalar] += time_ - working_since_;
   if (time_ > working_since_) core_.trace(Pipe::scalar, "scalar", working_since_, time_);
   working_since_ = time_;
 }
 
-void ScalarUnit::stall_until(Time time) {
-  if (time <= time_) return;
+// Returns how long that took.
+Time ScalarUnit::stall_until(const Moment& moment) {
+  if (moment.time <= time_) return {};
   end_stretch();
-  time_ = working_since_ = time;
+  reached_ = moment;
+  working_since_ = moment.time;
+  return moment.time - std::exchange(time_, moment.time);
+}
+
+void ScalarUnit::await_moment(const Moment& moment, Site site) {
+  const Time stalled = stall_until(moment);
+  core_.use.wait_stall += stalled;
+  if (lines_ != nullptr) lines_->at(site, Pipe::scalar).stalled += stalled;
+}
+
+void ScalarUnit::pass_flag(int id, bool cross_core, const RaisedFlag& raised, Site site) {
+  const FlagEnd wait{core_.id, Pipe::scalar, time_, site};
+  await_moment(raised.at, site);
+  core_.trace_flag(id, cross_core, raised.set, wait, time_);
+}
+
+// The unit counts as busy meanwhile, as in the vendor's profiles.
+void ScalarUnit::await_memory(Time until) {
+  if (lines_ != nullptr) lines_->at(last_site_, Pipe::scalar).busy += until - time_;
+  time_ = reached_.spend_until(time_, Part::scalar).spend(until - time_, Part::scalar_misses).time;
 }
 
 void ScalarUnit::await_room(Pipe pipe, Site site) {
-  stall_until(wait_for({Wait::Kind::room, {.to = pipe}, site}, [&] { return pipeline_.room_at(pipe); }));
+  core_.use.queue_stall[pipe] +=
+      stall_until(*wait_for({Wait::Kind::room, {.to = pipe}, site}, [&] { return pipeline_.room_at(pipe); }));
 }
 
 bool ScalarUnit::admit(const Instruction& instruction) {
@@ -181,9 +205,9 @@ void ScalarUnit::set_flag(Flag flag, Site site) {
   if (!has_pipe(core_.id.kind, flag.from) || !has_pipe(core_.id.kind, flag.to)) return;
   spend(chip().scalar.sync_call, site);
   tell({Sync::Kind::set, flag.from, flag, {}, site});
-  if (flag.from == Pipe::scalar) return pipeline_.set_from_scalar(flag, time_);
+  if (flag.from == Pipe::scalar) return pipeline_.set_from_scalar(flag, moment(), site);
   await_room(flag.from, site);
-  pipeline_.push_set(flag, time_, site);
+  pipeline_.push_set(flag, moment(), site);
 }
 
 void ScalarUnit::wait_flag(Flag flag, Site site) {
@@ -191,10 +215,12 @@ void ScalarUnit::wait_flag(Flag flag, Site site) {
   spend(chip().scalar.sync_call, site);
   if (flag.to == Pipe::scalar) {
     pipeline_.flags().note_wait(flag);
-    stall_until(wait_for({Wait::Kind::flag, flag, site}, [&] { return pipeline_.flags().take(flag); }));
+    const auto raised =
+        wait_for({Wait::Kind::flag, flag, site}, [&] { return pipeline_.flags().take(flag); });
+    pass_flag(flag.id, /*cross_core=*/false, *raised, site);
   } else {
     await_room(flag.to, site);
-    pipeline_.push_wait(flag, time_, site);
+    pipeline_.push_wait(flag, moment(), site);
   }
   tell({Sync::Kind::wait, flag.to, flag, {}, site});
 }
@@ -204,13 +230,13 @@ void ScalarUnit::barrier(Pipe pipe, Site site) {
   spend(chip().scalar.sync_call, site);
   await_room(pipe, site);
   tell({Sync::Kind::barrier, pipe, {}, {}, site});
-  pipeline_.push_barrier(pipe, time_, site);
+  pipeline_.push_barrier(pipe, moment(), site);
 }
 
 void ScalarUnit::await(Pipe pipe, Site site) {
-  const Time drained =
-      wait_for({Wait::Kind::pipe, {.to = pipe}, site}, [&] { return pipeline_.drained_at(pipe); });
-  if (drained > time_) stall_until(drained + chip().sync.flag * core_.period);
+  Moment drained =
+      *wait_for({Wait::Kind::pipe, {.to = pipe}, site}, [&] { return pipeline_.drained_at(pipe); });
+  if (drained.time > time_) await_moment(drained.spend(chip().sync.flag * core_.period, Part::sync), site);
   if (pipe != Pipe::scalar && has_pipe(core_.id.kind, pipe))
     tell({Sync::Kind::await_pipe, pipe, {}, {}, site});
 }
@@ -225,9 +251,10 @@ void ScalarUnit::signal_cores(CrossCoreMode mode, Pipe pipe, int id, Site site) 
   if (!has_pipe(core_.id.kind, pipe)) return;
   spend(chip().scalar.sync_call, site);
   tell({Sync::Kind::signal_cores, pipe, {.id = static_cast<std::uint8_t>(id)}, mode, site});
-  if (pipe == Pipe::scalar) return core_.launch->flags.signal(place(), mode, id, time_);
+  if (pipe == Pipe::scalar)
+    return core_.launch->flags.signal(place(), mode, id, core_.set_at(moment(), pipe, site));
   await_room(pipe, site);
-  pipeline_.push_cross_set(pipe, mode, id, time_, site);
+  pipeline_.push_cross_set(pipe, mode, id, moment(), site);
 }
 
 void ScalarUnit::await_cores(Pipe pipe, int id, Site site) {
@@ -236,7 +263,7 @@ void ScalarUnit::await_cores(Pipe pipe, int id, Site site) {
   if (chip().sync.wait_on_pipe && pipe != Pipe::scalar && has_pipe(core_.id.kind, pipe)) {
     await_room(pipe, site);
     tell({Sync::Kind::await_cores, pipe, flag, {}, site});
-    return pipeline_.push_cross_wait(pipe, id, time_, site);
+    return pipeline_.push_cross_wait(pipe, id, moment(), site);
   }
   if (core_.launch->flags.overflows(place(), id, time_)) {
     fault("unmatched-flag",
@@ -245,14 +272,16 @@ void ScalarUnit::await_cores(Pipe pipe, int id, Site site) {
                       id),
           site, "make the core that sets it wait for a flag in the other direction");
   }
-  const Time raised = wait_for({Wait::Kind::cores, flag, site},
-                               [&] { return core_.launch->flags.take(place(), id, core_.wake); });
+  const RaisedFlag raised = *wait_for({Wait::Kind::cores, flag, site},
+                                      [&] { return core_.launch->flags.take(place(), id, core_.wake); });
   // Only the time in which the core's own pipes have nothing left to do is lost to the wait.
   Time idle_from = time_;
-  for (const Pipe own : kAllPipes)
-    idle_from = std::max(idle_from, pipeline_.drained_at(own).value_or(raised));
-  core_.use.cross_core_wait += std::max(raised - idle_from, Time{});
-  stall_until(raised);
+  for (const Pipe own : kAllPipes) {
+    const Moment* drained = pipeline_.drained_at(own);
+    idle_from = std::max(idle_from, drained != nullptr ? drained->time : raised.at.time);
+  }
+  core_.use.cross_core_wait += std::max(raised.at.time - idle_from, Time{});
+  pass_flag(id, /*cross_core=*/true, raised, site);
   tell({Sync::Kind::await_cores, Pipe::scalar, flag, {}, site});
 }
 
@@ -263,8 +292,8 @@ int ScalarUnit::await_any_vector(std::span<const int> sub_blocks, int id, Site s
     for (const int sub_block : sub_blocks) {
       const auto raised =
           core_.launch->flags.peek(place(), id + sub_block * CrossCoreFlags::kIds, core_.wake);
-      if (!raised || (earliest && *earliest <= *raised)) continue;
-      earliest = raised;
+      if (!raised || (earliest && *earliest <= raised->at.time)) continue;
+      earliest = raised->at.time;
       first = sub_block;
     }
     return earliest;
@@ -275,16 +304,18 @@ int ScalarUnit::await_any_vector(std::span<const int> sub_blocks, int id, Site s
 
 void ScalarUnit::run_threads(WarpSource& threads, Site site) {
   spend(chip().scalar.call, site);
-  stall_until(wait_for({Wait::Kind::pipe, {.to = Pipe::vector}, site},
-                       [&] { return pipeline_.drained_at(Pipe::vector); }));
+  await_moment(*wait_for({Wait::Kind::pipe, {.to = Pipe::vector}, site},
+                         [&] { return pipeline_.drained_at(Pipe::vector); }),
+               site);
   end_stretch();
-  const Time start = time_;
+  const Moment start = moment();
   if (!simt_) simt_ = std::make_shared<SimtUnit>(core_);
   threads_ = &threads;
   horizon_ = kNever;
-  const Time end = simt_->run(threads, start, [this, start](Time time) {
+  const Time end = simt_->run(threads, start.time, [this, &start](Time time) {
     time_ = working_since_ = time;
-    if ((time - start) / core_.period > core_.spin_limit) {
+    reached_.spend_until(time, Part::vector);
+    if ((time - start.time) / core_.period > core_.spin_limit) {
       fail(finding("endless-loop", Severity::error,
                    fmt::format("threads are still running here after {} cycles", core_.spin_limit),
                    threads_->latest_site()),
@@ -295,7 +326,7 @@ void ScalarUnit::run_threads(WarpSource& threads, Site site) {
   threads_ = nullptr;
   time_ = working_since_;
   horizon_ = time_ + kQuantum * core_.period;
-  pipeline_.occupy(Pipe::vector, "threads", start, end);
+  pipeline_.occupy(Pipe::vector, "threads", start, end, site);
 }
 
 const std::byte* ScalarUnit::load(const ScalarAccess& access) {
@@ -321,8 +352,9 @@ void ScalarUnit::order(const ScalarAccess& access, bool write) {
     return;
   const Hull hull = Hull::of(access.space, access.address, end);
   for (const Pipe pipe : {Pipe::vector, Pipe::mte2, Pipe::mte3}) {
-    stall_until(wait_for({Wait::Kind::pipe, {.to = pipe}, access.site},
-                         [&] { return pipeline_.clear_at(pipe, hull, write, time_); }));
+    await_moment(*wait_for({Wait::Kind::pipe, {.to = pipe}, access.site},
+                           [&] { return pipeline_.clear_at(pipe, hull, write, time_); }),
+                 access.site);
   }
 }
 
@@ -368,7 +400,7 @@ void ScalarUnit::fetch(Address address, Bytes bytes) {
                        chip().scalar_cache.miss + core_.distance;
   ++core_.use.scalar_misses;
   core_.use.scalar_miss_time += arrived - time_;
-  time_ = arrived;
+  await_memory(arrived);
 }
 
 void ScalarUnit::await_stores_of_others(const ScalarAccess& access) {
@@ -376,8 +408,9 @@ void ScalarUnit::await_stores_of_others(const ScalarAccess& access) {
   const Region read{Space::gm, access.address, access.bytes};
   // The value is read on return, so stores applied while this one waits count too.
   for (Time visible{}; (visible = stores.visible_at(read, core_.id, stores.next_ticket(), time_)) > time_;) {
-    if (visible != kNever) return stall_until(visible);
-    stall_until(time_ + core_.poll_interval());
+    const Time until = visible != kNever ? visible : time_ + core_.poll_interval();
+    await_moment(Moment{moment()}.spend_until(until, Part::sync), access.site);
+    if (visible != kNever) return;
     catch_up_clock();
   }
 }
@@ -404,7 +437,7 @@ void ScalarUnit::write_back(const std::vector<Address>& lines, Bytes bytes) {
     served = std::max(served, core_.port.access(Access::write, /*bypass=*/false, line, bytes, time_, leaves));
     leaves += interval;
   }
-  time_ = served + latency;
+  await_memory(served + latency);
 }
 
 Finding ScalarUnit::finding(std::string_view kind, Severity severity, const std::string& message,

@@ -70,7 +70,7 @@ class ScalarUnit {
       });
       if (watcher != nullptr) watcher->on_applied();
     }
-    pipeline_.push(instruction, std::move(held), time_);
+    pipeline_.push(instruction, std::move(held), moment());
   }
 
   void set_flag(Flag flag, Site site);
@@ -116,7 +116,9 @@ class ScalarUnit {
 
   // --- Called by the core ---
 
-  void start(Time time);
+  void start(const Moment& moment);
+  // The unit's time, with the path that led to it.
+  const Moment& moment() { return reached_.spend_until(time_, Part::scalar); }
   void abandon();
   bool running() const { return coroutine_.alive(); }
   // When the unit wants to go on; kNever while it waits for a pipe or another core.
@@ -137,8 +139,9 @@ class ScalarUnit {
 
   void pass(Time duration, Site site) {
     last_site_ = site;
+    if (code_.fetch(site)) duration += chip().scalar.first_pass * core_.period;
     time_ += duration;
-    if (code_.fetch(site)) time_ += chip().scalar.first_pass * core_.period;
+    if (lines_ != nullptr) lines_->at(site, Pipe::scalar).busy += duration;
     if (time_ > horizon_) [[unlikely]]
       checkpoint(site);
   }
@@ -149,9 +152,12 @@ class ScalarUnit {
     if (watcher != nullptr) watcher->on_sync(sync);
   }
   void catch_up_clock();
-  Time wait_for(const Wait& wait, const auto& known_time);
+  auto wait_for(const Wait& wait, const auto& known);
   void end_stretch();
-  void stall_until(Time time);
+  Time stall_until(const Moment& moment);
+  void await_moment(const Moment& moment, Site site);
+  void pass_flag(int id, bool cross_core, const RaisedFlag& raised, Site site);
+  void await_memory(Time until);
   void require_reach(const char* what, Space space, Address begin, Address end, Site site,
                      Pipe pipe = Pipe::scalar);
   void await_room(Pipe pipe, Site site);
@@ -167,6 +173,7 @@ class ScalarUnit {
 
   Time time_{}, horizon_{}, basic_block_time_;
   Site last_site_ = nullptr;
+  LineProfile* lines_ = nullptr;
   WarpSource* threads_ = nullptr;
   CoreContext& core_;
   Pipeline& pipeline_;
@@ -174,6 +181,7 @@ class ScalarUnit {
   FetchedCode code_;
   Coroutine coroutine_;
   Time working_since_{}, wake_at_ = kNever;
+  Moment reached_;  // all time since has been the unit's own work
   Wait waiting_;
   std::shared_ptr<SimtUnit> simt_;  // made on first use
   // For the loop limit.

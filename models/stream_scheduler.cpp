@@ -1,16 +1,6 @@
 #include "models/stream_scheduler.h"
 
 namespace ascsim {
-namespace {
-
-Traffic operator-(const Traffic& after, const Traffic& before) {
-  return {after.l2_read - before.l2_read,   after.l2_written - before.l2_written,
-          after.hbm_read - before.hbm_read, after.hbm_written - before.hbm_written,
-          after.l2_hits - before.l2_hits,   after.l2_misses - before.l2_misses,
-          after.l2_busy - before.l2_busy,   after.hbm_busy - before.hbm_busy};
-}
-
-}  // namespace
 
 StreamScheduler::StreamScheduler(const sc_core::sc_module_name& name, const LaunchConfig& config, int device,
                                  Agenda& agenda, const Executors& executors, std::function<Traffic()> traffic,
@@ -35,6 +25,8 @@ void StreamScheduler::later(Stream& stream, Time time, void (StreamScheduler::*a
 
 void StreamScheduler::enqueue(StreamId id, Task task) {
   Stream& stream = streams_[id];
+  // Completed as the task starts.
+  task.precedence.queued_for -= sc_now();
   stream.tasks.push_back(std::move(task));
   if (!std::exchange(stream.active, true)) later(stream, sc_now(), &StreamScheduler::advance);
 }
@@ -60,7 +52,8 @@ void StreamScheduler::advance(Stream& stream) {
 void StreamScheduler::pass(Stream& stream) { end_head(stream, Outcome::done); }
 
 void StreamScheduler::start_head(Stream& stream) {
-  const Task& task = stream.tasks.front();
+  Task& task = stream.tasks.front();
+  task.precedence.queued_for += sc_now();
   const auto* transfer = std::get_if<TransferWork>(&task.work);
   stream.executor = executors_[transfer != nullptr ? transfer->engine : Engine::cores];
   stream.record = std::make_unique<TaskRecord>(TaskRecord{.id = task.id,
@@ -69,8 +62,10 @@ void StreamScheduler::start_head(Stream& stream) {
                                                           .device = device_,
                                                           .stream_id = stream.id,
                                                           .start = sc_now(),
+                                                          .precedence = std::move(task.precedence),
                                                           .traffic = traffic_(),
-                                                          .tiling = task.tiling});
+                                                          .tiling = std::move(task.tiling),
+                                                          .signature = std::move(task.signature)});
   observer_.on_task_start(task.id);
   stream.executor->start(task, *stream.record,
                          [this, &stream](Outcome outcome) { end_head(stream, outcome); });

@@ -5,6 +5,7 @@
 
 #include "models/agenda.h"
 #include "models/executor.h"
+#include "sim/chip.h"
 #include "sim/observer.h"
 
 namespace ascsim {

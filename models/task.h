@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "sim/run_record.h"
+#include "sim/task_record.h"
 
 // What a stream can be asked to do.
 namespace ascsim {
@@ -22,6 +22,7 @@ struct KernelWork {
   int vectors_per_block = 1;
   bool wait_for_all_cores = false;  // the vendor's batch scheduling mode
   bool auto_sync = true;            // supply the ordering that the vendor's compiler inserts
+  bool built_in = false;            // one of our operators, whose source lines are of no use to users
   // Runs on the coroutine of each core of each block.
   std::function<void(ScalarUnit&)> body;
   std::span<const std::byte> arguments;  // as the program passed them
@@ -78,7 +79,10 @@ struct Task {
   // Runs inside the simulation when the task ends, before observers hear of it. Transfers move their
   // values here. It must not throw.
   std::function<void(Outcome)> on_end;
-  decltype(TaskRecord::tiling) tiling;  // for the record
+  // For the record.
+  decltype(TaskRecord::tiling) tiling;
+  Signature signature;
+  Precedence precedence;  // `queued_for` up to now
 };
 
 }  // namespace ascsim

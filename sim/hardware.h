@@ -8,6 +8,7 @@
 namespace ascsim {
 
 enum class CoreKind : std::uint8_t { cube, vector };
+inline constexpr std::array kCoreKinds{CoreKind::cube, CoreKind::vector};
 
 struct CoreId {
   CoreKind kind{};

@@ -11,7 +11,7 @@
 namespace ascsim {
 namespace {
 
-enum class Entry : char { task, finding, span, traffic };
+enum class Entry : char { task, finding, lines, span, traffic };
 constexpr std::size_t kBufferSize = 1 << 16;
 
 // One description of each type serves writing and reading. The bindings make a new field a compile error
@@ -21,25 +21,33 @@ void transfer(Archive& archive, T& value) {
   using Type = std::remove_const_t<T>;
   const auto each = [&](auto&... fields) { (transfer(archive, fields), ...); };
   if constexpr (std::is_same_v<Type, Span>) {
-    auto& [core, pipe, name, start, end] = value;
-    each(core, pipe, start, end);
+    auto& [task, core, pipe, name, start, end, site, bytes] = value;
+    each(task, core, pipe, start, end, bytes);
     archive.name(name);
   } else if constexpr (std::is_trivially_copyable_v<Type>) {
     archive.bytes(&value, sizeof value);
   } else if constexpr (std::is_same_v<Type, TaskRecord>) {
-    auto& [id, name, op, device, stream_id, stream, engine, start, end, overhead, waiting, blocks, cube,
-           vector, payload, own_l2_bytes, traffic, tiling, verified, failed] = value;
-    each(id, name, op, device, stream_id, stream, engine, start, end, overhead, waiting, blocks, cube, vector,
-         payload, own_l2_bytes, traffic, tiling, verified, failed);
+    auto& [id, name, op, device, stream_id, stream, engine, start, end, overhead, path, sharing, precedence,
+           blocks, cube, vector, footprint, payload, own_l2_bytes, traffic, tiling, signature, verified,
+           failed] = value;
+    each(id, name, op, device, stream_id, stream, engine, start, end, overhead, path, sharing, precedence,
+         blocks, cube, vector, footprint, payload, own_l2_bytes, traffic, tiling, signature, verified,
+         failed);
+  } else if constexpr (std::is_same_v<Type, KernelLines>) {
+    auto& [kernel, kind, launches, core_time, lines] = value;
+    each(kernel, kind, launches, core_time, lines);
+  } else if constexpr (std::is_same_v<Type, SourceLine>) {
+    auto& [where, pipe, instruction, use] = value;
+    each(where, pipe, instruction, use);
   } else if constexpr (std::is_same_v<Type, Finding>) {
     auto& [kind, severity, message, locations, parties, bytes, remedy, chip_code] = value;
     each(kind, severity, message, locations, parties, bytes, remedy, chip_code);
   } else if constexpr (std::is_same_v<Type, Party>) {
     auto& [action, location, task, stream, block, core, pipe] = value;
     each(action, location, task, stream, block, core, pipe);
-  } else if constexpr (std::is_same_v<Type, ByteRange>) {
-    auto& [buffer, begin, end] = value;
-    each(buffer, begin, end);
+  } else if constexpr (std::is_same_v<Type, ByteRange> || std::is_same_v<Type, Precedence>) {
+    auto& [first, second, third] = value;
+    each(first, second, third);
   } else if constexpr (requires { value.has_value(); }) {
     bool is_there = value.has_value();
     transfer(archive, is_there);
@@ -115,6 +123,7 @@ void read_entries(Input& input, RunRecord& record) {
     switch (kind) {
       case Entry::task: input.append_to(record.tasks); break;
       case Entry::finding: input.append_to(record.findings); break;
+      case Entry::lines: input.append_to(record.lines); break;
       case Entry::span: input.append_to(record.spans); break;
       case Entry::traffic: input.append_to(record.traffic); break;
     }
@@ -164,6 +173,11 @@ void RecordWriter::on_task_end(const TaskRecord& task) {
 
 void RecordWriter::on_finding(const Finding& finding) {
   Output{buffer_}.entry(Entry::finding, finding);
+  flush();
+}
+
+void RecordWriter::write_lines(const KernelLines& lines) {
+  Output{buffer_}.entry(Entry::lines, lines);
   flush();
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "sim/observer.h"
+#include "sim/run_record.h"
 
 // How a user's program hands its run record to the command that started it. The file is written as the run
 // goes, so that it survives a crash. It is read only by the build that wrote it, and is no stored format.
@@ -21,6 +22,7 @@ class RecordWriter : public Observer {
   void on_finding(const Finding& finding) override;
   void on_span(const Span& span) override;
   void on_traffic(const TrafficSample& sample) override;
+  void write_lines(const KernelLines& lines);
 
  private:
   void flush();

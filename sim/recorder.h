@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/observer.h"
+#include "sim/run_record.h"
 
 namespace ascsim {
 

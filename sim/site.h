@@ -6,7 +6,7 @@
 
 namespace ascsim {
 
-// Where device code made a call: its return address. Cheap to carry, and resolved only for a finding.
+// Where device code made a call: its return address. Cheap to carry, and resolved only when it is shown.
 using Site = const void*;
 
 // The line of the kernel's own source, looking through our inlined headers. Needs debug information.

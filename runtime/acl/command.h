@@ -32,6 +32,7 @@ struct Command {
   std::string op;
   decltype(Task::work) work;
   decltype(Task::tiling) tiling;
+  Signature signature;
   // Completes the work when the stream reaches it.
   std::function<void(Task&)> prepare;
 

@@ -10,6 +10,7 @@ struct Model;
 struct Mark : Signal {
   // A failure of the stream before this point.
   Refusal failure;
+  Frontier follows;
   std::shared_ptr<checker::Handoff> handoff = std::make_shared<checker::Handoff>();
   // Only for a record stored in a model, whose every run raises it anew: how many steps of each track are
   // certain to have run by then.

@@ -55,6 +55,7 @@ void queue_record(Runtime& runtime, Stream& stream, const std::shared_ptr<Event>
                               [event, mark](Stream& reached, const Refusal&) {
                                 event->is_set = true;
                                 mark->failure = reached.failure;
+                                mark->follows = reached.follows;
                                 mark->raise(Simulation::now());
                               },
                           .gives = mark->handoff});
@@ -72,12 +73,16 @@ void record(Runtime& runtime, Stream& stream, const std::shared_ptr<Event>& even
   event->latest = mark;
 }
 
-void queue_wait(Runtime& runtime, Stream& stream, std::shared_ptr<Mark> mark, Time limit) {
+void queue_wait(Runtime& runtime, Stream& stream, const std::shared_ptr<Mark>& mark, Time limit) {
   // An event that was never recorded orders nothing.
   const auto handoff = mark ? mark->handoff : std::make_shared<checker::Handoff>(checker::TaskClock{});
   runtime.submit(stream, {.name = "aclrtStreamWaitEvent",
-                          .signal = [mark = std::move(mark)](Stream&) { return mark; },
+                          .signal = [mark](Stream&) { return mark; },
                           .wait_limit = limit,
+                          .on_end =
+                              [mark](Stream& waited, const Refusal&) {
+                                if (mark && mark->raised_at) waited.follows.add(mark->follows);
+                              },
                           .takes = handoff});
 }
 

@@ -155,7 +155,10 @@ void Runtime::submit(Stream& stream, Command command) {
   if (checker && command.kernel) check_core_limit(*this, stream, command);
   auto shared = std::make_shared<const Command>(std::move(command));
   if (stream.track || stream.update) return store(stream, {std::move(shared)});
-  if (stream.pending() >= kStreamDepth) timeline.block([&] { return stream.pending() < kStreamDepth; });
+  if (stream.pending() >= kStreamDepth) {
+    timeline.block([&] { return stream.pending() < kStreamDepth; });
+    host_after = latest_end.id;
+  }
   if (shared->uses_engine()) this_thread().last_task = next_task_id;
   stream.push(std::move(shared));
 }
@@ -163,6 +166,7 @@ void Runtime::submit(Stream& stream, Command command) {
 bool Runtime::await(const Timeline::Condition& done, Time timeout) {
   if (done()) return true;
   if (!timeline.block(done, timeout)) return false;
+  host_after = latest_end.id;
   timeline.advance(chip.host.wake);
   return true;
 }

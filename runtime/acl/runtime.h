@@ -129,6 +129,8 @@ class Runtime : public Timeline::Machine {
   // What a thread without a context gets, if aclInit's configuration names one.
   std::optional<int> default_device;
   std::atomic<TaskId> next_task_id = 1;
+  TaskEnd latest_end;
+  std::optional<TaskId> host_after;  // the task whose end last woke the host
 };
 
 // Starts the session of a program that made none, from the environment. It lasts as long as the process.

@@ -31,7 +31,8 @@ void Stream::push(CommandPtr command, Continuation then) {
   const TaskId task = command->uses_engine() ? runtime_.next_task_id++ : 0;
   runtime_.timeline.count_pending(command->visibility, +1);
   if (check_) check_->on_push(*command, context != nullptr);
-  queue_.push_back({std::move(command), std::move(then), task, this_thread().id()});
+  queue_.push_back({std::move(command), std::move(then), task, this_thread().id(), Simulation::now(),
+                    runtime_.host_after});
   if (context && context->failure) return abort(context->failure);
   pump();
 }
@@ -54,7 +55,23 @@ void Stream::host_has_waited() {
   if (check_) check_->host_has_waited();
 }
 
+Precedence Stream::begin_task(TaskId task) {
+  const Entry& entry = queue_.front();
+  return {std::exchange(follows, {device.index, id, task}).tasks(), entry.host_after,
+          Simulation::now() - entry.queued};
+}
+
+void Stream::end_task(TaskId task) {
+  runtime_.latest_end = {task, {device.index, id, task}, Simulation::now()};
+}
+
+// For a wait that is tied to no event: if a task has just ended, that is what released it.
+void Stream::follow_latest_end() {
+  if (runtime_.latest_end.time == Simulation::now()) follows.add(runtime_.latest_end.task);
+}
+
 void Stream::follow_all() {
+  follow_latest_end();
   if (check_) check_->follow_all();
 }
 
@@ -75,13 +92,15 @@ void Stream::start() {
             .op = command->op,
             .work = command->work,
             .on_end = [self = shared_from_this()](Outcome outcome) { self->on_end(outcome); },
-            .tiling = command->tiling};
+            .tiling = command->tiling,
+            .signature = command->signature};
   try {
     if (command->prepare) command->prepare(task);
   } catch (const Refusal& refusal) {
     return fail(refusal);
   }
   running_ = true;
+  if (command->uses_engine()) task.precedence = begin_task(task.id);
   if (check_) check_->on_start(*command, task);
   if (command->signal || command->condition) task.work = begin_wait(*command);
   device.hardware.enqueue(id, std::move(task));
@@ -89,6 +108,7 @@ void Stream::start() {
 
 WaitWork Stream::begin_wait(const Command& command) {
   const auto gate = gate_ = std::make_shared<Signal>();
+  waiting_since_ = Simulation::now();
   if (command.condition) {
     if (!poll()) runtime_.polled_streams.push_back(this);
   } else if (const auto signal = command.signal(*this); signal && !signal->raised_at) {
@@ -114,13 +134,17 @@ void Stream::end_wait() {
   if (queue_.front().command->condition) std::erase(runtime_.polled_streams, this);
   if (wait_timer_) runtime_.timeline.cancel(*std::exchange(wait_timer_, {}));
   gate_.reset();
+  if (Simulation::now() > waiting_since_) follow_latest_end();
 }
 
 void Stream::on_end(Outcome outcome) {
   const auto keep_alive = shared_from_this();
   const Command& command = *queue_.front().command;
   running_ = false;
-  if (command.uses_engine()) last_task_end = Simulation::now();
+  if (command.uses_engine()) {
+    last_task_end = Simulation::now();
+    end_task(queue_.front().task);
+  }
   if (command.kernel) ascendc::write_printed_text(queue_.front().task);
   if (gate_) end_wait();
   Refusal error;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/acl/command.h"
+#include "runtime/acl/frontier.h"
 
 namespace ascsim::acl {
 
@@ -42,6 +43,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void host_has_waited();
   void follow_all();
 
+  // The running command is, or has been, this task.
+  Precedence begin_task(TaskId task);
+  void end_task(TaskId task);
+
   // Commands end in order, so the n-th pushed has ended once finished() reaches n.
   std::int64_t pushed() const { return finished_ + std::ssize(queue_); }
   std::int64_t finished() const { return finished_; }
@@ -57,6 +62,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool follows_default_stream = false;  // as an ordinary CUDA stream does
   CoreLimits limits;
   Time last_task_end = Time::min();  // of a kernel or a transfer
+  Frontier follows;                  // what the next task will
   // The first failure that no synchronise call has reported yet.
   Refusal failure;
   // The threads that serve aclrtLaunchCallback and aclrtLaunchHostFunc.
@@ -71,12 +77,15 @@ class Stream : public std::enable_shared_from_this<Stream> {
     Continuation then;
     TaskId task = 0;
     std::uint32_t thread = 0;
+    Time queued{};
+    std::optional<TaskId> host_after;
   };
 
   void pump();
   void start();
   WaitWork begin_wait(const Command& command);
   void end_wait();
+  void follow_latest_end();
   void on_end(Outcome outcome);
   void fail(const Refusal& reason);
   void retire(const Refusal& result);
@@ -93,6 +102,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<Signal> gate_;
   std::optional<Timeline::TimerId> wait_timer_;
   bool wait_expired_ = false;
+  Time waiting_since_{};
 };
 
 }  // namespace ascsim::acl

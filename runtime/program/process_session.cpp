@@ -26,6 +26,10 @@ class ProgramObserver : public Observer {
   // A fault reaches the program as an error code, and is its own to handle. Other errors it cannot know of.
   bool must_fail() const { return !writer_ && errors_ > failed_tasks_; }
 
+  void write_lines() {
+    for (const KernelLines& lines : profiles_.by_line()) writer_->write_lines(lines);
+  }
+
   bool wants_trace() const override { return writer_ && writer_->wants_trace(); }
   void on_task_end(const TaskRecord& task) override {
     failed_tasks_ += task.failed ? 1 : 0;
@@ -36,17 +40,23 @@ class ProgramObserver : public Observer {
     std::fputs(diagnostic(finding).c_str(), stderr);
     if (writer_) writer_->on_finding(finding);
   }
+  LineProfile* line_profile(TaskId /*id*/, const std::string& kernel, CoreKind kind) override {
+    return writer_ ? profiles_.begin_launch(kernel, kind) : nullptr;
+  }
   void on_span(const Span& span) override { writer_->on_span(span); }
   void on_traffic(const TrafficSample& sample) override { writer_->on_traffic(sample); }
 
  private:
   std::optional<RecordWriter> writer_;
+  LineProfiles profiles_;
   int errors_ = 0, failed_tasks_ = 0;
 };
 
 void end_session(int status, void* observer) {
   if (!holds_runtime_lock()) Runtime::live().timeline.stop();
-  if (status != 0 || !static_cast<ProgramObserver*>(observer)->must_fail()) return;
+  auto& program = *static_cast<ProgramObserver*>(observer);
+  program.write_lines();
+  if (status != 0 || !program.must_fail()) return;
   // An exit handler may call exit again: the remaining handlers run, and this status wins.
   std::exit(1);
 }

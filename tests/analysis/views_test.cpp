@@ -123,11 +123,11 @@ std::string history(const Waveform& waveform, const std::string& scope, const st
 TEST(Waveform, PipeIsBusyForTheUnionOfItsSpans) {
   RunRecord record = two_streams();
   const CoreId core{CoreKind::vector, 0, 3};
-  record.spans = {{core, Pipe::mte2, "A", us(5), us(20)},
-                  {core, Pipe::mte2, "B", us(10), us(15)},
-                  {core, Pipe::mte2, "C", us(20), us(25)},
-                  {core, Pipe::mte2, "empty", us(30), us(30)},
-                  {core, Pipe::mte2, "D", us(35), us(45)}};
+  record.spans = {{0, core, Pipe::mte2, "A", us(5), us(20)},
+                  {0, core, Pipe::mte2, "B", us(10), us(15)},
+                  {0, core, Pipe::mte2, "C", us(20), us(25)},
+                  {0, core, Pipe::mte2, "empty", us(30), us(30)},
+                  {0, core, Pipe::mte2, "D", us(35), us(45)}};
   const Waveform waveform(record);
   EXPECT_EQ(history(waveform, "vector3", "mte2_busy"), "0:1 20:0 30:1 40:0 ");
   EXPECT_EQ(history(waveform, "vector3", "mte2_instruction"), "0:A 5:B 15:C 20:- 30:D 40:- ");

@@ -46,7 +46,7 @@ TEST_F(Scheduler, RunningBlocksAreNotPreEmpted) {
   enqueue(1, spinning(1, 10), "late");
   run();
   EXPECT_EQ(task("late").end, ns(5010));
-  EXPECT_EQ(task("late").waiting_for_cores, ns(5000 - 400));
+  EXPECT_EQ(task("late").path[Part::waiting_for_cores], ns(5000 - 400));
 }
 
 TEST_F(Scheduler, BatchModeWaitsUntilAllItsCoresAreFree) {

@@ -27,6 +27,8 @@ class ScenarioRecorder : public Recorder {
   ScenarioRecorder(const Scenario& scenario, RunRecord& record, bool trace)
       : Recorder(record, trace), scenario_(scenario), record_(record) {}
 
+  LineProfiles profiles;
+
   // Call just before the task is queued.
   void expect(const ScenarioTask& task, const Plan& plan, const Operands& operands) {
     const TaskData data{{operands.inputs.begin(), operands.inputs.end()}, operands.output};
@@ -43,12 +45,18 @@ class ScenarioRecorder : public Recorder {
     data.output_before = before.data();
   }
 
+  LineProfile* line_profile(TaskId id, const std::string& kernel, CoreKind kind) override {
+    const auto found = under_way_.find(id);
+    const bool is_users =
+        found != under_way_.end() && std::holds_alternative<UserKernelWork>(found->second.task->work);
+    return is_users ? profiles.begin_launch(kernel, kind) : nullptr;
+  }
+
   void on_task_end(const TaskRecord& ended) override {
     const auto entry = under_way_.extract(ended.id);
     if (entry.empty()) return;
     const auto& [task, plan, data, before] = entry.mapped();
     TaskRecord& record = record_.tasks.emplace_back(ended);
-    record.id = task - scenario_.tasks.data();
     record.name = task->name;
     record.op = task->op;
     record.stream = scenario_.streams[task->stream].name;
@@ -77,15 +85,6 @@ class ScenarioRecorder : public Recorder {
   std::unordered_map<TaskId, UnderWay> under_way_;
 };
 
-void subtract(Traffic& total, const Traffic& before) {
-  for (const auto counter : {&Traffic::l2_read, &Traffic::l2_written, &Traffic::hbm_read,
-                             &Traffic::hbm_written, &Traffic::l2_hits, &Traffic::l2_misses}) {
-    total.*counter -= before.*counter;
-  }
-  total.l2_busy -= before.l2_busy;
-  total.hbm_busy -= before.hbm_busy;
-}
-
 // Makes time zero the moment the host began to submit the first task, and drops what came before.
 void start_at_zero(RunRecord& record) {
   if (record.tasks.empty()) return;
@@ -106,7 +105,7 @@ void start_at_zero(RunRecord& record) {
   std::erase_if(record.traffic, [&](const TrafficSample& sample) { return sample.time < first_start; });
   for (TrafficSample& sample : record.traffic) {
     sample.time -= origin;
-    subtract(sample.total, before);
+    sample.total = sample.total - before;
   }
 }
 
@@ -173,6 +172,7 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
       save_tensors(scenario, program, options, record);
     }
   }
+  record.lines = recorder.profiles.by_line();
   start_at_zero(record);
   return record;
 }
