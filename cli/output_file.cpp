@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "sim/input_error.h"
+#include "sim/used_files.h"
 
 namespace ascsim {
 namespace {
@@ -60,6 +61,7 @@ void OutputFile::write(const std::function<void(std::ostream&)>& contents) const
     fs::remove(partial, error);
     throw;
   }
+  note_used_file(path_);
 }
 
 std::string path_in(const std::string& folder, const std::string& name) { return fs::path(folder) / name; }

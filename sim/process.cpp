@@ -79,6 +79,7 @@ Process::Process(std::vector<std::string> command, const Options& options) {
   id_ = checked(fork(), "cannot start a child process");
   if (id_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (options.own_group) setpgid(0, 0);
     if (options.capture) {
       dup2(output_->file(), STDOUT_FILENO);
       dup2(errors_->file(), STDERR_FILENO);

@@ -24,6 +24,8 @@ class Process {
     // Otherwise the child shares our standard streams.
     bool capture = true;
     std::vector<std::pair<std::string, std::string>> environment;
+    // The child leads a process group, so that what it starts can be ended with it.
+    bool own_group = false;
   };
 
   // The first word is the program, looked up on PATH. Throws InputError if it cannot be started.

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "sim/text.h"
+#include "sim/used_files.h"
 
 namespace ascsim {
 
@@ -67,6 +68,7 @@ std::string read_input_file(const std::string& path, const Location& named_at) {
   const auto refuse = [&](const std::string& reason) {
     throw InputError(named_at, "cannot read '" + path + "': " + reason);
   };
+  note_used_file(path);
   std::ifstream file(path, std::ios::binary);
   if (!file) refuse(std::strerror(errno));
   std::string text;

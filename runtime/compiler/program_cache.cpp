@@ -10,6 +10,7 @@
 #include "runtime/compiler/scratch_folder.h"
 #include "runtime/compiler/toolkit.h"
 #include "runtime/program/environment.h"
+#include "sim/used_files.h"
 
 namespace ascsim::compiler {
 namespace {
@@ -41,6 +42,7 @@ bool is_current(const fs::path& stamp) {
   bool any = false;
   std::string path;
   for (std::int64_t time = 0; lines >> time && std::getline(lines.ignore(), path); any = true) {
+    note_used_file(path);
     if (changed_at(path) != time) return false;
   }
   return any;
@@ -97,6 +99,7 @@ std::optional<std::string> cached_program(const std::string& source, const Words
   lines.close();
   fs::rename(built, program);
   if (lines) fs::rename(scratch.path() / "stamp", stamp);
+  if (!lines || !is_current(stamp)) note_unknown_input();
   return program;
 }
 

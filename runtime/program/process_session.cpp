@@ -8,6 +8,7 @@
 #include "runtime/program/environment.h"
 #include "sim/diagnostic.h"
 #include "sim/record_file.h"
+#include "sim/used_files.h"
 
 namespace ascsim::acl {
 namespace {
@@ -65,6 +66,7 @@ void end_session(int status, void* observer) {
 
 void start_process_session() {
   try {
+    note_loaded_code();
     SessionOptions options = options_from_environment();
     // Never destroyed: programs call the runtime from their own static destructors.
     auto* observer = new ProgramObserver(options);

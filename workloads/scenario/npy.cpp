@@ -12,6 +12,7 @@
 
 #include "sim/input_error.h"
 #include "sim/text.h"
+#include "sim/used_files.h"
 
 namespace ascsim {
 namespace {
@@ -133,6 +134,7 @@ void to_row_major(const TensorType& type, const std::byte* source, std::byte* de
 }  // namespace
 
 NpyFile open_npy(const std::string& path) {
+  note_used_file(path);
   std::error_code error;
   const auto size = static_cast<Bytes>(std::filesystem::file_size(path, error));
   if (error) refuse(path, error.message());

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "sim/text.h"
+#include "sim/used_files.h"
 #include "workloads/scenario/expression.h"
 
 namespace ascsim {
@@ -36,6 +37,7 @@ ScenarioText find_scenario(const std::string& path_or_name, const std::string& f
   const bool is_file = fs::exists(path, error) && !fs::is_directory(path, error);
   if (is_file || path_or_name.find_first_of("/.") != std::string::npos)
     return {read_input_file(path, named_at), path, true};
+  note_used_file(path);  // a file of this name would hide the bundled scenario
   const EmbeddedFile* file = find_bundled(path_or_name);
   if (file == nullptr) {
     throw InputError(named_at, "no such file, and " +

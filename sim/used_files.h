@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// Which files a run depended on. A sweep reuses a point's result only while none of them has changed.
+namespace ascsim {
+
+// Names the file in which a process, and those beneath it, list theirs.
+inline constexpr const char* kUsedFilesVariable = "ASCSIM_USED_FILES";
+
+struct FileStamp {
+  std::string path;
+  std::string state;  // empty if nothing can vouch for the contents, as of a pipe
+
+  bool is_current() const;
+  auto operator<=>(const FileStamp&) const = default;
+};
+
+// The file need not exist: that it does not is a state too.
+FileStamp stamp_of(const std::string& path);
+// Inode, size and change time.
+std::string file_identity(const std::string& path);
+// This program and its shared libraries.
+std::vector<std::string> loaded_code();
+
+// Call before reading a file, and after writing one. These do nothing unless the variable is set.
+void note_used_file(const std::string& path);
+void note_unknown_input();
+void note_loaded_code();
+
+std::string stamp_line(const FileStamp& stamp);
+std::vector<FileStamp> parse_stamp_lines(const std::string& lines);
+
+}  // namespace ascsim
