@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/timeline.h"
+#include "sim/trace_reader.h"
 
 namespace ascsim {
 namespace {
@@ -76,12 +77,9 @@ void add_engines(std::vector<Scope>& scopes, const Timeline& timeline) {
   }
 }
 
-void add_cores(std::vector<Scope>& scopes, const RunRecord& record, Time origin) {
-  std::map<CoreId, PerPipe<Activities>> cores;
-  for (const Span& span : record.spans) {
-    cores[span.core][span.pipe].push_back({span.name, span.start, span.end});
-  }
-  for (auto& [core, pipes] : cores) {
+void add_cores(std::vector<Scope>& scopes, const TraceReader& trace, Time origin) {
+  static std::set<std::string> names;
+  for (const CoreId core : trace.cores()) {
     scopes.push_back({core.device, core.kind == CoreKind::cube ? Group::cube_core : Group::vector_core,
                       std::string(name_of(core.kind)) + std::to_string(core.index)});
     // In the order in which data flows through a core.
@@ -89,31 +87,27 @@ void add_cores(std::vector<Scope>& scopes, const RunRecord& record, Time origin)
          {Pipe::scalar, Pipe::mte2, Pipe::mte1, Pipe::cube, Pipe::vector, Pipe::fix, Pipe::mte3}) {
       if (!has_pipe(core.kind, pipe)) continue;
       const std::string name(name_of(pipe));
-      add_lane(scopes.back(), name + "_busy", name + "_instruction", std::move(pipes[pipe]), origin);
+      Activities spans;
+      for (auto next = trace.spans(core, pipe); const TracedSpan* span = next();)
+        spans.push_back({*names.insert(span->label->name).first, span->start, span->end});
+      add_lane(scopes.back(), name + "_busy", name + "_instruction", std::move(spans), origin);
     }
   }
 }
 
 // The mean rate from each sample to the next, in GB/s.
-Signal rate(const std::string& name, const std::vector<TrafficSample>& samples, Bytes Traffic::* counter,
-            Time origin) {
+Signal rate(const std::string& name, Cursor<TrafficStep> next, Bytes Traffic::* counter, Time origin) {
   Signal signal{name, {{0, 0.0}}};
-  const TrafficSample* from = &samples.front();
-  for (const TrafficSample& to : samples) {
-    if (to.time == from->time) continue;
-    const auto bytes = static_cast<double>(to.total.*counter - from->total.*counter);
-    signal.set(picoseconds(from->time - origin), bytes / to_seconds(to.time - from->time) / 1e9);
-    from = &to;
+  while (const TrafficStep* step = next()) {
+    signal.set(picoseconds(step->start - origin), step->gigabytes_per_second(counter));
+    signal.set(picoseconds(step->end - origin), 0.0);
   }
-  signal.set(picoseconds(from->time - origin), 0.0);
   return signal;
 }
 
-void add_memory(std::vector<Scope>& scopes, const RunRecord& record, Time origin) {
-  std::map<int, std::vector<TrafficSample>> devices;
-  for (const TrafficSample& sample : record.traffic) devices[sample.device].push_back(sample);
-  for (auto& [device, samples] : devices) {
-    std::ranges::stable_sort(samples, {}, &TrafficSample::time);
+void add_memory(std::vector<Scope>& scopes, const TraceReader& trace, Time origin) {
+  for (const int device : trace.devices()) {
+    const Cursor<TrafficStep> samples = trace.traffic(device);
     scopes.push_back({device,
                       Group::memory,
                       "l2",
@@ -136,10 +130,11 @@ void Waveform::Signal::set(std::int64_t picoseconds, Value value) {
 
 Waveform::Waveform(const RunRecord& record) {
   const Timeline timeline(record);
+  const TraceReader trace(record);
   add_streams(scopes, timeline);
-  add_memory(scopes, record, timeline.origin);
+  add_memory(scopes, trace, timeline.origin);
   add_engines(scopes, timeline);
-  add_cores(scopes, record, timeline.origin);
+  add_cores(scopes, trace, timeline.origin);
   std::ranges::stable_sort(scopes, {}, &Scope::device);
   for (const Scope& scope : scopes) {
     for (const Signal& signal : scope.signals) end = std::max(end, signal.changes.back().picoseconds);

@@ -51,8 +51,8 @@ std::vector<Setting> apply_bare_settings(const std::vector<Setting>& settings, W
 
 // The options, as every simulated program beneath the command reads them.
 Environment environment_for(const RunArguments& arguments, const std::vector<Setting>& settings,
-                            const fs::path& records, bool trace) {
-  Environment environment{{kRecordsVariable, records}, {kTraceVariable, trace ? "1" : "0"}};
+                            const fs::path& records, TraceDetail trace) {
+  Environment environment{{kRecordsVariable, records}, {kTraceVariable, std::to_string(static_cast<int>(trace))}};
   for (const auto& [name, value, is_search_path] : compiler::toolkit_environment()) {
     const std::string before = is_search_path ? environment_variable(name.c_str()) : "";
     environment.emplace_back(name, before.empty() ? value : fmt::format("{}:{}", value, before));
@@ -156,7 +156,7 @@ ExitStatus run(CommandLine& line) {
   if (arguments.chip) machine_options(*arguments.chip, settings);
   const ResultFiles files(arguments.out, arguments.traces, inputs);
   const compiler::ScratchFolder records;
-  const Environment environment = environment_for(arguments, settings, records.path(), files.needs_trace());
+  const Environment environment = environment_for(arguments, settings, records.path(), files.detail());
 
   Words options;
   for (const std::string& folder : includes) options.push_back("-I" + folder);

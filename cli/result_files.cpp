@@ -19,6 +19,7 @@ struct View {
   std::string name;
   std::vector<std::string> files;
   void (*write)(const RunRecord&, std::span<const OutputFile>);
+  TraceDetail needs = TraceDetail::instructions;
 };
 
 void write_result(const RunRecord& record, std::span<const OutputFile> files) {
@@ -31,7 +32,7 @@ void write_waveform(const RunRecord& record, std::span<const OutputFile> files) 
   files[1].write([&](std::ostream& out) { write_gtkwave_save(out, waveform, kVcdFile, kGtkwaveFile); });
 }
 
-const View kResult{"result", {"result.json"}, write_result};
+const View kResult{"result", {"result.json"}, write_result, TraceDetail::none};
 const std::vector<View> kViews{{"vcd", {kVcdFile, kGtkwaveFile}, write_waveform}};
 
 const View& find_view(const std::string& name) {
@@ -47,7 +48,7 @@ std::string view_names() { return either_of(names_of(kViews)); }
 ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::vector<std::string>& view_lists,
                          const std::vector<std::string>& inputs)
     : folder_(folder), view_lists_(view_lists) {
-  if (!folder && !needs_trace()) return;
+  if (!folder && view_lists.empty()) return;
   std::vector<const View*> wanted{&kResult};
   for (const std::string& list : view_lists) {
     std::istringstream names(list + ',');
@@ -57,6 +58,7 @@ ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::ve
     }
   }
   for (const View* view : wanted) {
+    detail_ = std::max(detail_, view->needs);
     views_.push_back({view->write, {}});
     for (const std::string& file : view->files) {
       views_.back().second.emplace_back(path_in(folder.value_or(kDefaultFolder), file), inputs);

@@ -21,7 +21,8 @@ class ResultFiles {
   // The same files, one folder down.
   ResultFiles in_subfolder(const std::string& name, const std::vector<std::string>& inputs) const;
 
-  bool needs_trace() const { return !view_lists_.empty(); }
+  // What the run must keep for them.
+  TraceDetail detail() const { return detail_; }
   // Returns their paths.
   std::vector<std::string> write(const RunRecord& record) const;
 
@@ -32,6 +33,7 @@ class ResultFiles {
   std::vector<std::pair<Writer, std::vector<OutputFile>>> views_;
   std::optional<std::string> folder_;
   std::vector<std::string> view_lists_;
+  TraceDetail detail_ = TraceDetail::none;
 };
 
 }  // namespace ascsim

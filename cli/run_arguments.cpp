@@ -75,7 +75,7 @@ Overrides RunArguments::overrides() const {
 ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
   const ResultFiles files(arguments.out, arguments.traces, scenario.files);
   RunOptions options{.values = !arguments.timing_only,
-                     .trace = files.needs_trace(),
+                     .trace = files.detail(),
                      .check = !arguments.no_check,
                      .loop_limit = parse_loop_limit(arguments.loop_limit.value_or(""), {"--loop-limit"})};
   std::vector<OutputFile> tensor_files;

@@ -5,14 +5,14 @@
 
 #include <cstring>
 #include <fstream>
-#include <set>
 #include <type_traits>
+
+#include "sim/paged_file.h"
 
 namespace ascsim {
 namespace {
 
-enum class Entry : char { task, finding, lines, span, traffic };
-constexpr std::size_t kBufferSize = 1 << 16;
+enum class Entry : char { task, finding, lines };
 
 // One description of each type serves writing and reading. The bindings make a new field a compile error
 // here.
@@ -20,11 +20,7 @@ template <typename Archive, typename T>
 void transfer(Archive& archive, T& value) {
   using Type = std::remove_const_t<T>;
   const auto each = [&](auto&... fields) { (transfer(archive, fields), ...); };
-  if constexpr (std::is_same_v<Type, Span>) {
-    auto& [task, core, pipe, name, start, end, site, bytes] = value;
-    each(task, core, pipe, start, end, bytes);
-    archive.name(name);
-  } else if constexpr (std::is_trivially_copyable_v<Type>) {
+  if constexpr (std::is_trivially_copyable_v<Type>) {
     archive.bytes(&value, sizeof value);
   } else if constexpr (std::is_same_v<Type, TaskRecord>) {
     auto& [id, name, op, device, stream_id, stream, engine, start, end, overhead, path, sharing, precedence,
@@ -89,7 +85,6 @@ struct Output {
   void bytes(const void* data, std::size_t size) const {
     buffer.append(static_cast<const char*>(data), size);
   }
-  void name(const char* text) const { bytes(text, std::strlen(text) + 1); }
   void entry(Entry kind, const auto& value) {
     transfer(*this, std::as_const(kind));
     transfer(*this, value);
@@ -101,12 +96,6 @@ struct Input {
 
   void bytes(void* data, std::size_t size) {
     file.read(static_cast<char*>(data), static_cast<std::streamsize>(size));
-  }
-  void name(const char*& text) {
-    static std::set<std::string> names;
-    std::string name;
-    std::getline(file, name, '\0');
-    text = names.insert(name).first->c_str();
   }
   template <typename T>
   void append_to(std::vector<T>& list) {
@@ -124,24 +113,24 @@ void read_entries(Input& input, RunRecord& record) {
       case Entry::task: input.append_to(record.tasks); break;
       case Entry::finding: input.append_to(record.findings); break;
       case Entry::lines: input.append_to(record.lines); break;
-      case Entry::span: input.append_to(record.spans); break;
-      case Entry::traffic: input.append_to(record.traffic); break;
     }
   }
 }
 
 std::string path_of(const std::string& folder, int number) { return folder + "/" + std::to_string(number); }
+std::string trace_path_of(const std::string& folder, int number) { return path_of(folder, number) + ".trace"; }
 
 }  // namespace
 
 RecordWriter::RecordWriter(const std::string& folder, const std::string& program, const RunRecord& header,
-                           bool trace)
-    : trace_(trace) {
-  for (int number = 1; file_ < 0; ++number) {
-    file_ = open(path_of(folder, number).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+                           TraceDetail detail) {
+  int number = 0;
+  while (file_ < 0) {
+    file_ = open(path_of(folder, ++number).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file_ < 0 && errno != EEXIST)
       throw InputError({folder}, std::string("cannot write the run record: ") + std::strerror(errno));
   }
+  if (detail != TraceDetail::none) trace_into(PagedFile::open(trace_path_of(folder, number)), detail);
   Output output{buffer_};
   ProgramRecord copy{program, header};
   transfer_header(output, copy);
@@ -167,6 +156,13 @@ void RecordWriter::flush() {
 }
 
 void RecordWriter::on_task_end(const TaskRecord& task) {
+  // A task is in the record only once its events are on disk.
+  try {
+    flush_trace();
+  } catch (const InputError& error) {
+    std::fprintf(stderr, "ascsim: error: %s\n", error.what());
+    std::_Exit(2);
+  }
   Output{buffer_}.entry(Entry::task, task);
   flush();
 }
@@ -181,13 +177,6 @@ void RecordWriter::write_lines(const KernelLines& lines) {
   flush();
 }
 
-void RecordWriter::on_span(const Span& span) {
-  Output{buffer_}.entry(Entry::span, span);
-  if (buffer_.size() > kBufferSize) flush();
-}
-
-void RecordWriter::on_traffic(const TrafficSample& sample) { Output{buffer_}.entry(Entry::traffic, sample); }
-
 std::vector<ProgramRecord> read_records(const std::string& folder) {
   std::vector<ProgramRecord> records;
   for (int number = 1;; ++number) {
@@ -197,6 +186,8 @@ std::vector<ProgramRecord> read_records(const std::string& folder) {
     try {
       ProgramRecord header;
       transfer_header(input, header);
+      if (const std::string trace = trace_path_of(folder, number); access(trace.c_str(), F_OK) == 0)
+        header.record.trace.file = PagedFile::open(trace);
       read_entries(input, records.emplace_back(std::move(header)).record);
     } catch (const std::ios::failure&) {
       // The end of the file.

@@ -2,33 +2,29 @@
 
 #include <string>
 
-#include "sim/observer.h"
 #include "sim/run_record.h"
+#include "sim/trace_writer.h"
 
 // How a user's program hands its run record to the command that started it. The file is written as the run
 // goes, so that it survives a crash. It is read only by the build that wrote it, and is no stored format.
 namespace ascsim {
 
-class RecordWriter : public Observer {
+class RecordWriter : public TraceWriter {
  public:
   // Takes the first free name of 1, 2, 3, ... in `folder`. Of `header`, only the chip and `values` are used.
-  RecordWriter(const std::string& folder, const std::string& program, const RunRecord& header, bool trace);
+  RecordWriter(const std::string& folder, const std::string& program, const RunRecord& header, TraceDetail detail);
   RecordWriter(const RecordWriter&) = delete;
   RecordWriter& operator=(const RecordWriter&) = delete;
   ~RecordWriter() override;
 
-  bool wants_trace() const override { return trace_; }
   void on_task_end(const TaskRecord& task) override;
   void on_finding(const Finding& finding) override;
-  void on_span(const Span& span) override;
-  void on_traffic(const TrafficSample& sample) override;
   void write_lines(const KernelLines& lines);
 
  private:
   void flush();
 
   int file_ = -1;
-  bool trace_;
   std::string buffer_;
 };
 

@@ -1,24 +1,26 @@
 #pragma once
 
-#include "sim/observer.h"
+#include "sim/paged_file.h"
 #include "sim/run_record.h"
+#include "sim/trace_writer.h"
 
 namespace ascsim {
 
-// Collects a run record in memory.
-class Recorder : public Observer {
+// Collects a run record in memory, and its trace on disk. Call flush_trace() before reading that.
+class Recorder : public TraceWriter {
  public:
-  Recorder(RunRecord& record, bool trace) : record_(record), trace_(trace) {}
+  explicit Recorder(RunRecord& record, TraceDetail detail = TraceDetail::none) : record_(record) {
+    if (detail == TraceDetail::none) return;
+    const std::shared_ptr<PagedFile> file = PagedFile::temporary();
+    record.trace.file = file;
+    trace_into(file, detail);
+  }
 
-  bool wants_trace() const override { return trace_; }
   void on_task_end(const TaskRecord& task) override { record_.tasks.push_back(task); }
   void on_finding(const Finding& finding) override { record_.findings.push_back(finding); }
-  void on_span(const Span& span) override { record_.spans.push_back(span); }
-  void on_traffic(const TrafficSample& sample) override { record_.traffic.push_back(sample); }
 
  private:
   RunRecord& record_;
-  bool trace_;
 };
 
 }  // namespace ascsim

@@ -6,8 +6,8 @@
 #include "sim/chip.h"
 #include "sim/finding.h"
 #include "sim/line_profile.h"
+#include "sim/stored_trace.h"
 #include "sim/task_record.h"
-#include "sim/trace_events.h"
 
 namespace ascsim {
 
@@ -19,9 +19,7 @@ struct RunRecord {
   std::vector<Finding> findings;
   std::vector<KernelLines> lines;  // of users' kernels
   std::vector<std::string> notes;  // one line each, shown with the result
-  // Only when tracing, and in no particular order between pipes.
-  std::vector<Span> spans;
-  std::vector<TrafficSample> traffic;
+  StoredTrace trace;
 };
 
 }  // namespace ascsim

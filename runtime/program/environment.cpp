@@ -52,6 +52,11 @@ bool environment_flag(const char* name) {
   throw InputError({name}, quote(value) + " is neither 1 nor 0");
 }
 
+TraceDetail trace_detail_from_environment() {
+  const int level = number_up_to(static_cast<int>(TraceDetail::instructions), environment_variable(kTraceVariable));
+  return static_cast<TraceDetail>(std::max(level, 0));
+}
+
 SessionOptions machine_options(const std::string& chip, std::span<const Setting> settings) {
   std::vector<Setting> of_chip;
   std::vector<Setting> limits;

@@ -4,6 +4,7 @@
 
 #include "runtime/session.h"
 #include "sim/setting.h"
+#include "sim/stored_trace.h"
 
 // How a user's program is told what to simulate. docs/programs.md describes each variable.
 namespace ascsim {
@@ -22,6 +23,7 @@ inline constexpr const char* kTraceVariable = "ASCSIM_TRACE";
 // Empty if it is not set.
 std::string environment_variable(const char* name);
 bool environment_flag(const char* name);
+TraceDetail trace_detail_from_environment();
 
 // The chip with dotted settings applied, and the core limits among them. Throws InputError.
 SessionOptions machine_options(const std::string& chip, std::span<const Setting> settings);

@@ -21,7 +21,7 @@ class ProgramObserver : public Observer {
     if (folder.empty()) return;
     writer_.emplace(folder, program_invocation_short_name,
                     RunRecord{.chip = options.chip, .values = options.values},
-                    environment_flag(kTraceVariable));
+                    trace_detail_from_environment());
   }
 
   // A fault reaches the program as an error code, and is its own to handle. Other errors it cannot know of.
@@ -45,6 +45,8 @@ class ProgramObserver : public Observer {
     return writer_ ? profiles_.begin_launch(kernel, kind) : nullptr;
   }
   void on_span(const Span& span) override { writer_->on_span(span); }
+  void on_flag(const FlagPass& flag) override { writer_->on_flag(flag); }
+  void on_block(const BlockSpan& block) override { writer_->on_block(block); }
   void on_traffic(const TrafficSample& sample) override { writer_->on_traffic(sample); }
 
  private:

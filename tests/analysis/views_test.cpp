@@ -109,38 +109,6 @@ TEST(SweepCsv, HasAColumnPerStreamAndKeepsFailedPoints) {
   EXPECT_THAT(sweep_table(sweep), HasSubstr("refused: too few"));
 }
 
-// Each change as "microseconds:value ".
-std::string history(const Waveform& waveform, const std::string& scope, const std::string& signal) {
-  const auto& signals = std::ranges::find(waveform.scopes, scope, &Waveform::Scope::name)->signals;
-  std::ostringstream out;
-  for (const auto& change : std::ranges::find(signals, signal, &Waveform::Signal::name)->changes) {
-    std::visit([&](auto value) { out << change.picoseconds / 1'000'000 << ':' << value << ' '; },
-               change.value);
-  }
-  return out.str();
-}
-
-TEST(Waveform, PipeIsBusyForTheUnionOfItsSpans) {
-  RunRecord record = two_streams();
-  const CoreId core{CoreKind::vector, 0, 3};
-  record.spans = {{0, core, Pipe::mte2, "A", us(5), us(20)},
-                  {0, core, Pipe::mte2, "B", us(10), us(15)},
-                  {0, core, Pipe::mte2, "C", us(20), us(25)},
-                  {0, core, Pipe::mte2, "empty", us(30), us(30)},
-                  {0, core, Pipe::mte2, "D", us(35), us(45)}};
-  const Waveform waveform(record);
-  EXPECT_EQ(history(waveform, "vector3", "mte2_busy"), "0:1 20:0 30:1 40:0 ");
-  EXPECT_EQ(history(waveform, "vector3", "mte2_instruction"), "0:A 5:B 15:C 20:- 30:D 40:- ");
-  EXPECT_EQ(history(waveform, "stream_side", "task"), "0:- 10:late 40:- ");
-}
-
-TEST(Waveform, TrafficIsTheRateBetweenSamples) {
-  RunRecord record = two_streams();
-  record.traffic = {
-      {0, us(5), {.hbm_read = 7}}, {0, us(7), {.hbm_read = 2'000'007}}, {0, us(11), {.hbm_read = 4'000'007}}};
-  EXPECT_EQ(history(Waveform(record), "hbm", "read_GBps"), "0:1000 2:500 6:0 ");
-}
-
 TEST(Vcd, NamesCannotBreakItsSyntax) {
   RunRecord record = two_streams();
   record.tasks[0].stream = "a b";

@@ -53,7 +53,7 @@ class AclTest : public testing::Test {
   std::vector<std::string> finding_kinds() const;
 
   RunRecord record;
-  Recorder recorder{record, false};
+  Recorder recorder{record};
   std::string log;
   aclrtStream first = nullptr, second = nullptr;
 

@@ -102,7 +102,7 @@ class Bench : public ::testing::Test {
 
  private:
   Simulation simulation_;
-  Recorder recorder_{record, /*trace=*/true};
+  Recorder recorder_{record, TraceDetail::instructions};
   std::optional<Device> device_;
   TaskId next_id_ = 0;
 };

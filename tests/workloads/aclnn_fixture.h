@@ -72,7 +72,7 @@ class Aclnn : public ::testing::Test {
   std::vector<TaskRecord> kernels;
 
  private:
-  Recorder recorder_{record, false};
+  Recorder recorder_{record};
   std::optional<Session> session_;
 };
 

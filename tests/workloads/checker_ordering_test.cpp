@@ -37,7 +37,7 @@ void perform(ScalarUnit& unit, const KernelStep& step) {
 // Runs the program on the simulated chip, and compares the findings with the brute force's verdict.
 bool expect_agreement(const Program& program, const Chip& chip) {
   RunRecord record;
-  Recorder recorder(record, false);
+  Recorder recorder(record);
   {
     const Session session({.chip = chip, .values = false}, recorder);
     void* memory = nullptr;

@@ -17,7 +17,7 @@ constexpr Bytes kGuard = 512;
 
 struct WatchingRecorder : Recorder {
   WatchingRecorder(RunRecord& record, std::function<BlockWatcher*()> next)
-      : Recorder(record, false), watch(std::move(next)) {}
+      : Recorder(record), watch(std::move(next)) {}
   BlockWatcher* block_watcher() override { return watch ? watch() : nullptr; }
 
   std::function<BlockWatcher*()> watch;

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
+#include "sim/trace_reader.h"
 #include "tests/refusal.h"
 #include "tests/workloads/scenario_text.h"
 #include "workloads/scenario/runner.h"
@@ -15,7 +16,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 RunRecord verified_run(const Scenario& scenario, bool trace = false) {
-  RunRecord record = run_scenario(scenario, {.trace = trace});
+  RunRecord record = run_scenario(scenario, {.trace = trace ? TraceDetail::instructions : TraceDetail::none});
   EXPECT_EQ(record.tasks.size(), scenario.tasks.size());
   for (const Finding& finding : record.findings) ADD_FAILURE() << finding.message;
   for (const TaskRecord& task : record.tasks) EXPECT_EQ(task.verified, true) << task.name;
@@ -231,9 +232,19 @@ TEST(ScenarioRun, WarmAndDirtyL2ShowInTheTraffic) {
   EXPECT_EQ(warm.tasks.at(0).traffic.hbm_read, 0);
   EXPECT_GE(dirty.tasks.at(0).traffic.hbm_written, 4 * kMiB);
   EXPECT_EQ(warm.tasks.at(0).start, cold.tasks.at(0).start);
-  EXPECT_EQ(warm.spans.size(), cold.spans.size());
-  EXPECT_EQ(warm.traffic.back().total.hbm_read, 0);
-  EXPECT_EQ(warm.traffic.back().total.l2_written, 4 * kMiB);
+  const auto traced = [](const RunRecord& record) {
+    const TraceReader trace(record);
+    Bytes copied = 0, hbm_read = 0, l2_written = 0;
+    for (const CoreId core : trace.cores()) {
+      for (auto next = trace.spans(core, Pipe::mte2); const TracedSpan* span = next();) copied += span->bytes;
+    }
+    for (auto next = trace.traffic(0); const TrafficStep* step = next();) {
+      hbm_read += step->moved.hbm_read;
+      l2_written += step->moved.l2_written;
+    }
+    return std::tuple{copied, hbm_read, l2_written};
+  };
+  EXPECT_EQ(traced(warm), std::tuple(4 * kMiB, 0, 4 * kMiB));
 }
 
 TEST(ScenarioRun, StartsAgainWithValuesWhenAKernelNeedsThem) {

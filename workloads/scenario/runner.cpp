@@ -24,7 +24,7 @@ namespace {
 // whatever would overwrite its inputs until then.
 class ScenarioRecorder : public Recorder {
  public:
-  ScenarioRecorder(const Scenario& scenario, RunRecord& record, bool trace)
+  ScenarioRecorder(const Scenario& scenario, RunRecord& record, TraceDetail trace)
       : Recorder(record, trace), scenario_(scenario), record_(record) {}
 
   LineProfiles profiles;
@@ -85,28 +85,16 @@ class ScenarioRecorder : public Recorder {
   std::unordered_map<TaskId, UnderWay> under_way_;
 };
 
-// Makes time zero the moment the host began to submit the first task, and drops what came before.
+// Makes time zero the moment the host began to submit the first task.
 void start_at_zero(RunRecord& record) {
   if (record.tasks.empty()) return;
   const Time first_start = std::ranges::min_element(record.tasks, {}, &TaskRecord::start)->start;
   const Time origin = first_start - record.chip.host.submit;
-  const auto shift = [&](auto& interval) {
-    interval.start -= origin;
-    interval.end -= origin;
-  };
-  std::ranges::for_each(record.tasks, shift);
-  std::erase_if(record.spans, [&](const Span& span) { return span.start < first_start; });
-  std::ranges::for_each(record.spans, shift);
-
-  Traffic before;
-  for (const TrafficSample& sample : record.traffic) {
-    if (sample.time < first_start) before = sample.total;
+  for (TaskRecord& task : record.tasks) {
+    task.start -= origin;
+    task.end -= origin;
   }
-  std::erase_if(record.traffic, [&](const TrafficSample& sample) { return sample.time < first_start; });
-  for (TrafficSample& sample : record.traffic) {
-    sample.time -= origin;
-    sample.total = sample.total - before;
-  }
+  record.trace.zero = origin;
 }
 
 bool has_error(const RunRecord& record) {
@@ -161,7 +149,6 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
       if (needed_a_skipped_value(record)) return record;
       // The second run repeats its faults, but the checker says nothing twice.
       std::erase_if(record.findings, [](const Finding& finding) { return finding.chip_code != 0; });
-      record.spans.clear();
     }
     const auto failure = program.run(std::bind_front(&ScenarioRecorder::expect, &recorder));
     if (failure && !has_error(record)) record.findings.push_back({"task-failed", Severity::error, *failure});
@@ -172,6 +159,7 @@ RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
       save_tensors(scenario, program, options, record);
     }
   }
+  recorder.flush_trace();
   record.lines = recorder.profiles.by_line();
   start_at_zero(record);
   return record;

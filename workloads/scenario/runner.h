@@ -10,7 +10,7 @@ namespace ascsim {
 
 struct RunOptions {
   bool values = true;  // false for --timing-only
-  bool trace = false;
+  TraceDetail trace = TraceDetail::none;
   bool check = true;  // false for --no-check
   Cycles loop_limit = kDefaultLoopLimit;
   // Gets each place in the scenario's `saved`, and what writes that file. Not called if a task failed.
