@@ -119,11 +119,11 @@ void add_unused_l2(const Curve& curve, Clauses& clauses) {
 void add_largest_part(const Curve& curve, Clauses& clauses) {
   const NamedTimes& parts = curve.points.back()->figures->parts_us;
   if (parts.empty()) return;
-  const std::string& part = std::ranges::max_element(parts, {}, &NamedTimes::value_type::second)->first;
+  const std::string& part = largest_part(parts);
   const auto [least, most] = extremes(curve, [&](const ResultFigures& run) {
     return run.total_us > 0 ? value_or_default(run.parts_us, part) / run.total_us : 0;
   });
-  clauses.push_back(fmt::format("{} of the time goes to {}", share_range(least, most), part));
+  clauses.push_back(fmt::format("{} of the time goes to {}", share_range(least, most), part_text(part)));
 }
 
 }  // namespace

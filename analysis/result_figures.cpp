@@ -170,6 +170,16 @@ std::string cause_of(const Json::exception& error) {
 
 }  // namespace
 
+const std::string& largest_part(const NamedTimes& parts) {
+  return std::ranges::max_element(parts, {}, &NamedTimes::value_type::second)->first;
+}
+
+std::string part_text(std::string part) {
+  if (part == "between_tasks") return "gaps between tasks";
+  std::ranges::replace(part, '_', ' ');
+  return part;
+}
+
 StoredResult read_result(std::istream& json) try {
   return ResultReader().read(json);
 } catch (const Json::parse_error& error) {

@@ -15,6 +15,10 @@ namespace ascsim {
 
 // Microseconds by what they were spent on: launch, mte2, hbm, ...
 using NamedTimes = std::map<std::string, double>;
+// There must be one.
+const std::string& largest_part(const NamedTimes& parts);
+// As a sentence names it: "waiting for cores".
+std::string part_text(std::string part);
 
 struct KernelFigures {
   // Means over the cores.

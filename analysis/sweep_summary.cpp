@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/display.h"
 #include "analysis/flat_curve.h"
@@ -14,6 +15,9 @@ namespace {
 constexpr double kLevel = 1.05;
 // A level stretch may hold bumps up to this, such as core counts that divide the work badly.
 constexpr double kBump = 1.10;
+// Neighbours on a fine grid are always close. On a level stretch, 1% more of the key changes the time by less
+// than this many percent.
+constexpr double kSteepestLevel = 0.25;
 constexpr std::size_t kMostChoicesCompared = 8;
 
 using Points = std::vector<const PointResult*>;
@@ -27,6 +31,15 @@ double ratio(const PointResult* slow, const PointResult* quick) {
 double spread_of(std::span<const PointResult* const> points) {
   const auto [quickest, slowest] = std::ranges::minmax(points, {}, time_of);
   return ratio(slowest, quickest);
+}
+
+// Of points whose times are close, and whose values are numbers in rising order.
+bool is_level(const Curve& curve) {
+  const PointResult* first = curve.points.front();
+  const PointResult* last = curve.points.back();
+  const double from = *first->numbers[curve.axis], to = *last->numbers[curve.axis];
+  return from < to &&
+         (from <= 0 || std::abs(std::log(ratio(first, last))) <= kSteepestLevel * std::log(to / from));
 }
 
 std::vector<std::string> values_without(std::size_t axis, const PointResult& point) {
@@ -96,21 +109,19 @@ class Summariser {
     if (numeric)
       std::ranges::stable_sort(line, {}, [&](const PointResult* point) { return *point->numbers[axis]; });
     const Curve curve{sweep_.keys[axis], axis, line};
-    if (numeric && line.size() > 2)
-      return spread_of(line) <= kLevel ? describe_flat(curve) : describe_knee(curve);
+    if (numeric && line.size() > 2) return describe_shape(curve);
     if (!compare_choices(curve)) describe_flat(curve);
   }
 
   void describe_flat(const Curve& curve) {
     const double spread = spread_of(curve.points);
-    const std::string effect = spread == 1
-                                   ? "no cycle changes"
-                                   : fmt::format("the time changes by only {:.2g}%", 100 * (spread - 1));
-    say(fmt::format("The curve over {}{} is flat, and {}: {}.", curve.key, context(curve.axis), effect,
+    const std::string effect =
+        spread == 1 ? "to the cycle" : fmt::format("within {:.1f}%", 100 * (spread - 1));
+    say(fmt::format("The curve over {}{} is flat, {}: {}.", curve.key, context(curve.axis), effect,
                     why_flat(curve)));
   }
 
-  void describe_knee(const Curve& curve) {
+  void describe_shape(const Curve& curve) {
     const auto& points = curve.points;
     auto first = std::ranges::find(points, best_);
     auto last = first;
@@ -122,24 +133,25 @@ class Summariser {
     }
     const bool falls = first != points.begin();
     const bool rises = last + 1 != points.end();
-    if (first == last && falls != rises) {
-      return say(
-          fmt::format("The curve over {}{} has no knee: the time is still falling at the {} value, {}.",
-                      curve.key, context(curve.axis), falls ? "largest" : "smallest", curve.value(*best_)));
+    const Curve stretch{curve.key, curve.axis, {first, last + 1}};
+    const bool level = is_level(stretch);
+    if (!level && !(falls && rises)) {
+      return say(fmt::format(
+          "The curve over {}{} has no knee: the time is still falling towards the {} value.", curve.key,
+          context(curve.axis), time_of(points.back()) < time_of(points.front()) ? "largest" : "smallest"));
     }
     if (!falls && !rises) return describe_flat(curve);
 
-    const PointResult* knee = falls ? *first : *last;
+    const PointResult* knee = !level ? best_ : falls ? *first : *last;
     if (const double spread = spread_of(points); spread > knee_spread_) {
       knee_spread_ = spread;
       summary_.knee = knee - sweep_.points.data();
     }
     std::string text =
         fmt::format("The knee is at {}={}{}.", curve.key, curve.value(*knee), context(curve.axis));
-    if (first != last) {
-      const Curve level{curve.key, curve.axis, {first, last + 1}};
+    if (level) {
       text += fmt::format(" From {} to {} the curve is flat, within {:.1f}%: {}.", curve.value(**first),
-                          curve.value(**last), 100 * (spread_of(level.points) - 1), why_flat(level));
+                          curve.value(**last), 100 * (spread_of(stretch.points) - 1), why_flat(stretch));
     }
     if (rises)
       text += fmt::format(" Beyond {} the time rises{}.", curve.value(**last),
@@ -155,7 +167,7 @@ class Summariser {
     NamedTimes growth = slow.parts_us;
     for (const auto& [part, time] : best_->figures->parts_us) growth[part] -= time;
     if (growth.empty()) return "";
-    return ", most of all in " + std::ranges::max_element(growth, {}, &NamedTimes::value_type::second)->first;
+    return ", most of all in " + part_text(largest_part(growth));
   }
 
   // Sets each value against the first, at every combination of the other keys. False if none differs.
@@ -186,7 +198,7 @@ class Summariser {
               ? fmt::format("{:.2f}x", most.first)
               : fmt::format("from {:.2f}x (at {}) to {:.2f}x (at {})", least.first, label(least.second, axis),
                             most.first, label(most.second, axis));
-      say(fmt::format("Against {}, the speed of {}={} is {}.", reference, curve.key, entry.key(), gain));
+      say(fmt::format("{}={} runs {} as fast as {}.", curve.key, entry.key(), gain, reference));
     }
     return true;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include "cli/child_processes.h"
@@ -11,8 +12,15 @@
 namespace ascsim {
 namespace {
 
+// A compiler's messages can run to pages.
+constexpr std::size_t kLongestReason = 2000;
+constexpr std::string_view kResultStart = R"({"format": )";
+// What a shell adds to the number of the signal that ended a program, and exec too.
+constexpr int kSignalled = 128;
+
 std::string complaint(const ProcessResult& child) {
-  std::string text = child.errors.substr(0, child.errors.find_last_not_of('\n') + 1);
+  std::string text =
+      child.errors.substr(0, std::min(child.errors.find_last_not_of('\n') + 1, kLongestReason));
   if (text.starts_with(kErrorPrefix)) text.erase(0, kErrorPrefix.size());
   std::ranges::replace(text, '\n', ' ');
   return text;
@@ -20,26 +28,36 @@ std::string complaint(const ProcessResult& child) {
 
 }  // namespace
 
-PointResult judge_point(ProcessResult child, bool is_exec) {
-  // Under exec the result is the last thing on standard error.
-  if (const std::size_t start = ('\n' + child.errors).rfind("\n{"); is_exec && start != std::string::npos) {
-    child.output = child.errors.substr(start);
+Words take_results(ProcessResult& child, bool is_exec) {
+  if (!is_exec) return {std::exchange(child.output, {})};
+  // Under exec they are the last things on standard error.
+  Words results;
+  for (std::size_t start = 0; (start = child.errors.rfind(kResultStart)) != std::string::npos;) {
+    results.push_back(child.errors.substr(start));
     child.errors.erase(start);
   }
+  std::ranges::reverse(results);
+  return results;
+}
+
+PointResult judge_point(ProcessResult child, bool is_exec) {
+  const Words results = take_results(child, is_exec);
   PointResult point{.status = PointStatus::crashed, .reason = complaint(child)};
   if (child.signal != 0) {
     point.reason =
         fmt::format("{}{}{}", strsignal(child.signal), point.reason.empty() ? "" : ": ", point.reason);
     return point;
   }
-  point.figures = read_result_figures(child.output);
+  if (!results.empty()) point.figures = read_result_figures(results.back());
   const auto exited = [&](ExitStatus status) { return child.exit_status == static_cast<int>(status); };
   if (exited(ExitStatus::ok) && point.figures) return {.figures = std::move(point.figures)};
-  if (is_exec) point.status = PointStatus::failed;
+  if (is_exec && (child.exit_status <= kSignalled || child.exit_status >= kSignalled + NSIG))
+    point.status = PointStatus::failed;
   if (exited(ExitStatus::bad_input) && !point.figures) point.status = PointStatus::refused;
   if (exited(ExitStatus::work_failed)) point.status = PointStatus::failed;
   if (point.figures && !point.figures->failure.empty()) point.reason = point.figures->failure;
-  if (point.reason.empty()) point.reason = fmt::format("exit status {} and no result", child.exit_status);
+  if (point.reason.empty())
+    point.reason = fmt::format("exit status {}{}", child.exit_status, point.figures ? "" : " and no result");
   return point;
 }
 
@@ -49,11 +67,13 @@ std::vector<PointResult> run_points(std::size_t count, int jobs,
   run_children(
       count, jobs, [&](std::size_t index) { return with_options(point_at(index).command, {"--json"}); },
       [&](std::size_t index, const ProcessResult& child) {
-        results[index] = judge_point(child, point_at(index).command.front() == kExecCommand.name);
+        results[index] = judge_point(child, runs_program(point_at(index).command));
         results[index].values = point_at(index).values;
       });
   return results;
 }
+
+bool runs_program(const Words& command) { return command.front() == kExecCommand.name; }
 
 Words with_options(Words command, const Words& options) {
   command.insert(std::ranges::find(command, "--"), options.begin(), options.end());

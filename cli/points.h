@@ -13,13 +13,16 @@ struct Point {
   Words values, command;
 };
 
-// What a child that was given --json has to say.
+// Takes the results out of what a child that was given --json printed: one for each program that it ran.
+Words take_results(ProcessResult& child, bool is_exec);
+// What a child that was given --json has to say. Of several programs, the last counts.
 PointResult judge_point(ProcessResult child, bool is_exec);
 
 // Runs each point in a child process. The results are in the order of the points.
 std::vector<PointResult> run_points(std::size_t count, int jobs,
                                     const std::function<Point(std::size_t)>& point_at);
 
+bool runs_program(const Words& command);
 // The command with more options, which go before any `--`.
 Words with_options(Words command, const Words& options);
 

@@ -1,140 +1,148 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <iostream>
-#include <map>
 
-#include "cli/child_processes.h"
+#include "analysis/display.h"
 #include "cli/command.h"
 #include "cli/output_file.h"
 #include "cli/points.h"
-#include "cli/run_arguments.h"
-#include "sim/input_error.h"
-#include "workloads/scenario/scenario_source.h"
-#include "workloads/sweep/grid.h"
+#include "cli/slurm_tasks.h"
+#include "cli/sweep_checks.h"
+#include "cli/sweep_runner.h"
+#include "sim/yaml.h"
 
 namespace ascsim {
 namespace {
 
-constexpr std::array kSweepable{&kRunCommand, &kOpCommand, &kExecCommand};
+constexpr const char* kDefaultFolder = "ascsim-out";
 
-bool has_option(const Words& command, const std::string& name) {
-  return std::any_of(command.begin(), std::ranges::find(command, "--"),
-                     [&](const std::string& word) { return word == name || word.starts_with(name + '='); });
+ExitStatus list() {
+  TextTable table({{"study"}, {"points", TextTable::Align::right}, {"what it shows"}});
+  for (const Study& study : list_studies())
+    table.add({study.name, std::to_string(study.grid.size()), study.description});
+  std::cout
+      << table.text()
+      << "\nRun one with `ascsim sweep NAME`, your own with `ascsim sweep FILE.yaml`, or vary any command:\n"
+         "`ascsim sweep --vary limit.vector=1..48 -- op add 4096x4096 4096x4096 --timing-only`.\n";
+  return ExitStatus::ok;
 }
 
-void check_command(const Words& command, bool has_folder) {
-  const auto is_named = [&](const Command* known) { return command.front() == known->name; };
-  if (command.empty() || std::ranges::none_of(kSweepable, is_named)) {
-    throw InputError("a sweep needs a run, op or exec command after `--`, such as `-- op relu 1048576`");
+// The command line outranks the file. Words after `--` are further options, unless they are a whole command.
+Study overridden(Study study, const Study& given) {
+  for (const Axis& axis : given.grid.axes()) study.grid.replace_or_add(axis);
+  for (const auto option : {&Study::csv, &Study::out, &Study::trace, &Study::executor}) {
+    if (given.*option) study.*option = given.*option;
   }
-  if (has_option(command, "--out") || has_option(command, "--save-in") ||
-      (has_option(command, "--trace") && !has_folder)) {
-    throw InputError(
-        "the points would overwrite each other's files; put --out DIR before the `--`, "
-        "and each gets a folder in it");
-  }
+  if (given.jobs > 0) study.jobs = given.jobs;
+  study.sbatch.insert(study.sbatch.end(), given.sbatch.begin(), given.sbatch.end());
+  study.command = is_sweepable(given.command) ? given.command : with_options(study.command, given.command);
+  if (!given.command.empty() || !given.grid.axes().empty()) study.description.clear();
+  return study;
 }
 
-// Every word that a point could read as a file's name.
-Words possible_inputs(const Words& command, const Grid& grid) {
-  Words inputs = command;
-  for (const std::string& word : command) inputs.push_back(word.substr(word.find('=') + 1));
-  for (const Axis& axis : grid.axes()) inputs.insert(inputs.end(), axis.values.begin(), axis.values.end());
-  return inputs;
+struct SweepFile {
+  std::string path;
+  void (*write)(std::ostream&, const SweepResult&);
+};
+
+std::vector<SweepFile> files_of(const Study& study) {
+  std::vector<SweepFile> files;
+  if (study.csv) files.push_back({*study.csv, write_sweep_csv});
+  if (study.out) files.push_back({path_in(*study.out, "sweep.csv"), write_sweep_csv});
+  return files;
 }
 
-std::string point_folder(std::size_t index, std::size_t count) {
-  return fmt::format("point-{:0{}}", index + 1, fmt::formatted_size("{}", count));
-}
-
-// What a point of `run` would save. `source` keeps the scenario for the next point, and stays empty if none
-// can save anything. A point that is wrong saves nothing, and says why when it runs.
-std::vector<SavedTensor> saved_by(const Words& command, std::optional<ScenarioSource>& source) try {
-  CommandLine line({command.begin() + 1, command.end()}, "", "", "");
-  RunArguments arguments;
-  arguments.declare(line);
-  const Words operands = line.parse(1);
-  if (operands.empty() || arguments.timing_only) return {};
-  if (!source) source.emplace(find_scenario(operands.front()));
-  return files_to_save(*source, arguments.overrides());
-} catch (const InputError&) {
-  return {};
-} catch (const HelpRequest&) {
-  return {};
-}
-
-void refuse_colliding_saves(const Words& command, const Grid& grid) {
-  std::optional<ScenarioSource> source;
-  std::map<std::string, std::size_t> savers;
-  for (std::size_t point = 0; point < grid.size(); ++point) {
-    for (const SavedTensor& saved : saved_by(with_options(command, grid.options(point)), source)) {
-      const std::size_t first = savers.emplace(resolved_path(saved.path), point).first->second;
-      if (first == point) continue;
-      throw InputError(
-          saved.where,
-          fmt::format("save: points {} and {} both write '{}'; put each varied key in the name, as in "
-                      "\"y-{{rows}}.npy\", or put --out DIR before the `--`",
-                      first + 1, point + 1, saved.path));
-    }
-    if (!source || source->find("save") == nullptr) return;
+// In the folder of a point that gave no result, an earlier sweep's would pass for its own.
+void remove_earlier_results(const Study& study, const SweepResult& sweep) {
+  for (std::size_t point = 0; study.out && point < sweep.points.size(); ++point) {
+    if (!sweep.points[point].figures) std::remove(path_in(point_folder(study, point), "result.json").c_str());
   }
 }
 
-ExitStatus run(CommandLine& line) {
-  Words varied;
-  std::optional<std::string> csv, folder;
-  int jobs = default_jobs();
-  line.repeated("--vary", "KEY=A,B,C", varied, "Values of `chip`, or of any key that --set takes");
-  line.option("--csv", "FILE", csv, "Write a row per point here");
-  line.option("--out", "DIR", folder, "Write sweep.csv here, and each point's files in a folder of its own");
-  line.number("--jobs", jobs, 1, kMostJobs, "Points to run at once (default: one per core)");
-  const Words command = line.take_tail();
-  line.parse(0);
-  const Grid grid = parse_grid(varied);
-  check_command(command, folder.has_value());
-  const bool runs_scenario = command.front() == kRunCommand.name;
-  if (runs_scenario && !folder) refuse_colliding_saves(command, grid);
+void print(const SweepResult& sweep) {
+  std::cout << sweep_table(sweep) << '\n';
+  for (const std::string& sentence : sweep.summary.sentences) std::cout << sentence << '\n';
+}
 
-  // Chip files that others extend are inputs too, though no argument names them.
-  if (csv && (csv->ends_with(".yaml") || csv->ends_with(".yml"))) {
-    throw InputError(fmt::format("--csv {}: that is the name of an input file; choose another", *csv));
-  }
-  const Words inputs = possible_inputs(command, grid);
-  std::vector<OutputFile> files;
-  if (csv) files.emplace_back(*csv, inputs);
-  if (folder) files.emplace_back(path_in(*folder, "sweep.csv"), inputs);
+ExitStatus conduct(const Study& study, Reuse reuse) {
+  check_study(study);
+  const std::vector<SweepFile> files = files_of(study);
+  const Words inputs = possible_inputs(study);
+  // A path that cannot be written should cost no waiting.
+  for (const SweepFile& file : files) const OutputFile writable(file.path, inputs);
 
-  const auto point_at = [&](std::size_t index) {
-    Words options = grid.options(index);
-    if (folder) {
-      const std::string own = path_in(*folder, point_folder(index, grid.size()));
-      options.push_back("--out=" + own);
-      if (runs_scenario) options.push_back("--save-in=" + own);
-    }
-    return Point{grid.values(index), with_options(command, options)};
-  };
-  const SweepResult sweep{grid.keys(), run_points(grid.size(), jobs, point_at)};
-
-  const auto all_are = [&](PointStatus status) {
-    return std::ranges::count(sweep.points, status, &PointResult::status) == std::ssize(sweep.points);
+  const auto [sweep, used_files] = run_sweep(study, reuse);
+  const auto all_are = [&points = sweep.points](PointStatus status) {
+    return std::ranges::count(points, status, &PointResult::status) == std::ssize(points);
   };
   // The command itself is wrong, and its rows should not replace an earlier sweep's.
   if (all_are(PointStatus::refused)) throw InputError(sweep.points.front().reason);
-  for (const OutputFile& file : files) file.write([&](std::ostream& out) { write_sweep_csv(out, sweep); });
-  std::cout << sweep_table(sweep);
-  for (const OutputFile& file : files) std::cout << "wrote " << file.path() << '\n';
+  // Files come first, so that a reader who closes our output early still gets them.
+  try {
+    for (const SweepFile& file : files)
+      OutputFile(file.path, used_files).write([&, &sweep = sweep](std::ostream& out) {
+        file.write(out, sweep);
+      });
+  } catch (const InputError&) {
+    print(sweep);
+    throw;
+  }
+  remove_earlier_results(study, sweep);
+  print(sweep);
+  for (const SweepFile& file : files) std::cout << "wrote " << file.path << '\n';
   return all_are(PointStatus::ok) ? ExitStatus::ok : ExitStatus::work_failed;
+}
+
+ExitStatus run(CommandLine& line) {
+  if (const Words& words = line.unparsed(); words.size() == 2 && words.front() == kSlurmTaskOption) {
+    work_as_slurm_task(words.back());
+    return ExitStatus::ok;
+  }
+  Study given;
+  Words varied, sbatch;
+  bool fresh = false, resume = false;
+  line.repeated("--vary", "KEY=VALUES", varied,
+                "`chip` or any key of --set: A,B,C or 1..48, 1..48:4, 64..8192*2");
+  line.option("--csv", "FILE", given.csv, "Write a row per point here");
+  line.option("--out", "DIR", given.out,
+              "Write sweep.csv here, and each point's files in a folder of its own");
+  line.option("--trace", "html", given.trace, "Write report.html, with curves or a heat map");
+  line.number("--jobs", given.jobs, 1, kMostSweepJobs,
+              "Points to run at once (default: one per core; 64 on Slurm)");
+  line.option("--executor", "NAME", given.executor, "local (the default) or slurm");
+  line.repeated("--sbatch", "OPTIONS", sbatch, "Options for sbatch, as in --sbatch=--partition=cpu");
+  line.flag("--fresh", fresh, "Run every point, also those kept from an earlier sweep");
+  line.flag("--resume", resume, "Reuse kept points of exec too: no file that its program reads has changed");
+  given.command = line.take_tail();
+  const Words operands = line.parse(CommandLine::kAnyNumber);
+  if (operands.empty() && given.command.empty() && !line.has_options()) return list();
+  if (is_sweepable(operands))
+    throw InputError("put `--` before the command to sweep, as in `-- op relu 1048576`");
+  if (operands.size() > 1)
+    throw InputError("unexpected argument " + quote(operands[1]) + "; a sweep takes one file");
+  if (fresh && resume) throw InputError("--fresh and --resume contradict each other; give one");
+
+  given.grid = parse_grid(varied);
+  for (const std::string& options : sbatch)
+    std::ranges::move(located({"--sbatch"}, "", [&] { return split_words(options); }),
+                      std::back_inserter(given.sbatch));
+  Study study = operands.empty() ? given : overridden(load_study(operands.front()), given);
+  if (study.trace && !study.out) study.out = kDefaultFolder;
+  return conduct(study, fresh ? Reuse::none : resume ? Reuse::also_programs : Reuse::when_safe);
 }
 
 }  // namespace
 
-const Command kSweepCommand{
-    "sweep", "--vary KEY=A,B,C [OPTIONS] -- run|op|exec ...",
-    "Run a command at every combination of values, and compare",
-    R"(  ascsim sweep --vary limit.vector=1,2,4,8,16,48 -- op add 8192x8192 8192x8192 --timing-only
-  ascsim sweep --vary tile=256,1024,8192 --vary buffers=1,2 --csv tiles.csv -- run relu-tiles
-  ascsim sweep --vary chip=910b,ascend960 --vary n=512,2048 -- op matmul {n}x{n} {n}x{n})",
-    run};
+const Command kSweepCommand{"sweep", "[STUDY] [--vary KEY=VALUES] [OPTIONS] [-- run|op|exec ...]",
+                            "Run a command at every combination of values, and compare",
+                            R"(  ascsim sweep                                  list the bundled studies
+  ascsim sweep core-limits --trace html --out results
+  ascsim sweep --vary limit.vector=1..48 -- op add 8192x8192 8192x8192 --timing-only
+  ascsim sweep --vary 'tile=64..8192*2' --vary buffers=1,2 --csv tiles.csv -- run relu-tiles
+  ascsim sweep --vary chip=910b,ascend960 --vary n=512,2048 -- op matmul {n}x{n} {n}x{n}
+  ascsim sweep my-study.yaml --executor slurm --sbatch=--partition=cpu --out results)",
+                            run};
 
 }  // namespace ascsim

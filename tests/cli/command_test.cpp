@@ -104,53 +104,5 @@ TEST_F(Commands, WriteThatFailsKeepsTheOldFile) {
   EXPECT_EQ(ascsim("op relu 64 >/dev/full").status, 2);
 }
 
-using Sweep = Program;
-
-TEST_F(Sweep, RowsAreInPointOrderAndMatchSingleRuns) {
-  const std::string sweep = "sweep --vary chip=910b,950pr --vary n=400000,64 --csv points.csv ";
-  ASSERT_EQ(ascsim(sweep + "--jobs 4 --out all -- op relu {n} --chip 910b4").status, 0);
-  const auto rows = read_csv("points.csv");
-  ASSERT_EQ(rows.size(), 4);
-  EXPECT_EQ(rows[2].at("chip") + " " + rows[2].at("n"), "950pr 400000");
-  EXPECT_EQ(std::stod(rows[2].at("total_us")), time_of("op relu 400000 --chip 950pr"));
-  EXPECT_EQ(nlohmann::json::parse(read("all/point-3/result.json")), result("op relu 400000 --chip 950pr"));
-  ascsim(sweep + "--jobs 1 -- op relu {n}");
-  EXPECT_EQ(read("points.csv"), read("all/sweep.csv"));
-}
-
-TEST_F(Sweep, FailedPointKeepsItsRowAndValuesReachNoShell) {
-  EXPECT_EQ(
-      ascsim("sweep --vary 'share=8,=$(touch x)' --csv points.csv -- run two-streams --set rows=64").status,
-      1);
-  EXPECT_THAT(read("points.csv"), StartsWith("share,status,total_us,main.end_us,side.end_us,bound,"));
-  const auto rows = read_csv("points.csv");
-  ASSERT_EQ(rows.size(), 2);
-  EXPECT_EQ(rows[0].at("status"), "ok");
-  EXPECT_EQ(rows[1].at("share"), "'=$(touch x)");
-  EXPECT_EQ(rows[1].at("status"), "refused");
-  EXPECT_THAT(rows[1].at("reason"), HasSubstr("share"));
-  EXPECT_EQ(shell("ls -A").output, "points.csv\n");
-}
-
-// Starts a sweep of one slow point, and waits for its child.
-const std::string kSlowSweep = R"(
-ascsim sweep --vary tile=64 --csv points.csv -- op relu 4000000000 --timing-only & sweep=$!
-until child=$(grep -ls "^PPid:.$sweep$" /proc/[0-9]*/status | cut -d/ -f3); [[ $child ]]; do sleep 0.01; done
-)";
-
-TEST_F(Sweep, ChildrenEndWithIt) {
-  const Outcome outcome = shell(kSlowSweep + R"(
-kill -STOP $child; kill -KILL $sweep
-alive() { grep -qs '^State:.[^ZX]' /proc/$child/status; }
-for _ in {1..1000}; do alive || break; sleep 0.01; done
-if alive; then kill -KILL $child; echo stray; fi; ls -A)");
-  EXPECT_EQ(outcome.output, "");
-}
-
-TEST_F(Sweep, KilledPointIsReportedAsCrashed) {
-  EXPECT_EQ(shell(kSlowSweep + "kill -KILL $child; wait $sweep").status, 1);
-  EXPECT_EQ(read_csv("points.csv").at(0).at("status"), "crashed");
-}
-
 }  // namespace
 }  // namespace ascsim

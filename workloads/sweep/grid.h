@@ -1,36 +1,57 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "sim/input_error.h"
 
 // The points of a sweep. Bad input throws InputError.
 namespace ascsim {
 
-inline constexpr std::size_t kMostSweepPoints = 100'000;
+inline constexpr std::size_t kMostSweepKeys = 32;
 
 struct Axis {
   std::string key;
   std::vector<std::string> values;
+  Location where;
+  std::string folder;  // where the path of a chip file starts
+
+  bool is_chip() const;
+  // Chip keys ignore letter case, and a scenario's parameters do not.
+  bool has_key_of(const Axis& other) const;
 };
+
+// From the argument of --vary, KEY=VALUES.
+Axis parse_axis(const std::string& argument);
 
 // Every combination of the axes' values. The last axis changes fastest.
 class Grid {
  public:
-  explicit Grid(std::vector<Axis> axes);
+  // Refuses a key that is varied already, and a grid that grows too large.
+  void add(Axis axis);
+  // Takes the place of the axis with its key, if there is one.
+  void replace_or_add(Axis axis);
 
-  std::size_t size() const { return size_; }
+  std::size_t size() const;
   const std::vector<Axis>& axes() const { return axes_; }
   std::vector<std::string> keys() const;
   std::vector<std::string> values(std::size_t point) const;
-  // The options of run or op that select the point.
+  std::vector<std::optional<double>> numbers(std::size_t point) const;
+  // The options of run, op or exec that select the point.
   std::vector<std::string> options(std::size_t point) const;
 
  private:
+  void check_size(const Location& where) const;
+
   std::vector<Axis> axes_;
-  std::size_t size_ = 1;
 };
 
-// From the arguments of --vary, each KEY=A,B,C.
+// From the arguments of --vary.
 Grid parse_grid(const std::vector<std::string>& arguments);
+
+// The path of a file that a sweep file in `folder` names. A name that is no path there stays as it is: it
+// is that of a bundled chip or scenario, or of a program on PATH.
+std::string beside(const std::string& folder, const std::string& name);
 
 }  // namespace ascsim
