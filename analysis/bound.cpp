@@ -8,6 +8,10 @@ namespace {
 
 // Behind a level that is this busy, quicker requests would mostly lengthen the queue.
 constexpr double kSaturated = 0.75;
+// Twice the bandwidth ends nearly all queueing, while pipes twice as quick win about this share of the time
+// in which the level was idle. So a level that is less busy is the limit too, if its queue costs more than
+// that.
+constexpr double kIdleTimeWon = 0.4;
 
 Time scaled(Time time, double factor) {
   return Time{static_cast<std::int64_t>(static_cast<double>(time.count()) * factor)};
@@ -54,11 +58,12 @@ TimeParts feeding_memory(const TaskRecord& task, const TimeParts& parts) {
   return feeding;
 }
 
-// The most that anything but the memory could save; kNever unless the task's own traffic saturates that.
+// The most that anything but the memory could save; kNever unless that is the limit.
 Time memory_headroom(const TaskRecord& task) {
   const MemoryLoad memory = memory_load(task);
   const double own = memory.busy * memory.own;
-  return own >= kSaturated ? scaled(task.duration() - task.overhead, 1 - own) : kNever;
+  const Time idle = scaled(task.duration() - task.overhead, 1 - own);
+  return own >= kSaturated || task.path[memory.level] > scaled(idle, kIdleTimeWon) ? idle : kNever;
 }
 
 TimeParts resource_parts(const TaskRecord& task) {

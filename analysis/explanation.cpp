@@ -75,21 +75,17 @@ class Explainer {
   }
 
   std::string memory_advice() const {
-    const std::string text = fmt::format(
-        " and was {} busy",
-        percent(memory_.level == bound_
-                    ? memory_.busy
-                    : share_of(bound_ == Part::l2 ? task_.traffic.l2_busy : task_.traffic.hbm_busy,
-                               task_.duration() - task_.overhead)));
+    const Time served = bound_ == Part::l2 ? task_.traffic.l2_busy : task_.traffic.hbm_busy;
+    const double busy = share_of(served, task_.duration() - task_.overhead);
+    const std::string text = fmt::format(" and was {} busy", percent(busy));
     if (1 - memory_.own >= kNotable) {
       return text +
              fmt::format(
                  "; other tasks made {} of the traffic: overlap it with tasks that need less bandwidth",
                  percent(1 - memory_.own));
     }
-    if (memory_.busy < kNearMemoryLimit)
-      return text + ", so requests queue in bursts or at a few addresses: spread them out";
-    const double spare = 1 - memory_.busy;
+    if (busy < 0.5) return text + ", so requests queue in bursts or at a few addresses: spread them out";
+    const double spare = 1 - busy;
     return fmt::format("{}, which is near the memory limit: {}; {}", text,
                        bound_ == Part::hbm ? "move fewer bytes, or keep them in L2 between tasks"
                                            : "reuse more of what each core has loaded",
@@ -176,9 +172,10 @@ class Explainer {
     for (const CoreKind kind : kCoreKinds) {
       const int used = core_use(task_, kind).cores;
       const std::int64_t all = kind == CoreKind::cube ? chip_.cores.cube : chip_.cores.vector;
-      if (used > 0 && used < all)
-        text +=
-            fmt::format("; {} of {} {} cores {} work", used, all, name_of(kind), used == 1 ? "has" : "have");
+      if (used == 0 || used >= all) continue;
+      const bool more_would_help = bound_ <= Part::fix && !memory_is_full && 2 * used <= all;
+      text += fmt::format("; {} of {} {} cores {} work{}", used, all, name_of(kind),
+                          used == 1 ? "has" : "have", more_would_help ? ", so use more" : "");
     }
     if (is_notable(parts_[Part::imbalance]))
       text += fmt::format("; even shares among the cores would save {}", share(parts_[Part::imbalance]));

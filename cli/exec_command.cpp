@@ -52,7 +52,8 @@ std::vector<Setting> apply_bare_settings(const std::vector<Setting>& settings, W
 // The options, as every simulated program beneath the command reads them.
 Environment environment_for(const RunArguments& arguments, const std::vector<Setting>& settings,
                             const fs::path& records, TraceDetail trace) {
-  Environment environment{{kRecordsVariable, records}, {kTraceVariable, std::to_string(static_cast<int>(trace))}};
+  Environment environment{{kRecordsVariable, records},
+                          {kTraceVariable, std::to_string(static_cast<int>(trace))}};
   for (const auto& [name, value, is_search_path] : compiler::toolkit_environment()) {
     const std::string before = is_search_path ? environment_variable(name.c_str()) : "";
     environment.emplace_back(name, before.empty() ? value : fmt::format("{}:{}", value, before));

@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace ascsim {
+namespace {
+
+Time scaled(Time time, Time part, Time whole) {
+  if (part >= whole) return time;
+  return Time{
+      static_cast<std::int64_t>(static_cast<double>(time.count()) * static_cast<double>(part.count()) /
+                                static_cast<double>(whole.count()))};
+}
+
+}  // namespace
 
 DmaChannel::DmaChannel(const Chip& chip, BytesPerCycle width, Time latency, Time* path_free_at)
     : config_(chip.dma),
@@ -25,6 +35,7 @@ void DmaChannel::start(const GmTransfer& transfer, Time time) {
   burst_index_ = {};
   next_request_ = done_ = stalled_until_ = time;
   trips_ = {};
+  fetched_ = false;
   line_.interval = interval_for(line_.bytes, 1);
   begin_burst();
 }
@@ -96,29 +107,27 @@ int DmaChannel::send_chunk(MemoryPort& port, Time now) {
   if (const Time held_to = leaves - (path_free_at - first); held_to > path_ready) stalled_until_ = held_to;
   port.send(now);
   trips_.latency += chunk.waits.latency + latency_ * size;
+  fetched_ |= chunk.waits.latency > Time{};
   trips_.l2 += chunk.waits.l2;
   trips_.hbm += chunk.waits.hbm;
   replace_oldest(chunk.requests());
   return size;
 }
 
-// Up to the last stall, each request followed a reply; from there on it followed the request before it.
+// Up to the last stall each request followed a reply, so that time is divided as the round trips are. From
+// there on it followed the request before it. The end is that of the slowest request, which queued longest.
 void DmaChannel::follow(Pipe pipe, const Moment& start, Moment& free, Moment& done) const {
+  const Time queued = trips_.l2 + trips_.hbm;
+  const auto await_replies = [&](Time until, Time in_queues) {
+    const Time in_hbm = scaled(in_queues, trips_.hbm, queued);
+    done.spend(in_hbm, Part::hbm).spend(in_queues - in_hbm, Part::l2).spend_until(until, part_of(pipe));
+  };
   done = start;
-  await_replies(done, stalled_until_, part_of(pipe));
+  await_replies(stalled_until_, scaled(stalled_until_ - start.time, queued, queued + trips_.latency));
   free = done.spend_until(next_request_, part_of(pipe));
   free.spend_until(start.time + copy_interval_, part_of(pipe));
-  await_replies(done, done_, part_of(pipe));
-}
-
-// The wait is divided as the copy's round trips are.
-void DmaChannel::await_replies(Moment& moment, Time until, Part pipe) const {
-  if (until <= moment.time) return;
-  const double scale = static_cast<double>((until - moment.time).count()) /
-                       static_cast<double>((trips_.latency + trips_.l2 + trips_.hbm + Time{1}).count());
-  const auto share = [&](Time sum) { return Time{std::llround(static_cast<double>(sum.count()) * scale)}; };
-  moment.spend(std::min(share(trips_.hbm), until - moment.time), Part::hbm);
-  moment.spend(std::min(share(trips_.l2), until - moment.time), Part::l2).spend_until(until, pipe);
+  const Time unloaded = latency_ + (fetched_ ? fetch_latency_ : Time{});
+  await_replies(done_, std::max(done_ - done.time - unloaded, Time{}));
 }
 
 void DmaChannel::replace_oldest(std::span<const Request> served) {

@@ -45,7 +45,6 @@ class DmaChannel {
   void begin_burst();
   Time interval_for(Bytes bytes, double slowdown) const;
   bool next_burst();
-  void await_replies(Moment& moment, Time until, Part pipe) const;
   void replace_oldest(std::span<const Request> served);
 
   const DmaConfig& config_;
@@ -58,7 +57,7 @@ class DmaChannel {
   bool active_ = false;
   std::array<std::int64_t, 3> burst_index_{};
   Address cursor_ = 0, burst_start_ = 0, burst_end_ = 0;
-  bool whole_lines_ = false;
+  bool whole_lines_ = false, fetched_ = false;
   Time next_request_{}, done_{};
   Time stalled_until_{};  // the last time that a full window held a request back
   RoundTrips trips_;

@@ -118,7 +118,9 @@ void read_entries(Input& input, RunRecord& record) {
 }
 
 std::string path_of(const std::string& folder, int number) { return folder + "/" + std::to_string(number); }
-std::string trace_path_of(const std::string& folder, int number) { return path_of(folder, number) + ".trace"; }
+std::string trace_path_of(const std::string& folder, int number) {
+  return path_of(folder, number) + ".trace";
+}
 
 }  // namespace
 

@@ -12,7 +12,8 @@ namespace ascsim {
 class RecordWriter : public TraceWriter {
  public:
   // Takes the first free name of 1, 2, 3, ... in `folder`. Of `header`, only the chip and `values` are used.
-  RecordWriter(const std::string& folder, const std::string& program, const RunRecord& header, TraceDetail detail);
+  RecordWriter(const std::string& folder, const std::string& program, const RunRecord& header,
+               TraceDetail detail);
   RecordWriter(const RecordWriter&) = delete;
   RecordWriter& operator=(const RecordWriter&) = delete;
   ~RecordWriter() override;

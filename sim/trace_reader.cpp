@@ -23,7 +23,10 @@ bool is_named(const TaskRecord& task, const std::vector<std::string>& patterns) 
 class TraceReader::Lane : public PageReader {
  public:
   Lane(const TraceReader& trace, PageNumber first)
-      : PageReader(*trace.stored_.file, first), task(trace.task(0)), time(-trace.stored_.zero), trace_(&trace) {}
+      : PageReader(*trace.stored_.file, first),
+        task(trace.task(0)),
+        time(-trace.stored_.zero),
+        trace_(&trace) {}
 
   const TaskRecord* task;  // null if it is not shown
   Time time;
@@ -160,15 +163,15 @@ Cursor<TrafficStep> TraceReader::traffic(int device) const {
   Time last_end = origin_;
   for (const TaskRecord* task : tasks_) last_end = std::max(last_end, task->end);
   const Time first_start = tasks_.empty() ? kNever : tasks_.front()->start;
-  return cursor<TrafficStep>(
-      key, [=, this, since = std::optional<Time>{}, before = Traffic{}](Lane& lane, TrafficStep& step) mutable {
-        Traffic total;
-        lane.bytes(&total, sizeof total);
-        if (since == lane.time) return false;
-        step = {since.value_or(lane.time), lane.time, total - std::exchange(before, total)};
-        return std::exchange(since, lane.time) && step.end > first_start && step.start < last_end &&
-               in_window(step.start, step.end);
-      });
+  return cursor<TrafficStep>(key, [=, this, since = std::optional<Time>{}, before = Traffic{}](
+                                      Lane& lane, TrafficStep& step) mutable {
+    Traffic total;
+    lane.bytes(&total, sizeof total);
+    if (since == lane.time) return false;
+    step = {since.value_or(lane.time), lane.time, total - std::exchange(before, total)};
+    return std::exchange(since, lane.time) && step.end > first_start && step.start < last_end &&
+           in_window(step.start, step.end);
+  });
 }
 
 }  // namespace ascsim

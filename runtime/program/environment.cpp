@@ -53,7 +53,8 @@ bool environment_flag(const char* name) {
 }
 
 TraceDetail trace_detail_from_environment() {
-  const int level = number_up_to(static_cast<int>(TraceDetail::instructions), environment_variable(kTraceVariable));
+  const int level =
+      number_up_to(static_cast<int>(TraceDetail::instructions), environment_variable(kTraceVariable));
   return static_cast<TraceDetail>(std::max(level, 0));
 }
 

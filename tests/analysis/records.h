@@ -7,12 +7,13 @@ namespace ascsim {
 
 constexpr Time us(std::int64_t count) { return std::chrono::microseconds{count}; }
 
-// 100 us on 28 vector cores, 2 us of it launch overhead, and no pipe busy yet.
+// 100 us on 28 vector cores: 2 us of launch overhead, and the rest on pipe V.
 inline TaskRecord kernel(const std::string& name = "add", Time start = {}) {
   TaskRecord task{.name = name, .op = "add", .stream = "main", .engine = Engine::cores};
   task.start = start;
   task.end = start + us(100);
-  task.overhead = us(2);
+  task.overhead = task.path[Part::launch] = us(2);
+  task.path[Part::vector] = us(98);
   task.blocks = task.vector.cores = 28;
   return task;
 }

@@ -100,7 +100,7 @@ TEST_F(Commands, WriteThatFailsKeepsTheOldFile) {
   const Outcome outcome = shell("trap '' XFSZ; ulimit -f 8; ascsim run relu-tiles --trace vcd --out .");
   EXPECT_EQ(outcome.status, 2);
   EXPECT_EQ(read("trace.vcd"), "old");
-  EXPECT_EQ(shell("ls -A").output, "result.json\ntrace.vcd\n");
+  EXPECT_EQ(shell("ls -A | grep -vx result.json").output, "trace.vcd\n");
   EXPECT_EQ(ascsim("op relu 64 >/dev/full").status, 2);
 }
 

@@ -1,0 +1,134 @@
+#include "analysis/bound.h"
+
+#include <gmock/gmock.h>
+
+#include "analysis/explanation.h"
+#include "tests/analysis/records.h"
+
+namespace ascsim {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// A kernel of 100 us whose path is its launch and these parts, in us.
+TaskRecord with_path(const std::map<Part, int>& parts) {
+  TaskRecord task = kernel();
+  task.path = {};
+  task.path[Part::launch] = task.overhead;
+  for (const auto& [part, time] : parts) task.path[part] = us(time);
+  task.vector.copies = 1;
+  task.vector.copied = 64 * kKiB;
+  return task;
+}
+
+std::string sentence(const TaskRecord& task) { return explain(task, record_of({}).chip); }
+double in_us(const TaskRecord& task, Part part) { return to_microseconds(parts_of(task)[part]); }
+
+TEST(Bound, IsTheLargestPartThatIsAResource) {
+  EXPECT_EQ(bound_of(with_path({{Part::mte2, 58}, {Part::vector, 40}})), Part::mte2);
+  EXPECT_EQ(bound_of(with_path({{Part::scalar, 29}, {Part::scalar_misses, 29}, {Part::vector, 40}})),
+            Part::scalar);
+  EXPECT_EQ(bound_of(with_path({{Part::waiting_for_cores, 90}, {Part::cube, 8}})), Part::cube);
+}
+
+TEST(Bound, CopyPipesKeepOnlyTheTimeInWhichSaturatedMemoryWasIdle) {
+  TaskRecord task = with_path({{Part::launch, 20}, {Part::mte2, 80}});
+  task.overhead = us(20);
+  task.traffic.hbm_busy = us(56);
+  EXPECT_EQ(bound_of(task), Part::mte2);
+  EXPECT_THAT(sentence(task), HasSubstr("HBM was 70% busy, which is near the memory limit"));
+  task.traffic.hbm_busy = us(64);
+  EXPECT_EQ(bound_of(task), Part::hbm);
+  EXPECT_NEAR(in_us(task, Part::mte2), 16, 1e-6);
+  EXPECT_THAT(sentence(task), HasSubstr("more cores could save 20% at most"));
+  task.traffic.l2_busy = us(80);
+  EXPECT_THAT(sentence(task),
+              testing::AllOf(HasSubstr("L2 takes 80%"), HasSubstr("more cores would not help")));
+}
+
+TEST(Bound, OthersTrafficCountsOnlyWhereTheTaskQueuedBehindIt) {
+  TaskRecord task = with_path({{Part::mte2, 98}});
+  task.traffic = {.l2_read = 1000, .hbm_busy = us(98)};
+  task.own_l2_bytes = 100;
+  EXPECT_EQ(bound_of(task), Part::mte2);
+  task.path[Part::mte2] = us(38);
+  task.path[Part::hbm] = us(60);
+  EXPECT_THAT(sentence(task), HasSubstr("other tasks made 90% of the traffic"));
+  EXPECT_NEAR(to_microseconds(lost_to_shared_bandwidth(task)), 54, 1e-6);
+}
+
+TEST(Bound, ThreadsGiveWayToSaturatedMemoryButArithmeticDoesNot) {
+  TaskRecord task = with_path({{Part::vector, 98}});
+  task.traffic.hbm_busy = us(95);
+  EXPECT_EQ(bound_of(task), Part::vector);
+  task.vector.copies = 0;
+  EXPECT_EQ(bound_of(task), Part::hbm);
+}
+
+TEST(Bound, ImbalanceIsWhatTheBusiestCoreDoesBeyondTheMean) {
+  TaskRecord task = with_path({{Part::vector, 98}});
+  task.vector.occupied = 28 * us(40);
+  task.vector.most_work = us(98);
+  EXPECT_NEAR(in_us(task, Part::imbalance), 58, 1e-6);
+  EXPECT_NEAR(in_us(task, Part::vector), 40, 1e-6);
+  EXPECT_EQ(bound_of(task), Part::vector);
+  EXPECT_THAT(sentence(task), HasSubstr("even shares among the cores would save 58%"));
+}
+
+TEST(Bound, TransferIsBoundByItsEngineLaunchOrMemory) {
+  TaskRecord task{.engine = Engine::link_out, .end = us(12), .overhead = us(2), .payload = 250'000};
+  EXPECT_THAT(sentence(task), HasSubstr("The host link takes 83% of the time for 250000 bytes at 25.0 GB/s"));
+  task.engine = Engine::random;
+  EXPECT_EQ(bound_of(task), Part::random);
+  task.engine = Engine::sdma;
+  EXPECT_EQ(bound_of(task), Part::sdma);
+  task.traffic.hbm_busy = us(9);
+  EXPECT_EQ(bound_of(task), Part::hbm);
+  task.overhead = us(7);
+  EXPECT_EQ(bound_of(task), Part::launch);
+}
+
+TEST(Explanation, TaskOfNoLengthHasASentenceWithoutNan) {
+  for (const Engine engine : {Engine::cores, Engine::sdma})
+    EXPECT_THAT(sentence({.engine = engine}), testing::StartsWith("Launching takes 0% of the time"));
+}
+
+TEST(Explanation, NamesMissesIdleCoresAndWaits) {
+  TaskRecord task = with_path({{Part::scalar, 23}, {Part::scalar_misses, 45}, {Part::waiting_for_cores, 30}});
+  task.vector.scalar_hits = 100;
+  task.vector.scalar_misses = 300;
+  EXPECT_EQ(
+      sentence(task),
+      "The scalar unit takes 68% of the time; 300 of its 400 accesses missed the data cache and took 45%: "
+      "read in address order, or copy the data to UB first; 28 of 54 vector cores have work; it waited "
+      "30% of the time for cores that other tasks held.");
+}
+
+TEST(Explanation, TellsPipesThatTakeTurnsFromPipesThatOverlap) {
+  TaskRecord task = with_path({{Part::vector, 58}, {Part::mte2, 40}});
+  task.vector.critical_busy[Pipe::vector] = us(58);
+  task.vector.critical_busy[Pipe::mte2] = us(40);
+  EXPECT_THAT(sentence(task), HasSubstr("MTE2 and V never overlap"));
+  task.vector.critical_busy[Pipe::mte2] = us(90);
+  EXPECT_THAT(sentence(task), testing::Not(HasSubstr("overlap")));
+}
+
+TEST(CriticalPath, TasksThatTheHostIsLateForHaveSlack) {
+  RunRecord record =
+      record_of({kernel("a"), kernel("b", us(150)), kernel("c", us(400)), kernel("d", us(502))});
+  record.chip.launch.gap = us(2);
+  for (TaskId id = 0; id < 4; ++id) record.tasks[id].id = id;
+  // The host waits for a, and then queues b, c and d at 150, 400 and 410.
+  for (TaskId id = 1; id < 4; ++id) record.tasks[id].precedence = {{id - 1}, 0, id == 3 ? us(92) : us(0)};
+  const Timeline timeline(record);
+  const CriticalPath path(timeline, record.chip);
+  EXPECT_THAT(path.tasks, ElementsAre(0, 2, 3));
+  EXPECT_THAT(path.slack, ElementsAre(us(0), us(148), us(0), us(0)));
+  EXPECT_EQ(path.parts[Part::between_tasks], us(302));
+  EXPECT_THAT(explain(timeline, path),
+              HasSubstr("The time between tasks takes 50% of the run; 3 of the 4 tasks"));
+}
+
+}  // namespace
+}  // namespace ascsim
