@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "analysis/gtkwave.h"
+#include "analysis/report/report.h"
 #include "analysis/result_json.h"
 #include "analysis/vcd.h"
 #include "sim/text.h"
@@ -32,8 +33,13 @@ void write_waveform(const RunRecord& record, std::span<const OutputFile> files) 
   files[1].write([&](std::ostream& out) { write_gtkwave_save(out, waveform, kVcdFile, kGtkwaveFile); });
 }
 
+void write_report(const RunRecord& record, std::span<const OutputFile> files) {
+  files[0].write([&](std::ostream& out) { write_run_report(out, record); });
+}
+
 const View kResult{"result", {"result.json"}, write_result, TraceDetail::none};
-const std::vector<View> kViews{{"vcd", {kVcdFile, kGtkwaveFile}, write_waveform}};
+const std::vector<View> kViews{{"vcd", {kVcdFile, kGtkwaveFile}, write_waveform},
+                               {"html", {"report.html"}, write_report}};
 
 const View& find_view(const std::string& name) {
   const auto view = std::ranges::find(kViews, name, &View::name);

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "analysis/display.h"
+#include "analysis/report/report.h"
 #include "cli/command.h"
 #include "cli/output_file.h"
 #include "cli/points.h"
@@ -51,6 +52,7 @@ std::vector<SweepFile> files_of(const Study& study) {
   std::vector<SweepFile> files;
   if (study.csv) files.push_back({*study.csv, write_sweep_csv});
   if (study.out) files.push_back({path_in(*study.out, "sweep.csv"), write_sweep_csv});
+  if (study.trace) files.push_back({path_in(*study.out, "report.html"), write_sweep_report});
   return files;
 }
 

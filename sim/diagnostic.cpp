@@ -11,8 +11,9 @@ std::string prefix_of(const std::optional<Location>& location) {
   return location ? printable(location->text()) + ": " : "";
 }
 
-// "Add reads (kernel add, stream 1, block 0, vector core 0, pipe V)".
-std::string text_of(const Party& party) {
+}  // namespace
+
+std::string party_text(const Party& party) {
   std::string where = (party.block ? "kernel " : "") + party.task;
   if (party.stream) where += fmt::format(", stream {}", *party.stream);
   if (party.block) where += fmt::format(", block {}", *party.block);
@@ -21,14 +22,12 @@ std::string text_of(const Party& party) {
   return printable(where.empty() ? party.action : fmt::format("{} ({})", party.action, where));
 }
 
-}  // namespace
-
 std::string diagnostic(const Finding& finding) {
   const std::string headline = finding.locations.empty() ? "" : prefix_of(finding.locations.front());
   std::string text = fmt::format("{}{}: {} [{}]\n", headline, name_of(finding.severity),
                                  printable(finding.message), finding.kind);
   for (const Party& party : finding.parties)
-    text += fmt::format("{}note: {}\n", prefix_of(party.location), text_of(party));
+    text += fmt::format("{}note: {}\n", prefix_of(party.location), party_text(party));
   for (std::size_t index = 1; finding.parties.empty() && index < finding.locations.size(); ++index)
     text += prefix_of(finding.locations[index]) + "note: also involved\n";
   if (finding.chip_code != 0) {

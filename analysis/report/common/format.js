@@ -1,0 +1,35 @@
+// Figures as text.
+/* exported count, plural, percent, microseconds, duration, timeUnit, quantity, shorten */
+
+const count = d3.format(',');
+const microseconds = d3.format(',.2f');
+
+function plural(number, noun) {
+  return `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+function percent(share) {
+  return share > 0 && share < 0.005 ? '<1%' : `${Math.round(100 * share)}%`;
+}
+
+// The unit that suits a time of so many microseconds.
+function timeUnit(us) {
+  if (us >= 1e7) return {name: 's', us: 1e6};
+  return us >= 1e4 ? {name: 'ms', us: 1e3} : {name: 'µs', us: 1};
+}
+
+function duration(us) {
+  if (us > 0 && us < 1) return `${d3.format('.3~r')(us * 1e3)} ns`;
+  const unit = timeUnit(us);
+  return `${microseconds(us / unit.us)} ${unit.name}`;
+}
+
+// quantity(1.43e12, 'B/s') is "1.43 TB/s".
+function quantity(value, unit) {
+  return d3.format('.3~s')(value).replace(/[^\d.]?$/, prefix => ` ${prefix}${unit}`);
+}
+
+function shorten(text, most) {
+  const characters = Array.from(text);
+  return characters.length > most ? `${characters.slice(0, Math.max(most - 1, 1)).join('')}…` : text;
+}

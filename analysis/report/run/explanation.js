@@ -1,0 +1,72 @@
+// Why the run, each stream and each task took as long as it did.
+/* global section, caption, notice, button, table, count, plural, percent, duration, microseconds, partsBar,
+   partLabel, partLegend */
+/* exported drawExplanation, drawTasks, streamTitle */
+
+const SHORT_RUN = 30;
+
+function streamTitle(run, stream) {
+  const several = run.streams[0].device !== run.streams[run.streams.length - 1].device;
+  return several ? `${stream.name} (device ${stream.device})` : stream.name;
+}
+
+function timeColumn(title, key) {
+  return {title: `${title} (µs)`, style: 'number', key, text: row => microseconds(key(row))};
+}
+
+function drawExplanation(main, run) {
+  const parent = section(main, 'explanation', 'Explanation');
+  parent.append('p').attr('class', 'lead').text(run.explanation);
+  partsBar(parent, run.parts, {large: true});
+  partLegend(parent, Object.keys(run.parts), part => duration(run.parts[part]));
+  if (run.taskCount > 1) {
+    caption(parent, `The bar divides the critical path, a chain of ${plural(run.criticalCount, 'task')}. ` +
+      'Its parts sum to the total.');
+  }
+  if (run.measuredShare > 0) {
+    notice(parent, `${percent(run.measuredShare)} of the time in which tasks ran is measured time, ` +
+      'which no chip or setting changes.');
+  }
+  if (run.streams.length < 2) return;
+  table(parent, [
+    {title: 'Stream', style: 'text', text: stream => streamTitle(run, stream)},
+    {title: 'Tasks', style: 'number', key: stream => stream.tasks, text: stream => count(stream.tasks)},
+    timeColumn('Ends at', stream => stream.end),
+    timeColumn('Lost waiting for cores', stream => stream.waiting),
+    timeColumn('Lost to shared bandwidth, about', stream => stream.shared),
+  ], run.streams, {first: 8}).attr('class', 'narrow streams');
+}
+
+function drawTaskName(cell, task, timeline) {
+  button(cell, task.name, () => timeline.reveal(task.start, task.start + task.duration))
+    .attr('class', 'plain').attr('title', 'Show on the timeline').style('font-weight', 600);
+  if (task.fault) cell.append('span').attr('class', 'wrong').text(` ${task.fault}`);
+}
+
+function drawTasks(main, run, timeline) {
+  const parent = section(main, 'tasks', 'Tasks');
+  const tasks = run.tasks.slice();
+  const isLong = tasks.length > SHORT_RUN;
+  if (isLong) tasks.sort((a, b) => Boolean(b.fault) - Boolean(a.fault) || b.duration - a.duration);
+  const several = run.taskCount > 1;
+  caption(parent, `${isLong ? 'Longest first. ' : ''}Each bar divides a task's time along its own critical path.` +
+    `${several ? ' Slack is how much later the task could have ended without delaying the run.' : ''}`);
+  if (tasks.length < run.taskCount) {
+    notice(parent, `This table and the roofline hold ${count(tasks.length)} of the ${count(run.taskCount)} tasks: ` +
+      'any that failed, then the longest. result.json has them all.');
+  }
+  table(parent, [
+    {title: 'Task', style: 'text', draw: (cell, task) => drawTaskName(cell, task, timeline)},
+    tasks.some(task => task.op !== task.name) && {title: 'Operator', style: 'text', text: task => task.op},
+    run.streams.length > 1 &&
+      {title: 'Stream', style: 'text', text: task => streamTitle(run, run.streams[task.stream])},
+    several && timeColumn('Start', task => task.start),
+    timeColumn('Time', task => task.duration),
+    several &&
+      {...timeColumn('Slack', task => task.slack), text: task => task.critical ? 'critical' : microseconds(task.slack)},
+    tasks.some(task => task.cores) && {title: 'Cores', text: task => task.cores},
+    {title: 'Bound', key: task => task.bound, draw: (cell, task) => partLabel(cell, task.bound)},
+    {title: 'Parts', style: 'bar', draw: (cell, task) => partsBar(cell, task.parts)},
+  ].filter(Boolean), tasks, {remark: task => task.explanation, first: isLong ? 12 : SHORT_RUN});
+  partLegend(parent, tasks.flatMap(task => Object.keys(task.parts)));
+}

@@ -1,0 +1,54 @@
+// The report of one run.
+/* global pageHeader, pageFooter, section, notice, table, count, plural, duration, quantity, drawExplanation,
+   drawTasks, drawTimeline, drawTraffic, drawPipeUse, drawRoofline, drawSourceLines, drawFindings */
+/* exported drawReport */
+
+function runSubtitle(run) {
+  const {chip, streams} = run;
+  const devices = new Set(streams.map(stream => stream.device)).size;
+  return [
+    run.taskCount > 0 && `${plural(run.taskCount, 'task')} in ${plural(streams.length, 'stream')}`,
+    devices > 1 && plural(devices, 'device'),
+    `${count(chip.cores.cube)} cube and ${count(chip.cores.vector)} vector cores at ${quantity(chip.clock, 'Hz')}`,
+    !run.values && 'timing only',
+  ].filter(Boolean).join(' · ');
+}
+
+function drawNotes(main, {notes, noteCount}) {
+  if (notes.length === 0) return;
+  const parent = section(main, 'notes', 'Notes');
+  parent.append('ul').selectAll('li').data(notes).join('li').text(String);
+  if (notes.length < noteCount) notice(parent, `result.json has all ${count(noteCount)} notes.`);
+}
+
+function drawChip(main, chip) {
+  const details = section(main, 'chip', 'Chip').append('details');
+  details.append('summary').text(`The ${chip.parameters.length} parameters of ${chip.name}, as this run had them`);
+  table(details, [
+    {title: 'Key', text: parameter => parameter.key},
+    {title: 'Value', text: parameter => parameter.value},
+    {title: 'Meaning', style: 'text', text: parameter => parameter.meaning},
+  ], chip.parameters, {first: Infinity});
+}
+
+function drawReport(main, run) {
+  const outcome = run.taskCount > 0 ? duration(run.total) : 'No task ran';
+  const header = pageHeader(main, `${outcome} on ${run.chip.name}`, runSubtitle(run));
+  if (run.failed) {
+    header.append('p').attr('class', 'alarm').text('This run failed, so its times may not be those of a sound run.');
+    drawFindings(main, run);
+  }
+  if (run.taskCount > 0) {
+    drawExplanation(main, run);
+    const timeline = drawTimeline(main, run);
+    drawTraffic(main, run, timeline);
+    drawTasks(main, run, timeline);
+    drawPipeUse(main, run);
+    drawRoofline(main, run);
+    drawSourceLines(main, run);
+  }
+  if (!run.failed) drawFindings(main, run);
+  drawNotes(main, run);
+  drawChip(main, run.chip);
+  pageFooter(main);
+}

@@ -1,0 +1,201 @@
+// The timeline: its labels, its canvas and how it is zoomed.
+/* global section, caption, notice, button, onLayout, showTooltip, hideTooltip, timeUnit, duration, count, partLegend,
+   timelineRows, visibleRows, Brush, AXIS_HEIGHT */
+/* exported drawTimeline */
+
+const SHORTEST_VIEW = 0.005;  // microseconds
+
+class Timeline {
+  constructor(parent, run) {
+    const {from, to} = run.trace;
+    Object.assign(this, {whole: [from, to], view: [from, to], unit: timeUnit(to), followers: []});
+    this.roots = timelineRows(run);
+    this.addControls(parent.append('div').attr('class', 'controls'));
+    this.frame = parent.append('div').attr('class', 'timeline').on('scroll', () => this.paintSoon());
+    const content = this.frame.append('div');
+    this.labels = content.append('div').attr('class', 'labels');
+    this.labels.append('div').attr('class', 'unit').style('line-height', `${AXIS_HEIGHT}px`)
+      .text(`time (${this.unit.name})`);
+    this.canvas = content.append('canvas').attr('tabindex', 0).attr('role', 'img')
+      .attr('aria-label', 'Timeline. Plus and minus zoom, the arrows move, and 0 shows all.');
+    this.brush = new Brush(this.canvas.node().getContext('2d'));
+    this.zoom = d3.zoom().scaleExtent([1, Math.max((to - from) / SHORTEST_VIEW, 1)]).on('zoom', () => this.zoomed());
+    this.canvas.call(this.zoom)
+      .on('dblclick.zoom', () => this.zoomToPointer())
+      .on('keydown', () => this.pressKey())
+      .on('mousemove', () => this.describePointer())
+      .on('mouseleave', hideTooltip);
+    onLayout(parent, width => {
+      this.labelWidth = width < 600 ? 108 : 168;
+      this.arrange();
+    });
+  }
+
+  addControls(controls) {
+    button(controls, 'Zoom in', () => this.zoom.scaleBy(this.canvas, 2));
+    button(controls, 'Zoom out', () => this.zoom.scaleBy(this.canvas, 0.5));
+    button(controls, 'Reset', () => this.show(...this.whole));
+    this.readout = controls.append('output');
+  }
+
+  // `follow(view)` is called after each change of the view or the layout.
+  onView(follow) {
+    this.followers.push(follow);
+  }
+
+  show(from, to) {
+    const scale = Math.min(Math.max((this.whole[1] - this.whole[0]) / (to - from), 1), this.zoom.scaleExtent()[1]);
+    const left = Math.min(Math.max(this.base((from + to) / 2) * scale - this.width / 2, 0), this.width * (scale - 1));
+    this.zoom.transform(this.canvas, d3.zoomIdentity.translate(-left, 0).scale(scale));
+  }
+
+  reveal(from, to) {
+    const margin = (to - from) / 20;
+    this.show(from - margin, to + margin);
+    this.frame.node().scrollIntoView({block: 'nearest'});
+  }
+
+  // After a row opened or closed, or the page changed its width.
+  arrange() {
+    this.rows = visibleRows(this.roots);
+    this.drawLabels();
+    this.canvas.style('height', '0');
+    const {clientWidth, clientHeight} = this.frame.node();
+    [this.width, this.height] = [Math.max(clientWidth - this.labelWidth, 40), clientHeight];
+    // Twice the pixels at least, so that a printed or enlarged page stays sharp.
+    const density = Math.max(Math.ceil(window.devicePixelRatio), document.body.classList.contains('printing') ? 2 : 1);
+    this.canvas.attr('width', this.width * density).attr('height', this.height * density)
+      .style('width', `${this.width}px`).style('height', `${this.height}px`);
+    this.brush.context.scale(density, density);
+    this.base = d3.scaleLinear(this.whole, [0, this.width]);
+    const extent = [[0, 0], [this.width, 1]];
+    this.zoom.extent(extent).translateExtent(extent);
+    this.show(...this.view);
+    this.paint();
+  }
+
+  drawLabels() {
+    this.labels.style('width', `${this.labelWidth}px`).selectAll('.row').data(this.rows, row => row.id)
+      .join(enter => enter.append(row => document.createElement(row.children ? 'button' : 'div')))
+      .attr('class', row => `row plain${row.heading ? ' heading' : ''}`)
+      .attr('title', row => row.title)
+      .attr('aria-expanded', row => row.children ? Boolean(row.open) : null)
+      .style('height', row => `${row.height}px`)
+      .style('line-height', row => `${row.height - (row.height > 24 ? 5 : 0)}px`)
+      .style('padding-left', row => `${row.depth * 9 + (row.children ? 0 : 6)}px`)
+      .text(row => (row.children ? `${row.open ? '▾' : '▸'} ` : '') + row.title)
+      .on('click', row => {
+        if (!row.children) return;
+        row.open = !row.open;
+        this.arrange();
+      });
+  }
+
+  zoomed() {
+    this.view = d3.event.transform.rescaleX(this.base).domain();
+    const [from, to] = this.view;
+    const digits = Math.max(Math.ceil(-Math.log10((to - from) / this.unit.us)) + 2, 2);
+    const text = time => d3.format(`,.${digits}f`)(Math.max(time, 0) / this.unit.us);
+    this.readout.text(`${text(from)} to ${text(to)} ${this.unit.name}`);
+    hideTooltip();
+    this.paintSoon();
+  }
+
+  paintSoon() {
+    this.pending = this.pending || requestAnimationFrame(() => this.paint());
+  }
+
+  paint() {
+    cancelAnimationFrame(this.pending);
+    this.pending = 0;
+    const offset = AXIS_HEIGHT - this.frame.node().scrollTop;
+    this.x = d3.scaleLinear(this.view, [0, this.width]);
+    this.brush.begin(this.x, this.height, this.unit);
+    for (const row of this.rows) {
+      if (row.top + offset < this.height && row.top + row.height + offset > 0) this.brush.row(row, row.top + offset);
+    }
+    this.brush.end();
+    this.followers.forEach(follow => follow(this.view));
+  }
+
+  pointer() {
+    const [x, y] = d3.mouse(this.canvas.node());
+    const down = y - AXIS_HEIGHT + this.frame.node().scrollTop;
+    const row = y >= AXIS_HEIGHT && this.rows.find(({top, height}) => down >= top && down < top + height);
+    return {row, time: this.x.invert(x), tolerance: this.x.invert(x + 2) - this.x.invert(x)};
+  }
+
+  describePointer() {
+    const {row, time, tolerance} = this.pointer();
+    const lines = row && row.describe && row.describe(time, tolerance);
+    if (lines) showTooltip(lines);
+    else hideTooltip();
+  }
+
+  zoomToPointer() {
+    const {row, time, tolerance} = this.pointer();
+    const span = row && row.track && row.track.spans && row.track.at(time, tolerance);
+    const quarter = (this.view[1] - this.view[0]) / 4;
+    if (span) this.reveal(span.start, span.end);
+    else this.show(time - quarter, time + quarter);
+  }
+
+  pressKey() {
+    const {key, ctrlKey, metaKey, altKey} = d3.event;
+    const [from, to] = this.view;
+    const move = share => this.show(from + (to - from) * share, to + (to - from) * share);
+    const actions = [
+      [['+', '=', 'w'], () => this.zoom.scaleBy(this.canvas, 2)],
+      [['-', 's'], () => this.zoom.scaleBy(this.canvas, 0.5)],
+      [['ArrowLeft', 'a'], () => move(-0.2)],
+      [['ArrowRight', 'd'], () => move(0.2)],
+      [['0', 'Escape'], () => this.show(...this.whole)],
+    ];
+    const action = actions.find(([keys]) => keys.includes(key));
+    if (!action || ctrlKey || metaKey || altKey) return;
+    d3.event.preventDefault();
+    action[1]();
+  }
+}
+
+function lossesText({trace, tasksPerBar}) {
+  const cores = d3.sum(trace.pools, pool => pool.cores.length);
+  const whole = trace.wholeCores > 0 ?
+    `${count(trace.wholeCores)} of the ${count(cores)} cores show every instruction; the others show` : 'Pipes show';
+  return [
+    tasksPerBar > 1 && `A bar stands for up to ${count(tasksPerBar)} tasks in a row, in the colour of the longest.`,
+    trace.wholeCores < cores &&
+      `The trace has ${count(trace.spanCount)} spans, and a report keeps ${count(trace.mostSpans)} at most. ` +
+      `${whole} their busy share of each ${duration((trace.to - trace.from) / trace.binCount)}.`,
+  ].filter(Boolean).join(' ');
+}
+
+// What the file's bounded size cost, and how to get it back for the part in view.
+function drawLimits(parent, run, timeline) {
+  if (run.trace.filtered) notice(parent, 'The timeline holds only what the filters of the trace select.');
+  if (!lossesText(run)) return;
+  const text = notice(parent, `${lossesText(run)} For full detail, run again with fewer cores (`);
+  text.append('code').text('--trace-cores');
+  text.append('span').text('), fewer tasks (');
+  text.append('code').text('--trace-tasks');
+  text.append('span').text(') or a short stretch. The one in view is ');
+  const option = text.append('code');
+  timeline.onView(([from, to]) => {
+    option.text(`--trace-window ${Math.floor(Math.max(from, 0) * 100) / 100}us..${Math.ceil(to * 100) / 100}us`);
+  });
+}
+
+function drawTimeline(main, run) {
+  const parent = section(main, 'timeline', 'Timeline');
+  caption(parent, 'A task has the colour of its bound. ' +
+    'Where a pipe\'s instructions are too many to draw, height is its busy share. ')
+    .append('span').attr('class', 'hint')
+    .text('Wheel or + and − zoom, drag or the arrows move, a double click fits a bar, and 0 resets.');
+  const timeline = new Timeline(parent, run);
+  const bounds = run.streams.flatMap(stream => stream.bars.map(([, , , bound]) => run.names[bound]));
+  const key = partLegend(parent, [...bounds, ...run.trace.pools.flatMap(pool => Object.keys(pool.mean.lanes))])
+    .append('span').attr('class', 'part').text('critical path');
+  key.append('span').attr('class', 'swatch line').lower();
+  drawLimits(parent, run, timeline);
+  return timeline;
+}

@@ -1,0 +1,163 @@
+// Paints the timeline's rows on a canvas. A row costs about as much as it has pixels, however much it holds.
+/* global PARTS, inkOn, shorten */
+/* exported Brush, AXIS_HEIGHT */
+
+const AXIS_HEIGHT = 24;
+const INK = '#1c2128';
+const SPANS_PER_PIXEL = 0.5;  // above this, a lane shows its busy share instead
+
+class Brush {
+  constructor(context) {
+    this.context = context;
+    this.patterns = new Map();
+    this.font = `11px ${getComputedStyle(document.body).fontFamily}`;
+  }
+
+  // `x` turns microseconds into pixels, and `unit` is that of the axis.
+  begin(x, height, unit) {
+    const {context} = this;
+    [this.from, this.to] = x.domain();
+    Object.assign(this, {x, width: x.range()[1], unit, critical: []});
+    this.axis = d3.scaleLinear(x.domain().map(time => time / unit.us), x.range());
+    this.tickCount = Math.max(this.width / 110, 2);
+    context.font = this.font;
+    context.textBaseline = 'middle';
+    context.fillStyle = '#fff';
+    context.fillRect(0, 0, this.width, height);
+    context.fillStyle = '#e9ecef';
+    for (const tick of this.axis.ticks(this.tickCount)) context.fillRect(Math.round(this.axis(tick)), 0, 1, height);
+  }
+
+  row(row, top) {
+    this.top = top;
+    this.height = row.height;
+    if (row.heading) {
+      this.context.fillStyle = '#dde1e6';
+      this.context.fillRect(0, top, this.width, 1);
+    }
+    if (row.paint) row.paint(this);
+  }
+
+  end() {
+    this.joinCriticalPath();
+    const {context} = this;
+    context.fillStyle = '#fff';
+    context.fillRect(0, 0, this.width, AXIS_HEIGHT);
+    context.fillStyle = '#59616b';
+    const format = this.axis.tickFormat(this.tickCount, ',f');
+    for (const tick of this.axis.ticks(this.tickCount)) {
+      const {width} = context.measureText(format(tick));
+      const left = Math.min(Math.max(this.axis(tick) - width / 2, 0), this.width - width);
+      context.fillText(format(tick), left, AXIS_HEIGHT / 2);
+      context.fillRect(Math.round(this.axis(tick)), AXIS_HEIGHT - 4, 1, 4);
+    }
+  }
+
+  fillOf(part) {
+    const {colour, striped} = PARTS[part];
+    if (!striped) return colour;
+    if (!this.patterns.has(part)) {
+      const tile = d3.create('canvas').attr('width', 6).attr('height', 6).node().getContext('2d');
+      for (const [x, y] of d3.cross(d3.range(6), d3.range(6))) {
+        tile.fillStyle = (x + y) % 6 < 2 ? '#f4f4f4' : colour;
+        tile.fillRect(x, y, 1, 1);
+      }
+      this.patterns.set(part, this.context.createPattern(tile.canvas, 'repeat'));
+    }
+    return this.patterns.get(part);
+  }
+
+  // The pixels from `start` to `end`, cut to the canvas.
+  pixels(start, end) {
+    return [Math.max(this.x(start), -1), Math.min(this.x(end), this.width + 1)];
+  }
+
+  box(left, right, top, height, fill) {
+    this.context.fillStyle = fill;
+    const gap = right - left > 4 ? 1 : 0;
+    this.context.fillRect(left, top, Math.max(right - left - gap, 1), height);
+  }
+
+  label(text, left, right, middle, ink, backing) {
+    const {context} = this;
+    const room = right - left - 9;
+    if (room < 22) return;
+    const whole = context.measureText(text).width;
+    const shown = whole > room ? shorten(text, Math.floor(text.length * room / whole) - 1) : text;
+    if (backing) this.box(left + 2, left + 7 + context.measureText(shown).width, middle - 7, 13, backing);
+    context.fillStyle = ink;
+    context.fillText(shown, left + 4, middle, room);
+  }
+
+  // Where tasks share a pixel, the first gives it its colour.
+  tasks(track) {
+    const [first, end] = track.between(this.from, this.to);
+    const [top, height] = [this.top + 2, this.height - 9];
+    let painted = -Infinity;
+    let marked = -Infinity;
+    for (let i = first; i < end; ++i) {
+      const bar = track.spans[i];
+      const [left, right] = this.pixels(bar.start, bar.end);
+      if (bar.critical && right > marked) {
+        this.critical.push({left, right, y: top + height + 3});
+        marked = Math.max(right, left + 1);
+      }
+      if (right <= painted) continue;
+      painted = Math.max(right, left + 1);
+      const {colour, striped} = PARTS[bar.bound];
+      this.box(left, right, top, height, this.fillOf(bar.bound));
+      this.label(bar.count > 1 ? `${bar.count} tasks` : bar.name, left, right, top + height / 2 + 0.5,
+        striped ? INK : inkOn(colour), striped && '#fff');
+    }
+  }
+
+  // A line under the critical tasks, which steps from stream to stream where there is room to follow it.
+  joinCriticalPath() {
+    const {context} = this;
+    const marks = this.critical.sort((a, b) => a.left - b.left);
+    for (const {left, right, y} of marks) this.box(left, right, y - 1.5, 3, INK);
+    if (marks.length > this.width / 8) return;
+    context.strokeStyle = INK;
+    context.beginPath();
+    for (const [before, after] of d3.pairs(marks)) {
+      context.moveTo(before.right - 1, before.y);
+      context.lineTo(after.left, after.y);
+    }
+    context.stroke();
+  }
+
+  lane(track, colour, nameOf) {
+    const [top, height] = [this.top + 1, this.height - 2];
+    const [first, end] = track.spans ? track.between(this.from, this.to) : [0, Infinity];
+    if (end - first > this.width * SPANS_PER_PIXEL) return this.shares(track, colour, top, height);
+    const ink = inkOn(colour);
+    for (let i = first; i < end; ++i) {
+      const span = track.spans[i];
+      const [left, right] = this.pixels(span.start, span.end);
+      if (right < 0) continue;
+      // A later span covers the rest of this one, so a gap before it keeps the two apart.
+      const covered = i + 1 < end ? Math.min(this.x(track.starts[i + 1]), right) : right;
+      if (right - left > 4) this.box(left - 1, left, top, height, '#fff');
+      this.box(left, right, top, height, colour);
+      this.label(nameOf(span), left, covered, top + height / 2 + 0.5, ink);
+    }
+  }
+
+  stripes(lanes) {
+    const height = Math.floor((this.height - 3) / lanes.length);
+    lanes.forEach(([track, colour], i) => this.shares(track, colour, this.top + 2 + i * height, height));
+  }
+
+  // Each pixel is filled as high as the track was busy in it.
+  shares(track, colour, top, height) {
+    const step = (this.to - this.from) / this.width;
+    this.context.fillStyle = colour;
+    let before = track.busyUntil(this.from);
+    for (let pixel = 0; pixel < this.width; ++pixel) {
+      const after = track.busyUntil(this.from + (pixel + 1) * step);
+      const filled = Math.min((after - before) / step, 1) * height;
+      if (filled > 0.01) this.context.fillRect(pixel, top + height - filled, 1, filled);
+      before = after;
+    }
+  }
+}

@@ -1,0 +1,69 @@
+// The bandwidth in use at L2 and HBM, over the stretch that the timeline shows.
+/* global section, caption, plotArea, drawAxes, showTooltip, hideTooltip, quantity, duration, PARTS */
+/* exported drawTraffic */
+
+const WRITE_OPACITY = 0.4;
+const PIXELS_PER_STEP = 2;
+
+// The rates between `from` and `to`, as means over intervals no finer than the chart can show.
+function trafficSteps(trace, rates, [from, to], width) {
+  const bins = rates.read.length;
+  const step = (trace.to - trace.from) / bins;
+  const merged = Math.ceil((to - from) / step / (width / PIXELS_PER_STEP));
+  const first = Math.max(Math.floor((from - trace.from) / step / merged) * merged, 0);
+  return d3.range(first, Math.min((to - trace.from) / step, bins), merged).map(bin => ({
+    start: Math.max(trace.from + bin * step, from),
+    end: Math.min(trace.from + (bin + merged) * step, to),
+    read: d3.mean(rates.read.slice(bin, bin + merged)),
+    write: d3.mean(rates.write.slice(bin, bin + merged)),
+  }));
+}
+
+function drawTrafficPanel(panel, run, timeline, level, rates, isLast) {
+  const {unit, view, labelWidth} = timeline;
+  const {title, colour} = PARTS[level];
+  const width = panel.node().clientWidth;
+  const area = plotArea(panel, width, isLast ? 150 : 116, `Traffic of ${title}`,
+    {left: labelWidth, right: width - labelWidth - timeline.width, top: 16, bottom: isLast ? 42 : 8});
+  const steps = trafficSteps(run.trace, rates, view, area.width);
+  const peak = run.chip.bandwidth[level] / 1e9;
+  const x = d3.scaleLinear(view.map(time => time / unit.us), [0, area.width]);
+  const y = d3.scaleLinear([0, Math.max(peak, d3.max(steps, step => step.read + step.write) || 0)], [area.height, 0]);
+  const xAxis = d3.axisBottom(x).ticks(Math.max(area.width / 110, 2), ',f');
+  drawAxes(area, isLast ? xAxis : xAxis.tickFormat(() => ''), isLast ? `time (${unit.name})` : '',
+    d3.axisLeft(y).ticks(3, ',f'), `${title} (GB/s)`);
+
+  const corners = steps.flatMap(step => [step.start, step.end].map(time => ({...step, x: x(time / unit.us)})));
+  const layer = (name, low, high) => area.group.append('path').attr('class', name).attr('fill', colour)
+    .attr('d', d3.area().x(corner => corner.x).y0(corner => y(low(corner))).y1(corner => y(high(corner)))(corners));
+  layer('read', () => 0, step => step.read);
+  layer('write', step => step.read, step => step.read + step.write).attr('opacity', WRITE_OPACITY);
+  area.group.append('path').attr('class', 'limit').attr('d', `M0,${y(peak)}H${area.width}`);
+  area.group.append('text').attr('class', 'label').attr('x', area.width).attr('y', y(peak) - 5)
+    .attr('text-anchor', 'end')
+    .text(`peak ${quantity(peak * 1e9, 'B/s')}`);
+  area.group.append('rect').attr('width', area.width).attr('height', area.height).attr('opacity', 0)
+    .on('mouseleave', hideTooltip)
+    .on('mousemove', function() {
+      const time = x.invert(d3.mouse(this)[0]) * unit.us;
+      const step = steps.find(({end}) => time <= end);
+      if (!step) return;
+      showTooltip([`${title} at ${duration(time)}`, `read ${quantity(step.read * 1e9, 'B/s')}`,
+        `written ${quantity(step.write * 1e9, 'B/s')}`]);
+    });
+}
+
+function drawTraffic(main, run, timeline) {
+  const devices = run.trace.traffic;
+  if (devices.length === 0) return;
+  const parent = section(main, 'traffic', 'Memory traffic');
+  caption(parent, 'Reads are dark, with writes stacked on them in a lighter shade. Bytes count when requested, ' +
+    'so a burst can pass the peak. The charts follow the timeline\'s zoom.');
+  for (const device of devices) {
+    if (devices.length > 1) parent.append('h3').text(`Device ${device.device}`);
+    for (const level of ['l2', 'hbm']) {
+      const panel = parent.append('div').attr('class', level);
+      timeline.onView(() => drawTrafficPanel(panel, run, timeline, level, device[level], level === 'hbm'));
+    }
+  }
+}

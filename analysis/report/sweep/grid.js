@@ -1,0 +1,84 @@
+// A sweep's points, found by their values. A point's `at` holds the place of its value for each key.
+/* global PARTS, duration */
+/* exported Grid, isSound, keyAxis */
+
+function isSound(point) {
+  return Boolean(point) && point.reason === undefined;
+}
+
+class Grid {
+  constructor(sweep) {
+    Object.assign(this, sweep, {best: sweep.points[sweep.best], knee: sweep.points[sweep.knee]});
+    this.byPlace = new Map(this.points.map(point => [point.at.join(), point]));
+    this.keys.forEach((key, index) => {
+      key.index = index;
+      key.numeric = key.values.every(value => value.number !== null);
+      key.order = d3.range(key.values.length);
+      if (key.numeric) key.order.sort((a, b) => key.values[a].number - key.values[b].number);
+    });
+    this.varied = this.keys.filter(key => key.values.length > 1);
+  }
+
+  // `at`, with one key moved.
+  static moved(at, key, place) {
+    return at.map((old, index) => index === key.index ? place : old);
+  }
+
+  // The points that differ from `at` in one key, in the order of its values.
+  line(at, key) {
+    return key.order.map(place => this.byPlace.get(Grid.moved(at, key, place).join())).filter(Boolean);
+  }
+
+  // "tile=256, buffers=2".
+  label(at, keys = this.keys) {
+    return keys.map(key => `${key.name}=${key.values[at[key.index]].text}`).join(', ');
+  }
+
+  // "best", "knee", both or nothing.
+  honours(point) {
+    return [point === this.best && 'best', point === this.knee && 'knee'].filter(Boolean).join(', ');
+  }
+
+  describe(point) {
+    if (!isSound(point)) return [this.label(point.at), this.reasons[point.reason]];
+    const standing = this.best.total > 0 && point !== this.best &&
+      `${(point.total / this.best.total).toFixed(2)} times the best`;
+    return [
+      this.label(point.at),
+      [duration(point.total), this.honours(point), standing].filter(Boolean).join(', '),
+      point.explanation || (point.bound && `Bound: ${PARTS[point.bound].title}`),
+    ];
+  }
+}
+
+// Values that grow by factors get a logarithmic axis; those that are not numbers are evenly spaced.
+function keyScale(key, range, even) {
+  if (even || !key.numeric || key.values.length < 3) return {position: d3.scalePoint(key.order, range).padding(0.5)};
+  const numbers = key.order.map(place => key.values[place].number);
+  const [low, high] = d3.extent(numbers);
+  const log = low > 0 && high / low >= 8 && d3.median(numbers) - low < (high - low) / 4;
+  const scale = (log ? d3.scaleLog : d3.scaleLinear)([low, high], [range[0] + 14, range[1] - 14]);
+  return {position: place => scale(key.values[place].number), log};
+}
+
+// Gives `position(place)`, and a d3 `axis` whose ticks are values as they were typed, as many as have room.
+function keyAxis(key, length, {even = false, vertical = false} = {}) {
+  const {position, log} = keyScale(key, [0, length], even);
+  const longest = Math.max(key.numeric ? 0 : Math.floor(length / key.values.length / 7), 14);
+  const textOf = place => {
+    const {text} = key.values[place];
+    return text.length > longest ? `…${text.slice(1 - longest)}` : text;
+  };
+  const ticks = [];
+  let free = -Infinity;
+  for (const place of key.order) {
+    const half = vertical ? 7 : textOf(place).length * 3.5 + 7;
+    if (position(place) - half < free) continue;
+    ticks.push(place);
+    free = position(place) + half;
+  }
+  const scale = Object.assign(place => position(place), {range: () => [0, length], copy: () => scale});
+  const axis = (vertical ? d3.axisLeft : d3.axisBottom)(scale).tickValues(ticks).tickFormat(textOf);
+  const title = log ? `${key.name} (log scale)` : key.name;
+  return {position, axis, title, longest: d3.max(ticks, place => textOf(place).length)};
+}

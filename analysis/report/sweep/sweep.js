@@ -1,0 +1,67 @@
+// The report of a sweep.
+/* global pageHeader, pageFooter, section, caption, notice, table, plural, count, microseconds, partLabel, partLegend,
+   partsBar, Grid, isSound, drawCurves, drawHeatMap */
+/* exported drawReport */
+
+function keyColumns(grid) {
+  return grid.keys.map(key => {
+    const valueOf = point => key.values[point.at[key.index]];
+    return {
+      title: key.name,
+      style: key.numeric ? 'number' : 'text',
+      key: point => key.numeric ? valueOf(point).number : valueOf(point).text,
+      text: point => valueOf(point).text,
+    };
+  });
+}
+
+function drawSummary(main, grid) {
+  const parent = section(main, 'summary', 'Summary');
+  grid.sentences.forEach((sentence, i) => parent.append('p').classed('lead', i === 0).text(sentence));
+  if (!grid.best || !grid.best.explanation) return;
+  caption(parent, `At the best point, the longest task is explained thus. ${grid.best.explanation}`);
+}
+
+function drawFailures(main, grid, failed) {
+  const parent = section(main, 'failures', 'Points that went wrong');
+  const reason = {title: 'Reason', style: 'text', text: point => grid.reasons[point.reason]};
+  table(parent, [...keyColumns(grid), reason], failed, {first: 12});
+}
+
+function drawPoints(main, grid, sound) {
+  const parent = section(main, 'points', 'Points');
+  const slowest = d3.max(sound, point => point.total) || 1;
+  caption(parent, 'Speed-up is against the first sound point.' +
+    (grid.detailed ? ' Each bar divides the total along the critical path.' : ''));
+  if (!grid.detailed) {
+    notice(parent, `Of ${count(grid.points.length)} points, only times and bounds are kept here. sweep.csv has more.`);
+  }
+  const speedUp = point => point.total > 0 ? `${(sound[0].total / point.total).toFixed(2)}×` : '';
+  const drawParts = (cell, point) => partsBar(cell, point.parts, {width: point.total / slowest});
+  const total = point => point.total;
+  table(parent, [
+    ...keyColumns(grid),
+    {title: 'Total (µs)', style: 'number', key: total, text: point => microseconds(point.total)},
+    {title: 'Speed-up', style: 'number', key: point => -point.total, text: speedUp},
+    {title: '', draw: (cell, point) => cell.append('strong').text(grid.honours(point))},
+    grid.detailed && {title: 'Cores', text: point => point.cores},
+    {title: 'Bound', key: point => point.bound, draw: (cell, point) => point.bound && partLabel(cell, point.bound)},
+    grid.detailed && {title: 'Parts', style: 'bar wide', draw: drawParts},
+  ].filter(Boolean), sound, {first: 48});
+  if (grid.detailed) partLegend(parent, sound.flatMap(point => Object.keys(point.parts)));
+}
+
+function drawReport(main, sweep) {
+  const grid = new Grid(sweep);
+  const sound = grid.points.filter(isSound);
+  const failed = grid.points.filter(point => !isSound(point));
+  const header = pageHeader(main, `Sweep over ${grid.keys.map(key => key.name).join(' × ')}`,
+    [plural(grid.points.length, 'point'), grid.title].filter(Boolean).join(' · '));
+  if (sound.length === 0) header.append('p').attr('class', 'alarm').text('Every point went wrong.');
+  drawSummary(main, grid);
+  if (sound.length > 0 && grid.varied.length > 1) drawHeatMap(main, grid);
+  if (sound.length > 0) drawCurves(main, grid);
+  if (failed.length > 0) drawFailures(main, grid, failed);
+  if (sound.length > 0) drawPoints(main, grid, sound);
+  pageFooter(main);
+}

@@ -1,0 +1,110 @@
+#include <nlohmann/json.hpp>
+
+#include "analysis/report/page.h"
+#include "analysis/report/report.h"
+#include "analysis/result_table.h"
+#include "analysis/sweep_table.h"
+
+namespace ascsim {
+namespace {
+
+using Json = nlohmann::json;
+
+// A larger sweep keeps these of its best point and its knee alone: parts, stream ends and the sentence.
+constexpr std::size_t kMostInDetail = 5000;
+constexpr std::size_t kMostStreams = 6;
+constexpr std::size_t kLongestSentence = 2000;
+
+// Numbers texts in order of first appearance.
+class Numbering {
+ public:
+  std::size_t number_of(const std::string& text) {
+    return numbers_.try_emplace(text, numbers_.size()).first->second;
+  }
+
+ private:
+  std::map<std::string, std::size_t> numbers_;
+};
+
+class SweepReport {
+ public:
+  explicit SweepReport(const SweepResult& sweep) : sweep_(sweep), values_(sweep.keys.size()) {
+    for (const std::string& key : sweep.keys)
+      keys_.push_back({{"name", page_text(key)}, {"values", Json::array()}});
+    if (streams_.size() == 1 || streams_.size() > kMostStreams) streams_.clear();
+  }
+
+  Json json() {
+    const auto& [best, knee, sentences] = sweep_.summary;
+    Json json{{"title", page_text(sweep_.title, kLongestSentence)},
+              {"best", best ? Json(*best) : Json()},
+              {"knee", knee ? Json(*knee) : Json()},
+              {"detailed", sweep_.points.size() <= kMostInDetail},
+              {"sentences", Json::array()},
+              {"streams", Json::array()},
+              {"points", Json::array()}};
+    for (const std::string& sentence : sentences)
+      json["sentences"].push_back(page_text(sentence, kLongestSentence));
+    for (const std::string& stream : streams_) json["streams"].push_back(page_text(stream));
+    for (std::size_t i = 0; i < sweep_.points.size(); ++i)
+      json["points"].push_back(
+          point_json(sweep_.points[i], json["detailed"] == true || i == best || i == knee));
+    json["keys"] = std::move(keys_);
+    json["reasons"] = std::move(reasons_);
+    return json;
+  }
+
+ private:
+  // The place of each of the point's values among those of its key.
+  Json places_json(const PointResult& point) {
+    Json places = Json::array();
+    for (std::size_t key = 0; key < values_.size(); ++key) {
+      const std::size_t place = values_[key].number_of(point.values[key]);
+      places.push_back(place);
+      Json& values = keys_[key]["values"];
+      if (place < values.size()) continue;
+      const bool is_number = key < point.numbers.size() && point.numbers[key];
+      values.push_back({{"text", page_text(point.values[key])},
+                        {"number", is_number ? Json(*point.numbers[key]) : Json()}});
+    }
+    return places;
+  }
+
+  Json point_json(const PointResult& point, bool in_detail) {
+    Json json{{"at", places_json(point)}};
+    const ResultFigures* figures = sound_figures(point);
+    if (figures == nullptr) {
+      const std::string reason =
+          page_text(status_text(point.status) + ": " + point.reason, in_detail ? kLongestSentence : 160);
+      json["reason"] = reason_numbers_.number_of(reason);
+      if (json["reason"] == reasons_.size()) reasons_.push_back(reason);
+      return json;
+    }
+    json["total"] = figures->total_us;
+    json["bound"] = figures->bound;
+    if (!in_detail) return json;
+    json["parts"] = figures->parts_us;
+    json["cores"] = cores_text(figures->cube_cores, figures->vector_cores);
+    json["explanation"] = page_text(figures->explanation, kLongestSentence);
+    for (const std::string& name : streams_) {
+      const auto stream = std::ranges::find(figures->streams, name, &ResultFigures::Stream::name);
+      json["ends"].push_back(stream != figures->streams.end() ? Json(stream->end_us) : Json());
+    }
+    return json;
+  }
+
+  const SweepResult& sweep_;
+  std::vector<std::string> streams_ = stream_names(sweep_);
+  std::vector<Numbering> values_;
+  Numbering reason_numbers_;
+  Json keys_ = Json::array(), reasons_ = Json::array();
+};
+
+}  // namespace
+
+void write_sweep_report(std::ostream& out, const SweepResult& sweep) {
+  write_page(out, sweep_report_scripts(),
+             SweepReport(sweep).json().dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace ascsim
