@@ -2,7 +2,7 @@
 
 #include <charconv>
 #include <iomanip>
-#include <ostream>
+#include <sstream>
 #include <utility>
 
 #include "analysis/display.h"
@@ -22,19 +22,19 @@ bool looks_like_formula(std::string_view text) {
 
 }  // namespace
 
+std::string csv_cell(std::string_view text) {
+  std::string cell = printable(text);
+  if (looks_like_formula(cell)) cell.insert(0, "'");
+  // Spreadsheets in many locales also split at semicolons.
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  std::ostringstream out;
+  out << std::quoted(cell, '"', '"');
+  return out.str();
+}
+
 void write_csv_row(std::ostream& out, std::span<const std::string> cells) {
   const char* separator = "";
-  for (const std::string& cell : cells) {
-    out << std::exchange(separator, ",");
-    std::string text = printable(cell);
-    if (looks_like_formula(text)) text.insert(0, "'");
-    // Spreadsheets in many locales also split at semicolons.
-    if (text.find_first_of(",;\"") == std::string::npos) {
-      out << text;
-    } else {
-      out << std::quoted(text, '"', '"');
-    }
-  }
+  for (const std::string& cell : cells) out << std::exchange(separator, ",") << csv_cell(cell);
   out << '\n';
 }
 

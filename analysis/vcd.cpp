@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 #include <queue>
 
@@ -11,9 +12,9 @@ namespace ascsim {
 namespace {
 
 struct Variable {
-  const Waveform::Signal* signal;
   std::string code;
-  std::size_t next_change = 0;
+  Waveform::Changes next;
+  Waveform::Value due;
 };
 
 // Dense codes over the printable characters: !, ", ... ~, !!, "!, ...
@@ -25,19 +26,19 @@ std::string code_of(std::size_t index) {
   return code;
 }
 
-std::string value_text(bool bit) { return bit ? "1" : "0"; }
-std::string value_text(double real) { return fmt::format("r{:.6g} ", real); }
+void append(std::string& text, bool bit) { text += bit ? '1' : '0'; }
+void append(std::string& text, double real) { text += fmt::format("r{:.6g} ", real); }
 // GTKWave stops reading at a space or a byte outside ASCII, but decodes octal escapes.
-std::string value_text(std::string_view text) {
-  std::string word = "s";
-  for (const unsigned char byte : printable(text.empty() ? " " : text)) {
-    if (byte > ' ' && byte <= '~' && byte != '\\') {
-      word += static_cast<char>(byte);
-    } else {
-      word += fmt::format("\\{:03o}", byte);
-    }
+void append(std::string& text, std::string_view name) {
+  const auto is_plain = [](unsigned char byte) { return byte > ' ' && byte <= '~' && byte != '\\'; };
+  text += 's';
+  if (!name.empty() && std::ranges::all_of(name, is_plain)) {
+    text += name;
+  } else {
+    for (const unsigned char byte : printable(name.empty() ? " " : name))
+      text += is_plain(byte) ? std::string(1, static_cast<char>(byte)) : fmt::format("\\{:03o}", byte);
   }
-  return word + ' ';
+  text += ' ';
 }
 
 std::vector<Variable> write_declarations(std::ostream& out, const Waveform& waveform) {
@@ -52,9 +53,9 @@ std::vector<Variable> write_declarations(std::ostream& out, const Waveform& wave
     }
     out << "$scope module " << scope.name << " $end\n";
     for (const Waveform::Signal& signal : scope.signals) {
-      variables.push_back({&signal, code_of(variables.size())});
-      out << fmt::format("$var {} {} {} $end\n", kTypes.at(signal.changes.front().value.index()),
-                         variables.back().code, signal.name);
+      variables.push_back({code_of(variables.size()), signal.changes()});
+      out << fmt::format("$var {} {} {} $end\n", kTypes.at(signal.idle.index()), variables.back().code,
+                         signal.name);
     }
     out << "$upscope $end\n";
   }
@@ -68,19 +69,26 @@ void write_vcd(std::ostream& out, const Waveform& waveform) {
   std::vector<Variable> variables = write_declarations(out, waveform);
   using Due = std::pair<std::int64_t, std::size_t>;  // time, variable
   std::priority_queue<Due, std::vector<Due>, std::greater<>> due;
-  for (std::size_t index = 0; index < variables.size(); ++index) due.emplace(0, index);
-  std::int64_t now = -1;
+  const auto fetch = [&](std::size_t index) {
+    const std::optional<Waveform::Change> change = variables[index].next();
+    if (!change) return;
+    variables[index].due = change->value;
+    due.emplace(change->picoseconds, index);
+  };
+  for (std::size_t index = 0; index < variables.size(); ++index) fetch(index);
+  std::string text;
   while (!due.empty()) {
-    const auto [time, index] = due.top();
-    due.pop();
-    if (time != now) out << '#' << time << '\n';
-    now = time;
-    Variable& variable = variables[index];
-    const auto& changes = variable.signal->changes;
-    out << std::visit([](auto value) { return value_text(value); }, changes[variable.next_change].value)
-        << variable.code << '\n';
-    if (++variable.next_change < changes.size())
-      due.emplace(changes[variable.next_change].picoseconds, index);
+    const std::int64_t now = due.top().first;
+    text = '#';
+    (text += fmt::format_int(now).c_str()) += '\n';
+    while (!due.empty() && due.top().first == now) {
+      const std::size_t index = due.top().second;
+      due.pop();
+      std::visit([&](auto value) { append(text, value); }, variables[index].due);
+      (text += variables[index].code) += '\n';
+      fetch(index);
+    }
+    out << text;
   }
   // Gives the final values a width.
   out << '#' << waveform.end + 1 << '\n';

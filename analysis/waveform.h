@@ -1,27 +1,31 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "sim/run_record.h"
+#include "sim/trace_reader.h"
 
 namespace ascsim {
 
-// A run as signals that change over time. It points into the record.
+// A run as signals that change over time, which are read from its trace as they are asked for. It points into
+// the record.
 struct Waveform {
   using Value = std::variant<bool, double, std::string_view>;
   struct Change {
     std::int64_t picoseconds = 0;
     Value value;
   };
+  // Gives the next change.
+  using Changes = std::function<std::optional<Change>()>;
   struct Signal {
     std::string name;
-    std::vector<Change> changes;  // at rising times, the first at 0
+    Value idle;
+    std::function<Changes()> changes;  // at rising times, the first at 0
 
-    // A later value at the same moment replaces the earlier one.
-    void set(std::int64_t picoseconds, Value value);
-    bool ever_changes() const { return changes.size() > 1; }
+    bool ever_changes() const;
   };
   enum class Group { stream, memory, engine, cube_core, vector_core };
   struct Scope {
@@ -31,11 +35,12 @@ struct Waveform {
     std::vector<Signal> signals;
   };
 
-  // The record must have been made with tracing on.
   explicit Waveform(const RunRecord& record);
 
+  const TraceReader trace;
   std::vector<Scope> scopes;  // by device, then by part
-  std::int64_t end = 0;       // the last change
+  // Every signal is idle before and after.
+  std::int64_t begin = 0, end = 0;
 };
 
 inline std::string device_scope(int device) { return "device" + std::to_string(device); }

@@ -13,6 +13,7 @@ extern const std::string_view kVersion;
 
 // What every message about bad input starts with.
 inline constexpr std::string_view kErrorPrefix = "ascsim: error: ";
+inline constexpr std::string_view kWarningPrefix = "ascsim: warning: ";
 
 // Each command is defined in a file of its own and listed in main.cpp.
 struct Command {
@@ -26,5 +27,6 @@ struct Command {
 
 extern const Command kRunCommand, kOpCommand, kExecCommand, kCcCommand, kEnvCommand, kSweepCommand,
     kChipsCommand, kImportCommand, kValidateCommand, kTourCommand;
+extern const Command kMsprofCommand;
 
 }  // namespace ascsim

@@ -1,25 +1,19 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <csignal>
-#include <cstring>
+#include <filesystem>
 #include <iostream>
 
 #include "analysis/result_json.h"
 #include "analysis/result_table.h"
-#include "analysis/timeline.h"
+#include "cli/recorded_program.h"
 #include "cli/result_files.h"
 #include "cli/run_arguments.h"
 #include "cli/source_program.h"
 #include "runtime/compiler/options.h"
-#include "runtime/compiler/scratch_folder.h"
-#include "runtime/compiler/toolkit.h"
 #include "runtime/program/environment.h"
 #include "sim/chip_loader.h"
 #include "sim/diagnostic.h"
-#include "sim/process.h"
-#include "sim/record_file.h"
 #include "sim/text.h"
 
 namespace ascsim {
@@ -27,7 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using compiler::operator+;  // NOLINT(misc-unused-using-decls): used on Words
-using Environment = std::vector<std::pair<std::string, std::string>>;
 
 // Bare keys fill {KEY} in the program's arguments; the dotted ones are returned.
 std::vector<Setting> apply_bare_settings(const std::vector<Setting>& settings, Words& arguments) {
@@ -50,14 +43,8 @@ std::vector<Setting> apply_bare_settings(const std::vector<Setting>& settings, W
 }
 
 // The options, as every simulated program beneath the command reads them.
-Environment environment_for(const RunArguments& arguments, const std::vector<Setting>& settings,
-                            const fs::path& records, TraceDetail trace) {
-  Environment environment{{kRecordsVariable, records},
-                          {kTraceVariable, std::to_string(static_cast<int>(trace))}};
-  for (const auto& [name, value, is_search_path] : compiler::toolkit_environment()) {
-    const std::string before = is_search_path ? environment_variable(name.c_str()) : "";
-    environment.emplace_back(name, before.empty() ? value : fmt::format("{}:{}", value, before));
-  }
+Environment environment_for(const RunArguments& arguments, const std::vector<Setting>& settings) {
+  Environment environment;
   if (arguments.chip) environment.emplace_back(kChipVariable, *arguments.chip);
   std::string list = environment_variable(kSetVariable);
   for (const Setting& setting : settings)
@@ -76,24 +63,6 @@ Environment environment_for(const RunArguments& arguments, const std::vector<Set
   return environment;
 }
 
-Words command_for(const std::string& file) {
-  // A bare name that is no file here is looked up on PATH.
-  if (!fs::exists(file)) return {file};
-  const std::string path = file.find('/') == std::string::npos ? "./" + file : file;
-  if (access(path.c_str(), X_OK) != 0 && file.ends_with(".sh")) return {"bash", path};
-  if (access(path.c_str(), X_OK) != 0 && file.ends_with(".py")) return {"python3", path};
-  return {path};
-}
-
-ProcessResult run_in_foreground(const Words& command, const Environment& environment) {
-  Process process(command, {.capture = false, .environment = environment});
-  // Ctrl-C ends the program; what it has recorded so far is still reported.
-  const auto previous = std::signal(SIGINT, SIG_IGN);
-  ProcessResult result = process.wait();
-  std::signal(SIGINT, previous);
-  return result;
-}
-
 void report(RunRecord record, const ResultFiles& files, bool json) {
   for (TaskRecord& task : record.tasks) {
     task.stream = task.device == 0 ? fmt::format("stream{}", task.stream_id)
@@ -110,26 +79,15 @@ void report(RunRecord record, const ResultFiles& files, bool json) {
   for (const std::string& path : written) std::cerr << "wrote " << path << '\n';
 }
 
-// True if any program's simulated work failed.
-bool report_all(std::vector<ProgramRecord> programs, const RunArguments& arguments, const ResultFiles& files,
+void report_all(std::vector<ProgramRecord> programs, const RunArguments& arguments, const ResultFiles& files,
                 const Words& inputs) {
-  // Build scripts run helpers that only ask the chip's name.
-  const auto idle = [](const ProgramRecord& program) {
-    return program.record.tasks.empty() && program.record.findings.empty();
-  };
-  programs.erase(
-      std::remove_if(programs.begin() + (std::ranges::all_of(programs, idle) ? 1 : 0), programs.end(), idle),
-      programs.end());
-  bool failed = false;
   for (std::size_t i = 0; i < programs.size(); ++i) {
     auto& [name, record] = programs[i];
-    failed |= run_failed(record);
     if (!arguments.json) std::cerr << '\n' << name << " on ";
     const std::string folder = fmt::format("{}-{}", i + 1, name);
     report(std::move(record), programs.size() == 1 ? files : files.in_subfolder(folder, inputs),
            arguments.json);
   }
-  return failed;
 }
 
 ExitStatus run(CommandLine& line) {
@@ -155,9 +113,8 @@ ExitStatus run(CommandLine& line) {
     inputs.push_back(*(arguments.chip = fs::absolute(*arguments.chip)));
   // A mistake in the options should not wait for a script's build. Without --chip, the program decides.
   if (arguments.chip) machine_options(*arguments.chip, settings);
-  const ResultFiles files(arguments.out, arguments.traces, inputs);
-  const compiler::ScratchFolder records;
-  const Environment environment = environment_for(arguments, settings, records.path(), files.detail());
+  const ResultFiles files(arguments.out, arguments.traces, arguments.filter, inputs);
+  const Environment environment = environment_for(arguments, settings);
 
   Words options;
   for (const std::string& folder : includes) options.push_back("-I" + folder);
@@ -173,20 +130,17 @@ ExitStatus run(CommandLine& line) {
     throw InputError({options.front()}, "this option is for a source, and " + quote(file) + " is none");
   }
 
-  const ProcessResult result = run_in_foreground(command + program_arguments, environment);
-  if (result.signal != 0)
-    std::cerr << kErrorPrefix << file << " was ended by a signal: " << strsignal(result.signal) << '\n';
-  std::vector<ProgramRecord> programs = read_records(records.path());
-  if (programs.empty() && result.ok()) {
+  RecordedRun recorded = run_recorded({file, command + program_arguments, environment, files.detail()});
+  const ExitStatus status = recorded.status();
+  std::vector<ProgramRecord>& programs = recorded.programs;
+  if (programs.empty() && recorded.result.ok()) {
     const std::string chip = arguments.chip.value_or(std::string(kDefaultChip));
     programs.push_back(
         {fs::path(file).filename(),
          {.chip = machine_options(chip, settings).chip, .notes = {"nothing called the simulator"}}});
   }
-  const bool failed = !programs.empty() && report_all(std::move(programs), arguments, files, inputs);
-  if (!result.ok())
-    return static_cast<ExitStatus>(result.signal != 0 ? 128 + result.signal : result.exit_status);
-  return failed ? ExitStatus::work_failed : ExitStatus::ok;
+  report_all(std::move(programs), arguments, files, inputs);
+  return status;
 }
 
 }  // namespace

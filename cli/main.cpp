@@ -15,9 +15,9 @@ const std::string_view kVersion = ASCSIM_VERSION;
 
 namespace {
 
-constexpr std::array kCommands{&kRunCommand,      &kOpCommand,  &kExecCommand,  &kSweepCommand,
-                               &kCcCommand,       &kEnvCommand, &kChipsCommand, &kImportCommand,
-                               &kValidateCommand, &kTourCommand};
+constexpr std::array kCommands{&kRunCommand,    &kOpCommand,       &kExecCommand,  &kSweepCommand,
+                               &kCcCommand,     &kEnvCommand,      &kChipsCommand, &kImportCommand,
+                               &kMsprofCommand, &kValidateCommand, &kTourCommand};
 
 std::string overview() {
   std::string text =
@@ -85,9 +85,11 @@ ExitStatus run(const Words& words) {
 int main(int argc, char** argv) {
   using ascsim::ExitStatus;
   ascsim::Words words(argv + 1, argv + argc);
-  // The toolkit links the names of the vendor's compilers to this program.
+  // The toolkit links the names of the vendor's compilers and profilers to this program.
   const std::string_view program = basename(argv[0]);
   if (program == "bisheng" || program == "ccec") words.insert(words.begin(), ascsim::kCcCommand.name);
+  if (program == "msopprof") words.insert(words.begin(), "op");
+  if (program == "msprof" || program == "msopprof") words.insert(words.begin(), ascsim::kMsprofCommand.name);
   ExitStatus status = ascsim::run(words);
   if (!std::cout.flush()) status = ascsim::report("cannot write to standard output", ExitStatus::bad_input);
   return static_cast<int>(status);

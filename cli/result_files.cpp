@@ -1,12 +1,17 @@
 #include "cli/result_files.h"
 
 #include <algorithm>
+#include <iostream>
 #include <sstream>
 
 #include "analysis/gtkwave.h"
+#include "analysis/insight.h"
+#include "analysis/msprof_tables.h"
+#include "analysis/perfetto.h"
 #include "analysis/report/report.h"
 #include "analysis/result_json.h"
 #include "analysis/vcd.h"
+#include "cli/command.h"
 #include "sim/text.h"
 
 namespace ascsim {
@@ -33,13 +38,43 @@ void write_waveform(const RunRecord& record, std::span<const OutputFile> files) 
   files[1].write([&](std::ostream& out) { write_gtkwave_save(out, waveform, kVcdFile, kGtkwaveFile); });
 }
 
+void write_perfetto_file(const RunRecord& record, std::span<const OutputFile> files) {
+  files[0].write([&](std::ostream& out) { write_perfetto(out, record); });
+}
+
+void write_insight_file(const RunRecord& record, std::span<const OutputFile> files) {
+  const TraceReader trace(record);
+  files[0].write([&](std::ostream& out) { write_insight(out, trace, record.chip, trace.cores()); });
+}
+
+void write_msprof_files(const RunRecord& record, std::span<const OutputFile> files) {
+  files[0].write([&](std::ostream& out) { write_op_summary(out, record); });
+  files[1].write([&](std::ostream& out) { write_op_statistic(out, record); });
+  files[2].write([&](std::ostream& out) { write_task_time(out, record); });
+  const auto write_kernels = [&](const OutputFile& file, const KernelTable& table) {
+    file.write([&](std::ostream& out) {
+      table.write_header(out);
+      for_each_kernel(record, [&](const KernelRun& kernel) { table.write_rows(out, record.chip, kernel); });
+    });
+  };
+  write_kernels(files[3], kBasicInfo);
+  write_kernels(files[4], block_tables().front());
+}
+
 void write_report(const RunRecord& record, std::span<const OutputFile> files) {
   files[0].write([&](std::ostream& out) { write_run_report(out, record); });
 }
 
 const View kResult{"result", {"result.json"}, write_result, TraceDetail::none};
-const std::vector<View> kViews{{"vcd", {kVcdFile, kGtkwaveFile}, write_waveform},
-                               {"html", {"report.html"}, write_report}};
+const std::vector<View> kViews{
+    {"vcd", {kVcdFile, kGtkwaveFile}, write_waveform},
+    {"perfetto", {"perfetto.json"}, write_perfetto_file},
+    {"insight", {"insight.json"}, write_insight_file},
+    {"msprof",
+     {"op_summary.csv", "op_statistic.csv", "task_time.csv", "OpBasicInfo.csv", "PipeUtilization.csv"},
+     write_msprof_files,
+     TraceDetail::blocks},
+    {"html", {"report.html"}, write_report}};
 
 const View& find_view(const std::string& name) {
   const auto view = std::ranges::find(kViews, name, &View::name);
@@ -52,8 +87,11 @@ const View& find_view(const std::string& name) {
 std::string view_names() { return either_of(names_of(kViews)); }
 
 ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::vector<std::string>& view_lists,
-                         const std::vector<std::string>& inputs)
-    : folder_(folder), view_lists_(view_lists) {
+                         const FilterArguments& filter, const std::vector<std::string>& inputs)
+    : folder_(folder), view_lists_(view_lists), filter_(filter) {
+  filter.parse();
+  if (filter.any() && view_lists.empty())
+    throw InputError("a filter needs a trace to apply to; add --trace with " + view_names());
   if (!folder && view_lists.empty()) return;
   std::vector<const View*> wanted{&kResult};
   for (const std::string& list : view_lists) {
@@ -73,11 +111,14 @@ ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::ve
 }
 
 ResultFiles ResultFiles::in_subfolder(const std::string& name, const std::vector<std::string>& inputs) const {
-  return views_.empty() ? *this
-                        : ResultFiles(path_in(folder_.value_or(kDefaultFolder), name), view_lists_, inputs);
+  return views_.empty()
+             ? *this
+             : ResultFiles(path_in(folder_.value_or(kDefaultFolder), name), view_lists_, filter_, inputs);
 }
 
-std::vector<std::string> ResultFiles::write(const RunRecord& record) const {
+std::vector<std::string> ResultFiles::write(RunRecord& record) const {
+  record.trace.filter = filter_.parse();
+  for (const std::string& warning : filter_warnings(record)) std::cerr << kWarningPrefix << warning << '\n';
   std::vector<std::string> paths;
   for (const auto& [writer, files] : views_) {
     writer(record, files);

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "cli/output_file.h"
-#include "sim/run_record.h"
+#include "cli/trace_filter.h"
 
 namespace ascsim {
 
@@ -16,15 +16,15 @@ class ResultFiles {
  public:
   // Make it before the run, so that an unknown view or a folder that cannot be written costs no waiting.
   ResultFiles(const std::optional<std::string>& folder, const std::vector<std::string>& view_lists,
-              const std::vector<std::string>& inputs);
+              const FilterArguments& filter, const std::vector<std::string>& inputs);
 
   // The same files, one folder down.
   ResultFiles in_subfolder(const std::string& name, const std::vector<std::string>& inputs) const;
 
   // What the run must keep for them.
   TraceDetail detail() const { return detail_; }
-  // Returns their paths.
-  std::vector<std::string> write(const RunRecord& record) const;
+  // Gives the record the filter, and returns their paths.
+  std::vector<std::string> write(RunRecord& record) const;
 
  private:
   // Fills the files of one view.
@@ -33,6 +33,7 @@ class ResultFiles {
   std::vector<std::pair<Writer, std::vector<OutputFile>>> views_;
   std::optional<std::string> folder_;
   std::vector<std::string> view_lists_;
+  FilterArguments filter_;
   TraceDetail detail_ = TraceDetail::none;
 };
 

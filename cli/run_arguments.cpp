@@ -59,6 +59,7 @@ void RunArguments::declare(CommandLine& line) {
   line.option("--out", "DIR", out, "Write result.json and the traces here");
   line.option("--save-in", "DIR", save_in, "Write the tensors under a scenario's `save` here instead");
   line.repeated("--trace", "VIEWS", traces, "Traces to write, separated by commas: " + view_names());
+  filter.declare(line);
   line.flag("--timing-only", timing_only, "Skip values and verification; no cycle changes");
   line.flag("--no-check", no_check, "Skip the kernel checker; no cycle changes");
   line.option("--loop-limit", "CYCLES", loop_limit,
@@ -73,7 +74,7 @@ Overrides RunArguments::overrides() const {
 }
 
 ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
-  const ResultFiles files(arguments.out, arguments.traces, scenario.files);
+  const ResultFiles files(arguments.out, arguments.traces, arguments.filter, scenario.files);
   RunOptions options{.values = !arguments.timing_only,
                      .trace = files.detail(),
                      .check = !arguments.no_check,
@@ -90,7 +91,7 @@ ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
       written.push_back(tensor_files[index].path());
     };
   }
-  const RunRecord record = [&] {
+  RunRecord record = [&] {
     const DivertedOutput kernels_prints(arguments.json);
     return run_scenario(scenario, options);
   }();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/trace_filter.h"
 #include "workloads/scenario/loader.h"
 
 namespace ascsim {
@@ -9,6 +10,7 @@ namespace ascsim {
 struct RunArguments {
   std::optional<std::string> chip, l2, out, save_in, loop_limit;
   Words settings, traces;
+  FilterArguments filter;
   bool json = false, timing_only = false, no_check = false;
 
   void declare(CommandLine& line);

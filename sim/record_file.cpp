@@ -198,4 +198,14 @@ std::vector<ProgramRecord> read_records(const std::string& folder) {
   }
 }
 
+void share_records(const std::string& folder, const std::string& other) {
+  int free = 1;
+  for (int number = 1; access(path_of(folder, number).c_str(), F_OK) == 0; ++number) {
+    while (link(path_of(folder, number).c_str(), path_of(other, free).c_str()) != 0 && errno == EEXIST)
+      ++free;
+    if (link(trace_path_of(folder, number).c_str(), trace_path_of(other, free).c_str()) != 0)
+      throw InputError({other}, std::string("cannot write the run record: ") + std::strerror(errno));
+  }
+}
+
 }  // namespace ascsim

@@ -36,5 +36,7 @@ struct ProgramRecord {
 
 // The records in a folder, in the order their programs started. An entry cut short by a crash is dropped.
 std::vector<ProgramRecord> read_records(const std::string& folder);
+// Adds them to those in another folder of the same file system.
+void share_records(const std::string& folder, const std::string& other);
 
 }  // namespace ascsim

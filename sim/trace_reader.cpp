@@ -19,18 +19,19 @@ bool is_named(const TaskRecord& task, const std::vector<std::string>& patterns) 
 
 }  // namespace
 
-// A stream of events, and what each of them begins with.
+// A stream of events. It has read what the next one begins with: its task and its time.
 class TraceReader::Lane : public PageReader {
  public:
   Lane(const TraceReader& trace, PageNumber first)
-      : PageReader(*trace.stored_.file, first),
-        task(trace.task(0)),
-        time(-trace.stored_.zero),
-        trace_(&trace) {}
+      : PageReader(*trace.stored_.file, first), time(-trace.stored_.zero), trace_(&trace) {
+    begin_event();
+    find_task();
+  }
 
-  const TaskRecord* task;  // null if it is not shown
+  const TaskRecord* task = nullptr;  // null if it is not shown
   Time time;
 
+  void find_task() { task = trace_->task(id_); }
   void begin_event() {
     if (const TaskId step = number(); step != 0) task = trace_->task(id_ += step);
     time += duration();
@@ -53,21 +54,34 @@ class TraceReader::Lane : public PageReader {
   TaskId id_ = 0;
 };
 
-TraceReader::TraceReader(const RunRecord& record) : stored_(record.trace) {
+TraceReader::TraceReader(const RunRecord& record, TraceFilter filter)
+    : stored_(record.trace),
+      filter_(std::move(filter)),
+      has_failure_(std::ranges::any_of(record.tasks, &TaskRecord::failed)) {
   if (!record.tasks.empty()) origin_ = std::ranges::min_element(record.tasks, {}, &TaskRecord::start)->start;
   const auto since_origin = [&](Time time) { return origin_ + std::min(time, kNever - origin_); };
-  from_ = since_origin(stored_.filter.from);
-  to_ = since_origin(stored_.filter.to);
+  from_ = since_origin(filter_.from);
+  to_ = since_origin(filter_.to);
   std::set<int> devices;
   for (const TaskRecord& task : record.tasks) {
-    if (!in_window(task.start, task.end) || !is_named(task, stored_.filter.tasks)) continue;
+    if (!in_window(task.start, task.end) || !is_named(task, filter_.tasks)) continue;
     tasks_.push_back(&task);
     by_id_.emplace(task.id, &task);
     devices.insert(task.device);
+    last_end_ = std::max(last_end_, task.end);
   }
   std::ranges::sort(tasks_, {}, [](const TaskRecord* task) { return std::pair{task->start, task->id}; });
   devices_.assign(devices.begin(), devices.end());
   if (stored_.file) read_directory();
+}
+
+void TraceReader::focus_on(const TaskRecord& task) {
+  tasks_ = {&task};
+  by_id_ = {{task.id, &task}};
+  devices_ = {task.device};
+  origin_ = task.start;
+  last_end_ = task.end;
+  focused_ = true;
 }
 
 void TraceReader::read_directory() {
@@ -100,7 +114,7 @@ bool TraceReader::shows(CoreId core) const {
     return range.device.value_or(core.device) == core.device && range.kind.value_or(core.kind) == core.kind &&
            range.first <= core.index && core.index <= range.last;
   };
-  return stored_.filter.cores.empty() || std::ranges::any_of(stored_.filter.cores, holds_it);
+  return filter_.cores.empty() || std::ranges::any_of(filter_.cores, holds_it);
 }
 
 // `read` takes the rest of an event from the lane, and says whether it is shown.
@@ -108,10 +122,22 @@ template <typename Event, typename Read>
 Cursor<Event> TraceReader::cursor(const LaneKey& key, Read read) const {
   const auto found = lanes_.find(key);
   if (found == lanes_.end()) return [] { return nullptr; };
-  return [lane = Lane(*this, found->second), event = Event{}, read]() mutable -> const Event* {
-    while (lane.good()) {
+  const bool is_traffic = key.holds == Holds::traffic;
+  std::shared_ptr<Lane> start;
+  if (focused_ && !is_traffic) {
+    start = bookmarks_[key] =
+        bookmarks_[key] ? bookmarks_[key] : std::make_shared<Lane>(*this, found->second);
+    for (Event skipped; start->good() && start->time < origin_; start->begin_event()) read(*start, skipped);
+    start->find_task();
+  }
+  // What a failed task had queued may be later than the events after it.
+  const Time until = is_traffic || has_failure_ ? kNever : std::min(to_, last_end_);
+  return [lane = start ? *start : Lane(*this, found->second), event = Event{}, read,
+          until]() mutable -> const Event* {
+    while (lane.good() && lane.time <= until) {
+      const bool shown = read(lane, event) && lane.good();
       lane.begin_event();
-      if (read(lane, event) && lane.good()) return &event;
+      if (shown) return &event;
     }
     return nullptr;
   };
@@ -160,8 +186,6 @@ Cursor<TracedFlag> TraceReader::flags(CoreId core, Pipe pipe) const {
 
 Cursor<TrafficStep> TraceReader::traffic(int device) const {
   const LaneKey key{{.device = static_cast<std::int16_t>(device)}, Holds::traffic};
-  Time last_end = origin_;
-  for (const TaskRecord* task : tasks_) last_end = std::max(last_end, task->end);
   const Time first_start = tasks_.empty() ? kNever : tasks_.front()->start;
   return cursor<TrafficStep>(key, [=, this, since = std::optional<Time>{}, before = Traffic{}](
                                       Lane& lane, TrafficStep& step) mutable {
@@ -169,7 +193,7 @@ Cursor<TrafficStep> TraceReader::traffic(int device) const {
     lane.bytes(&total, sizeof total);
     if (since == lane.time) return false;
     step = {since.value_or(lane.time), lane.time, total - std::exchange(before, total)};
-    return std::exchange(since, lane.time) && step.end > first_start && step.start < last_end &&
+    return std::exchange(since, lane.time) && step.end > first_start && step.start < last_end_ &&
            in_window(step.start, step.end);
   });
 }

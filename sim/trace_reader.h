@@ -12,6 +12,10 @@
 
 namespace ascsim {
 
+// The order in which data flows through a core, and in which views list its pipes.
+inline constexpr std::array kPipesInFlowOrder{Pipe::scalar, Pipe::mte2, Pipe::mte1, Pipe::cube,
+                                              Pipe::vector, Pipe::fix,  Pipe::mte3};
+
 // An instruction at one place in a kernel.
 struct TraceLabel {
   std::string name;
@@ -64,7 +68,8 @@ using Cursor = std::function<const Event*()>;
 // has tasks and nothing else. The reader points into the record, and its cursors into the reader.
 class TraceReader {
  public:
-  explicit TraceReader(const RunRecord& record);
+  explicit TraceReader(const RunRecord& record) : TraceReader(record, record.trace.filter) {}
+  TraceReader(const RunRecord& record, TraceFilter filter);
   TraceReader(const TraceReader&) = delete;
   TraceReader& operator=(const TraceReader&) = delete;
 
@@ -72,6 +77,8 @@ class TraceReader {
   Time origin() const { return origin_; }
   Time from() const { return from_; }
   Time to() const { return to_; }
+  // Of the tasks that are shown.
+  Time last_end() const { return last_end_; }
 
   // In order of start.
   const std::vector<const TaskRecord*>& tasks() const { return tasks_; }
@@ -92,6 +99,10 @@ class TraceReader {
   // Of the whole device, whichever tasks and cores are shown. Each step starts where the last one ended.
   Cursor<TrafficStep> traffic(int device) const;
 
+  // From now on only this task is shown, and its start is the origin. Each call must name a later task than
+  // the last, which lets a pass over all of them read the file once.
+  void focus_on(const TaskRecord& task);
+
  private:
   class Lane;
 
@@ -101,13 +112,16 @@ class TraceReader {
   Cursor<Event> cursor(const LaneKey& key, Read read) const;
 
   const StoredTrace& stored_;
-  Time origin_{}, from_{}, to_{};
+  TraceFilter filter_;
+  Time origin_{}, from_{}, to_{}, last_end_{};
+  bool has_failure_ = false, focused_ = false;
   std::vector<const TaskRecord*> tasks_;
   std::unordered_map<TaskId, const TaskRecord*> by_id_;
   std::vector<CoreId> cores_;
   std::vector<int> devices_;
   std::vector<TraceLabel> labels_;
   std::map<LaneKey, PageNumber> lanes_;
+  mutable std::map<LaneKey, std::shared_ptr<Lane>> bookmarks_;
 };
 
 }  // namespace ascsim

@@ -95,6 +95,7 @@ int launch(const Kernel& kernel, std::uint32_t blocks, void* stream, const void*
       command.name = label->name;
       command.op = label->op;
       command.tiling = label->tiling;
+      command.signature = label->signature;
       std::get<KernelWork>(command.work).built_in = true;
     }
     return command;

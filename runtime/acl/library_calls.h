@@ -9,6 +9,7 @@
 #include "runtime/acl/call_name.h"
 #include "runtime/acl/refusal.h"
 #include "sim/region.h"
+#include "sim/task_record.h"
 
 // What operators and scenarios need of the runtime beyond acl.h.
 namespace ascsim::acl {
@@ -18,6 +19,7 @@ struct LaunchLabel {
   CallName call;
   std::string_view name, op;
   const std::vector<std::pair<std::string, std::int64_t>>& tiling;
+  const Signature& signature;
 };
 
 // Runs `launches`, labelling the kernels that it queues.

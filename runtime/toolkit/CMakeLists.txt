@@ -9,9 +9,11 @@ function(toolkit_link target name)
 endfunction()
 
 toolkit_link(${PROJECT_SOURCE_DIR}/runtime/include include)
-foreach(program ascsim bisheng ccec)
+foreach(program ascsim bisheng ccec msprof msopprof)
   toolkit_link(../../../../bin/ascsim bin/${program})
 endforeach()
+toolkit_link(../../bin tools/profiler/bin)
+toolkit_link(../../bin tools/msopprof/bin)
 toolkit_link(../bin compiler/bin)
 toolkit_link(../../bin compiler/ccec_compiler/bin)
 

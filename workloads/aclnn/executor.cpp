@@ -49,7 +49,7 @@ aclnnStatus execute(acl::CallName call, void* workspace, uint64_t workspace_size
     check_memory(call, *executor, workspace, workspace_size, stream);
     if (!executor->repeatable) Registry<aclOpExecutor>::remove(handle);
     for (const aclOpExecutor::Step& step : executor->steps) {
-      require_success(acl::launch_as({call, executor->function, step.op, step.plan.tiling},
+      require_success(acl::launch_as({call, executor->function, step.op, step.plan.tiling, step.signature},
                                      [&] { return step.plan.launch(operands_of(step, workspace), stream); }));
     }
   });

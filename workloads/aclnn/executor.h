@@ -11,6 +11,7 @@ struct aclOpExecutor {
     ascsim::Plan plan;
     std::vector<ascsim::aclnn::Place> inputs;
     ascsim::aclnn::Place output, mean, rstd, workspace;
+    ascsim::Signature signature;
   };
 
   std::string function;  // "aclnnAdd"

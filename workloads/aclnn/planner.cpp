@@ -172,7 +172,11 @@ void Planner::add_step(const std::string& op, const std::function<Plan()>& tile,
     acl::refuse(ACLNN_ERR_RUNTIME_ERROR, no_device.what());
   }
   step.workspace = reserve(step.plan.workspace);
-  for (const View& input : inputs) step.inputs.push_back(input.place);
+  for (const View& input : inputs) {
+    step.inputs.push_back(input.place);
+    step.signature.inputs.push_back({input.shape(), name_of(input.dtype())});
+  }
+  step.signature.outputs.push_back({output.shape(), name_of(output.dtype())});
   executor_.steps.push_back(std::move(step));
 }
 

@@ -20,6 +20,13 @@
 namespace ascsim {
 namespace {
 
+Signature signature_of(const Call& call) {
+  Signature signature{.outputs = {{call.output().shape, name_of(call.output().dtype)}}};
+  for (const TensorType& input : call.inputs())
+    signature.inputs.push_back({input.shape, name_of(input.dtype)});
+  return signature;
+}
+
 // Records a run in the scenario's own names, and verifies each task as it ends. The task graph holds back
 // whatever would overwrite its inputs until then.
 class ScenarioRecorder : public Recorder {
@@ -61,6 +68,8 @@ class ScenarioRecorder : public Recorder {
     record.op = task->op;
     record.stream = scenario_.streams[task->stream].name;
     record.tiling = plan->tiling;
+    if (const auto* call = std::get_if<Call>(&task->work); call != nullptr && wants_trace())
+      record.signature = signature_of(*call);
     if (ended.engine == Engine::none) return;
     if (!record_.values || ended.failed || std::holds_alternative<UserKernelWork>(task->work)) return;
 

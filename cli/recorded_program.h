@@ -1,0 +1,34 @@
+#pragma once
+
+#include "cli/command.h"
+#include "sim/process.h"
+#include "sim/record_file.h"
+
+// Running a user's program or script, and collecting the record of every simulated program beneath it.
+namespace ascsim {
+
+using Environment = std::vector<std::pair<std::string, std::string>>;
+
+struct RecordedRun {
+  ProcessResult result;
+  // Those that ran a task or had a finding, or else the first.
+  std::vector<ProgramRecord> programs;
+
+  // The program's own, unless that is 0 and its simulated work failed.
+  ExitStatus status() const;
+};
+
+struct ProgramCall {
+  std::string name;  // as the user gave it
+  Words command;
+  Environment environment;  // beside the toolkit's
+  TraceDetail detail = TraceDetail::none;
+  // If we run beneath `ascsim exec`, that gets the records too.
+  bool shares_records = false;
+};
+
+// The words that start a program or a script.
+Words command_for(const std::string& file);
+RecordedRun run_recorded(const ProgramCall& call);
+
+}  // namespace ascsim
