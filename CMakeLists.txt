@@ -37,6 +37,7 @@ add_subdirectory(runtime)
 add_subdirectory(workloads)
 add_subdirectory(analysis)
 add_subdirectory(cli)
+add_subdirectory(benchmarks/speed)
 
 include(CTest)
 if(BUILD_TESTING)
