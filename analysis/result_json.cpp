@@ -6,6 +6,7 @@
 
 #include "analysis/bound.h"
 #include "analysis/explanation.h"
+#include "analysis/sensitivity.h"
 #include "sim/chip_parameters.h"
 
 namespace ascsim {
@@ -131,6 +132,23 @@ Json lines_json(const KernelLines& kernel) {
   return json;
 }
 
+Json effect_json(const Sensitivity& ranking, const Sensitivity::Parameter& parameter) {
+  const auto trial_json = [&](const std::optional<Sensitivity::Trial>& trial) -> Json {
+    if (!trial) return nullptr;
+    if (!trial->total_us) return {{"value", trial->value}, {"failure", trial->failure}};
+    return {{"value", trial->value},
+            {"total_us", *trial->total_us},
+            {"change", ranking.change(*trial->total_us)}};
+  };
+  return {{"key", parameter.key},
+          {"value", parameter.value},
+          {"origin", name_of(parameter.origin)},
+          {"assumed", parameter.origin == Origin::assumed},
+          {"effect", ranking.effect(parameter)},
+          {"lower", trial_json(parameter.lower)},
+          {"higher", trial_json(parameter.higher)}};
+}
+
 Json parameters_json(Chip chip) {
   Json json;
   for (const ChipParameter& parameter : parameters_of(chip)) json[parameter.name] = parameter.text();
@@ -185,6 +203,10 @@ void write_array(std::ostream& out, std::string_view key, const auto& elements, 
 }  // namespace
 
 void write_result_json(std::ostream& out, const RunRecord& record) {
+  write_ranked_result_json(out, record, nullptr);
+}
+
+void write_ranked_result_json(std::ostream& out, const RunRecord& record, const Sensitivity* ranking) {
   const Timeline timeline(record);
   const CriticalPath path(timeline, record.chip);
   out << "{\"format\": " << kFormat << ", \"chip\": " << text_of(record.chip.name)
@@ -202,6 +224,8 @@ void write_result_json(std::ostream& out, const RunRecord& record) {
   write_array(out, "source_lines", record.lines, lines_json);
   write_array(out, "findings", record.findings, finding_json);
   write_array(out, "notes", record.notes, [](const std::string& note) { return Json(note); });
+  if (ranking != nullptr)
+    write_array(out, "sensitivity", ranking->parameters, std::bind_front(effect_json, std::cref(*ranking)));
   out << ",\n \"chip_parameters\": " << text_of(parameters_json(record.chip)) << "}\n";
 }
 

@@ -26,7 +26,7 @@ struct Command {
 };
 
 extern const Command kRunCommand, kOpCommand, kExecCommand, kCcCommand, kEnvCommand, kSweepCommand,
-    kChipsCommand, kImportCommand, kValidateCommand, kTourCommand;
+    kCompareCommand, kChipsCommand, kImportCommand, kValidateCommand, kTourCommand;
 extern const Command kMsprofCommand;
 
 }  // namespace ascsim

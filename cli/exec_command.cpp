@@ -9,6 +9,7 @@
 #include "cli/recorded_program.h"
 #include "cli/result_files.h"
 #include "cli/run_arguments.h"
+#include "cli/sensitivity_runs.h"
 #include "cli/source_program.h"
 #include "runtime/compiler/options.h"
 #include "runtime/program/environment.h"
@@ -63,29 +64,31 @@ Environment environment_for(const RunArguments& arguments, const std::vector<Set
   return environment;
 }
 
-void report(RunRecord record, const ResultFiles& files, bool json) {
+void report(RunRecord record, const Sensitivity* ranking, const ResultFiles& files, bool json) {
   for (TaskRecord& task : record.tasks) {
     task.stream = task.device == 0 ? fmt::format("stream{}", task.stream_id)
                                    : fmt::format("device{}.stream{}", task.device, task.stream_id);
   }
   if (record.chip.identity.estimate) record.notes.push_back(estimate_note(record.chip));
-  const Words written = files.write(record);
-  if (json) return write_result_json(std::cerr, record);
+  const Words written = files.write(record, ranking);
+  if (json) return write_ranked_result_json(std::cerr, record, ranking);
   // The program has printed them.
   if (const std::size_t count = std::exchange(record.findings, {}).size(); count > 0) {
     record.notes.push_back(fmt::format("{} finding{} printed above", count, count > 1 ? "s are" : " is"));
   }
   write_result_table(std::cerr, record);
+  if (ranking != nullptr) write_sensitivity_table(std::cerr, *ranking);
   for (const std::string& path : written) std::cerr << "wrote " << path << '\n';
 }
 
 void report_all(std::vector<ProgramRecord> programs, const RunArguments& arguments, const ResultFiles& files,
-                const Words& inputs) {
+                const Words& inputs, const SensitivityRuns& trials) {
   for (std::size_t i = 0; i < programs.size(); ++i) {
     auto& [name, record] = programs[i];
     if (!arguments.json) std::cerr << '\n' << name << " on ";
     const std::string folder = fmt::format("{}-{}", i + 1, name);
-    report(std::move(record), programs.size() == 1 ? files : files.in_subfolder(folder, inputs),
+    const Sensitivity* ranking = trials.ranking_for(record, i);
+    report(std::move(record), ranking, programs.size() == 1 ? files : files.in_subfolder(folder, inputs),
            arguments.json);
   }
 }
@@ -100,7 +103,8 @@ ExitStatus run(CommandLine& line) {
   line.repeated("-D", "NAME[=VALUE]", macros, "For a source: a macro");
   line.option("--cce-auto-sync", "on|off", auto_sync,
               "For a source: the ordering that the vendor's compiler inserts (default: on)");
-  Words program_arguments = line.take_tail();
+  const Words typed_arguments = line.take_tail();
+  Words program_arguments = typed_arguments;
   const Words operands = line.parse(1);
   if (operands.empty())
     throw InputError("name a source, a program or a script to run, such as `ascsim exec add.asc`");
@@ -130,6 +134,8 @@ ExitStatus run(CommandLine& line) {
     throw InputError({options.front()}, "this option is for a source, and " + quote(file) + " is none");
   }
 
+  const SensitivityRuns trials(Words{kExecCommand.name, file} + options + Words{"--"} + typed_arguments,
+                               arguments);
   RecordedRun recorded = run_recorded({file, command + program_arguments, environment, files.detail()});
   const ExitStatus status = recorded.status();
   std::vector<ProgramRecord>& programs = recorded.programs;
@@ -139,7 +145,7 @@ ExitStatus run(CommandLine& line) {
         {fs::path(file).filename(),
          {.chip = machine_options(chip, settings).chip, .notes = {"nothing called the simulator"}}});
   }
-  report_all(std::move(programs), arguments, files, inputs);
+  report_all(std::move(programs), arguments, files, inputs, trials);
   return status;
 }
 

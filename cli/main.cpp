@@ -15,9 +15,9 @@ const std::string_view kVersion = ASCSIM_VERSION;
 
 namespace {
 
-constexpr std::array kCommands{&kRunCommand,    &kOpCommand,       &kExecCommand,  &kSweepCommand,
-                               &kCcCommand,     &kEnvCommand,      &kChipsCommand, &kImportCommand,
-                               &kMsprofCommand, &kValidateCommand, &kTourCommand};
+constexpr std::array kCommands{&kRunCommand,     &kOpCommand,     &kExecCommand,     &kSweepCommand,
+                               &kCompareCommand, &kCcCommand,     &kEnvCommand,      &kChipsCommand,
+                               &kImportCommand,  &kMsprofCommand, &kValidateCommand, &kTourCommand};
 
 std::string overview() {
   std::string text =

@@ -41,8 +41,11 @@ ExitStatus run(CommandLine& line) {
     return list();
   }
   const Words shapes(operands.begin() + 1, operands.end());
+  Words command = operands;
+  command.insert(command.begin(), kOpCommand.name);
+  if (dtype) command.push_back("--dtype=" + *dtype);
   return simulate(operator_scenario(operands.front(), shapes, dtype.value_or(""), arguments.overrides()),
-                  arguments);
+                  arguments, command);
 }
 
 }  // namespace

@@ -28,10 +28,6 @@ struct View {
   TraceDetail needs = TraceDetail::instructions;
 };
 
-void write_result(const RunRecord& record, std::span<const OutputFile> files) {
-  files[0].write([&](std::ostream& out) { write_result_json(out, record); });
-}
-
 void write_waveform(const RunRecord& record, std::span<const OutputFile> files) {
   const Waveform waveform(record);
   files[0].write([&](std::ostream& out) { write_vcd(out, waveform); });
@@ -65,7 +61,6 @@ void write_report(const RunRecord& record, std::span<const OutputFile> files) {
   files[0].write([&](std::ostream& out) { write_run_report(out, record); });
 }
 
-const View kResult{"result", {"result.json"}, write_result, TraceDetail::none};
 const std::vector<View> kViews{
     {"vcd", {kVcdFile, kGtkwaveFile}, write_waveform},
     {"perfetto", {"perfetto.json"}, write_perfetto_file},
@@ -93,7 +88,7 @@ ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::ve
   if (filter.any() && view_lists.empty())
     throw InputError("a filter needs a trace to apply to; add --trace with " + view_names());
   if (!folder && view_lists.empty()) return;
-  std::vector<const View*> wanted{&kResult};
+  std::vector<const View*> wanted;
   for (const std::string& list : view_lists) {
     std::istringstream names(list + ',');
     for (std::string name; std::getline(names >> std::ws, name, ',');) {
@@ -101,6 +96,7 @@ ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::ve
       if (std::ranges::count(wanted, view) == 0) wanted.push_back(view);
     }
   }
+  result_.emplace(path_in(folder.value_or(kDefaultFolder), "result.json"), inputs);
   for (const View* view : wanted) {
     detail_ = std::max(detail_, view->needs);
     views_.push_back({view->write, {}});
@@ -111,15 +107,17 @@ ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::ve
 }
 
 ResultFiles ResultFiles::in_subfolder(const std::string& name, const std::vector<std::string>& inputs) const {
-  return views_.empty()
+  return !result_
              ? *this
              : ResultFiles(path_in(folder_.value_or(kDefaultFolder), name), view_lists_, filter_, inputs);
 }
 
-std::vector<std::string> ResultFiles::write(RunRecord& record) const {
+std::vector<std::string> ResultFiles::write(RunRecord& record, const Sensitivity* ranking) const {
   record.trace.filter = filter_.parse();
   for (const std::string& warning : filter_warnings(record)) std::cerr << kWarningPrefix << warning << '\n';
-  std::vector<std::string> paths;
+  if (!result_) return {};
+  result_->write([&](std::ostream& out) { write_ranked_result_json(out, record, ranking); });
+  std::vector<std::string> paths{result_->path()};
   for (const auto& [writer, files] : views_) {
     writer(record, files);
     for (const OutputFile& file : files) paths.push_back(file.path());

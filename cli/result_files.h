@@ -8,6 +8,8 @@
 
 namespace ascsim {
 
+struct Sensitivity;
+
 // What --trace accepts, separated by commas.
 std::string view_names();
 
@@ -24,12 +26,13 @@ class ResultFiles {
   // What the run must keep for them.
   TraceDetail detail() const { return detail_; }
   // Gives the record the filter, and returns their paths.
-  std::vector<std::string> write(RunRecord& record) const;
+  std::vector<std::string> write(RunRecord& record, const Sensitivity* ranking) const;
 
  private:
   // Fills the files of one view.
   using Writer = void (*)(const RunRecord&, std::span<const OutputFile>);
 
+  std::optional<OutputFile> result_;
   std::vector<std::pair<Writer, std::vector<OutputFile>>> views_;
   std::optional<std::string> folder_;
   std::vector<std::string> view_lists_;

@@ -10,6 +10,7 @@
 #include "analysis/result_table.h"
 #include "analysis/timeline.h"
 #include "cli/result_files.h"
+#include "cli/sensitivity_runs.h"
 #include "runtime/session.h"
 #include "sim/yaml.h"
 #include "workloads/scenario/runner.h"
@@ -62,6 +63,9 @@ void RunArguments::declare(CommandLine& line) {
   filter.declare(line);
   line.flag("--timing-only", timing_only, "Skip values and verification; no cycle changes");
   line.flag("--no-check", no_check, "Skip the kernel checker; no cycle changes");
+  line.flag("--sensitivity", sensitivity, "Rank the chip's parameters by their effect on the time");
+  line.option("--sensitivity-of", "KEYS", sensitivity_of,
+              "The same for only these keys or sections: hbm,cores.clock");
   line.option("--loop-limit", "CYCLES", loop_limit,
               "Work without a block ending after which a kernel counts as endless (default: 1e10)");
 }
@@ -73,7 +77,7 @@ Overrides RunArguments::overrides() const {
   return overrides;
 }
 
-ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
+ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments, const Words& command) {
   const ResultFiles files(arguments.out, arguments.traces, arguments.filter, scenario.files);
   RunOptions options{.values = !arguments.timing_only,
                      .trace = files.detail(),
@@ -91,16 +95,19 @@ ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments) {
       written.push_back(tensor_files[index].path());
     };
   }
+  const SensitivityRuns trials(command, arguments);
   RunRecord record = [&] {
     const DivertedOutput kernels_prints(arguments.json);
     return run_scenario(scenario, options);
   }();
+  const Sensitivity* ranking = trials.ranking_for(record);
   // Files come first, so that a reader who closes our output early still gets them.
-  std::ranges::copy(files.write(record), std::back_inserter(written));
+  std::ranges::copy(files.write(record, ranking), std::back_inserter(written));
   if (arguments.json) {
-    write_result_json(std::cout, record);
+    write_ranked_result_json(std::cout, record, ranking);
   } else {
     write_result_table(std::cout, record);
+    if (ranking != nullptr) write_sensitivity_table(std::cout, *ranking);
     for (const std::string& path : written) std::cout << "wrote " << path << '\n';
   }
   return run_failed(record) ? ExitStatus::work_failed : ExitStatus::ok;

@@ -8,16 +8,17 @@ namespace ascsim {
 
 // The options shared by every command that simulates.
 struct RunArguments {
-  std::optional<std::string> chip, l2, out, save_in, loop_limit;
+  std::optional<std::string> chip, l2, out, save_in, loop_limit, sensitivity_of;
   Words settings, traces;
   FilterArguments filter;
-  bool json = false, timing_only = false, no_check = false;
+  bool json = false, timing_only = false, no_check = false, sensitivity = false;
 
   void declare(CommandLine& line);
   Overrides overrides() const;
 };
 
-// Runs the scenario, prints its result and writes the files asked for.
-ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments);
+// Runs the scenario, prints its result and writes the files asked for. `command` is what loads the
+// same scenario, without these arguments.
+ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments, const Words& command);
 
 }  // namespace ascsim

@@ -17,7 +17,9 @@ ExitStatus run(CommandLine& line) {
   RunArguments arguments;
   arguments.declare(line);
   const Words operands = line.parse(1);
-  if (!operands.empty()) return simulate(load_scenario(operands.front(), arguments.overrides()), arguments);
+  if (!operands.empty())
+    return simulate(load_scenario(operands.front(), arguments.overrides()), arguments,
+                    {kRunCommand.name, operands.front()});
   if (line.has_options()) throw InputError("name a scenario to run; `ascsim run` lists the bundled ones");
   return list();
 }

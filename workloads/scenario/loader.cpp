@@ -136,6 +136,10 @@ Scenario load_scenario(const std::string& path_or_name, const Overrides& overrid
   return read_scenario(find_scenario(path_or_name), overrides);
 }
 
+ChipReference chip_of_scenario(const std::string& path_or_name) {
+  return chip_of(ScenarioSource(find_scenario(path_or_name)).find("chip"));
+}
+
 std::vector<SavedTensor> files_to_save(const ScenarioSource& source, const Overrides& overrides) {
   ScenarioBuilder builder(chip_of(source.find("chip")), with_host_pace(source, overrides));
   read_parameters(source, builder.parameters());

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/setting.h"
+#include "sim/chip_loader.h"
 #include "workloads/scenario/scenario.h"
 
 // Scenario files: docs/scenarios.md gives the format. Bad input throws InputError.
@@ -26,6 +26,8 @@ Scenario load_scenario(const std::string& path_or_name, const Overrides& overrid
 // The same for text that is already in memory. `file` names it in messages.
 Scenario parse_scenario(const std::string& text, const std::string& file, const Overrides& overrides = {});
 
+// The chip that a scenario names, or else the default.
+ChipReference chip_of_scenario(const std::string& path_or_name);
 // The paths under `save`, without the cost of reading tensors and tasks.
 std::vector<SavedTensor> files_to_save(const ScenarioSource& source, const Overrides& overrides);
 // Equal for two names of one file, which need not exist.

@@ -1,0 +1,142 @@
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "analysis/comparison.h"
+#include "analysis/sensitivity.h"
+#include "analysis/sweep_summary.h"
+
+namespace ascsim {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// One key, n. A time of 0 is a point that failed.
+SweepResult curve(const std::vector<std::pair<int, double>>& times) {
+  SweepResult sweep{{"n"}};
+  for (const auto& [value, time] : times) {
+    sweep.points.push_back({{std::to_string(value)},
+                            time > 0 ? PointStatus::ok : PointStatus::failed,
+                            "",
+                            ResultFigures{.total_us = time, .parts_us = {{"launch", time}}},
+                            {value}});
+  }
+  return sweep;
+}
+
+TEST(SweepSummary, KneeIsWhereTheCurveLevelsOffInOrderOfValue) {
+  SweepResult sweep = curve({{32, 20}, {1, 160}, {2, 80}, {4, 0}, {8, 20.5}, {16, 21.5}});
+  for (PointResult& point : sweep.points) {
+    point.figures->streams = {{"main"}};
+    point.figures->use.widest[CoreKind::vector].cores = static_cast<int>(*point.numbers[0]);
+    point.figures->use.hbm_busy = 0.97;
+  }
+  const SweepSummary summary = summarise(sweep);
+  EXPECT_EQ(summary.best, 0);
+  EXPECT_EQ(summary.knee, 4);
+  EXPECT_THAT(
+      summary.sentences,
+      ElementsAre(
+          "The best point is n=32: 20.00 us, 8.00x as fast as the slowest point, n=1.",
+          "The knee is at n=8. From 8 to 32 the curve is flat, within 7.5%: HBM is 97% busy from 8 cores on.",
+          "1 of 6 points went wrong; each row gives its reason."));
+}
+
+TEST(SweepSummary, CloseNeighboursOnAFineGridAreNoKnee) {
+  std::vector<std::pair<int, double>> times;
+  for (int n = 1; n <= 100; ++n) times.emplace_back(n, 1000.0 / n);
+  const SweepSummary summary = summarise(curve(times));
+  EXPECT_EQ(summary.knee, std::nullopt);
+  EXPECT_THAT(summary.sentences, Contains(HasSubstr("still falling towards the largest value")));
+  EXPECT_EQ(summarise(curve({{1, 2}, {10, 2}, {100, 2.05}, {1000, 9}})).knee, 2);
+  EXPECT_EQ(summarise(curve({{1, 9}, {2, 3}, {3, 9}})).knee, 1);
+  EXPECT_EQ(summarise(curve({{1, 0}})).best, std::nullopt);
+}
+
+TEST(SweepSummary, FlatCurveIsExplainedByTheResultsWhateverTheKeyIsCalled) {
+  SweepResult sweep = curve({{1, 5}, {2, 5}, {3, 5}});
+  EXPECT_THAT(summarise(sweep).sentences[1],
+              HasSubstr("flat, to the cycle: 100% of the time goes to launch."));
+  for (PointResult& point : sweep.points)
+    point.figures->use = {.buffer_bytes = {{"UB", 98304}},
+                          .offered = {{"ub.size", point.values[0] + " MiB"}}};
+  EXPECT_THAT(summarise(sweep).sentences[1], HasSubstr("the kernel allocates 96 KiB whatever the UB size."));
+  sweep.points[2].figures->use.buffer_bytes["UB"] *= 2;
+  EXPECT_THAT(summarise(sweep).sentences[1], testing::Not(HasSubstr("allocates")));
+}
+
+StoredResult result_of(double total, const std::string& rest) {
+  std::istringstream text("\ufeff{\"format\": 1,\r\n\"total_us\": " + std::to_string(total) + ", " + rest +
+                          "}");
+  return read_result(text);
+}
+
+TEST(Comparison, FindsTheParametersPartsAndTasksThatChanged) {
+  const StoredResult a = result_of(30, R"("chip_parameters": {"hbm.bandwidth": "1 TB/s", "l2.ways": "16"},
+      "critical_path": {"parts_us": {"hbm": 26, "launch": 4}},
+      "tasks": [{"name": "k", "duration_us": 10}, {"name": "k", "duration_us": 20, "blocks": 8},
+                {"name": "aside", "duration_us": 29, "critical": false}, {"name": "same", "duration_us": 0}])");
+  const StoredResult b = result_of(20, R"("chip_parameters": {"hbm.bandwidth": "2 TB/s", "l2.ways": "16"},
+      "critical_path": {"parts_us": {"hbm": 13, "launch": 4, "scalar_misses": 3}},
+      "tasks": [{"name": "k", "duration_us": 9}, {"name": "k", "duration_us": 11, "blocks": 16},
+                {"name": "same", "duration_us": 0}])");
+  const Comparison comparison(a, b);
+  EXPECT_THAT(comparison.sentences,
+              ElementsAre("B is 1.50x as fast as A: 20.00 us against 30.00 us.",
+                          "The chips differ only in hbm.bandwidth (1 TB/s -> 2 TB/s).",
+                          "The difference comes from hbm (-13.00 us), scalar misses (+3.00 us).",
+                          "On the critical path, it is in 'k' (-10.00 us)."));
+  std::ostringstream table;
+  write_comparison_table(table, comparison, "a", "b");
+  EXPECT_THAT(table.str(),
+              testing::ContainsRegex("aside +29.00 +-29.00 +only in A\n"
+                                     "k +2 +30.00 +20.00 +-10.00 +blocks 8 -> 16, number 2 most\n"
+                                     "1 other did not change"));
+}
+
+TEST(Comparison, PairsAKernelWithTheOneThatReplacedIt) {
+  const StoredResult a = result_of(4, R"("tasks": [{"name": "v1", "duration_us": 4}])");
+  const StoredResult b = result_of(8, R"("tasks": [{"name": "v2", "duration_us": 8, "verified": false}])");
+  const Comparison comparison(a, b);
+  ASSERT_EQ(comparison.tasks.size(), 1);
+  EXPECT_EQ(comparison.tasks[0].name(), "v1 -> v2");
+  EXPECT_THAT(comparison.sentences, Contains(HasSubstr("B went wrong")));
+}
+
+TEST(Sensitivity, EveryPlannedValueIsOneThatTheChipTakes) {
+  for (const char* name : {"910b", "950pr"}) {
+    const auto plan = plan_sensitivity(resolve_chip({name}));
+    EXPECT_GT(plan.size(), 100);
+    for (const Sensitivity::Parameter& parameter : plan) {
+      EXPECT_TRUE(parameter.lower || parameter.higher) << parameter.key;
+      for (const auto& trial : {parameter.lower, parameter.higher}) {
+        if (trial) {
+          EXPECT_NO_THROW(load_chip(name, std::vector<Setting>{{parameter.key, trial->value}}))
+              << parameter.key;
+        }
+      }
+    }
+  }
+}
+
+TEST(Sensitivity, RanksByTheSpreadOfTimesAndMarksWhatIsAssumed) {
+  using Trial = Sensitivity::Trial;
+  Sensitivity sensitivity{
+      100,
+      {{"idle", "1", Origin::assumed, Trial{"0", true, 100}, Trial{"2", true, 100}},
+       {"one.way", "2", Origin::documented, Trial{"1", true, 130}, Trial{"4", true, {}, "too big"}},
+       {"both.ways", "3", Origin::assumed, Trial{"1", false, 120}, Trial{"6", true, 80}}}};
+  sensitivity.rank();
+  std::ostringstream table;
+  write_sensitivity_table(table, sensitivity);
+  EXPECT_THAT(table.str(), HasSubstr("both.ways      3  (at 1) +20.0%   -20.0%  assumed *\n"
+                                     "one.way        2         +30.0%    fails  documented\n\n"
+                                     "1 more: less than 0.1%.\n"
+                                     "The work fails at one.way=4; --json says why.\n"
+                                     "* Only assumed, and the time is no surer than these: both.ways.\n"));
+}
+
+}  // namespace
+}  // namespace ascsim
