@@ -10,7 +10,7 @@ namespace ascsim {
 namespace {
 
 // A memory that is busy for this share of the time is what the cores wait for.
-constexpr double kSaturated = 0.85;
+constexpr double kSaturated = 0.8;
 
 using Clauses = std::vector<std::string>;
 

@@ -92,6 +92,7 @@ void write_sensitivity_table(std::ostream& out, const Sensitivity& sensitivity) 
   constexpr auto right = TextTable::Align::right;
   TextTable table({{"parameter"}, {"value", right}, {"halved", right}, {"doubled", right}, {"origin"}});
   std::size_t shown = 0, idle = 0;
+  bool marked = false;
   std::vector<std::string> unsure, failures;
   for (const Parameter& parameter : sensitivity.parameters) {
     const double effect = sensitivity.effect(parameter);
@@ -103,6 +104,7 @@ void write_sensitivity_table(std::ostream& out, const Sensitivity& sensitivity) 
     idle += effect < kLeastEffectShown ? 1 : 0;
     if (effect < kLeastEffectShown || shown == kMostRows) continue;
     ++shown;
+    marked |= assumed;
     table.add({parameter.key, parameter.value, trial_text(sensitivity, parameter.lower),
                trial_text(sensitivity, parameter.higher),
                fmt::format("{}{}", name_of(parameter.origin), assumed ? " *" : "")});
@@ -116,8 +118,11 @@ void write_sensitivity_table(std::ostream& out, const Sensitivity& sensitivity) 
   if (idle > 0) out << fmt::format("{} more: less than {:g}%.\n", idle, 100 * kLeastEffectShown);
   if (!failures.empty())
     out << fmt::format("The work fails at {}; --json says why.\n", fmt::join(failures, ", "));
-  if (!unsure.empty())
+  if (!unsure.empty()) {
     out << fmt::format("* Only assumed, and the time is no surer than these: {}.\n", fmt::join(unsure, ", "));
+  } else if (marked) {
+    out << fmt::format("* Only assumed; none of these has an effect of {}.\n", percent(kTellingEffect));
+  }
 }
 
 }  // namespace ascsim

@@ -15,6 +15,8 @@ namespace {
 constexpr double kLevel = 1.05;
 // A level stretch may hold bumps up to this, such as core counts that divide the work badly.
 constexpr double kBump = 1.10;
+// On a curve that falls far, so little of the whole fall is level too, up to the size of a bump.
+constexpr double kLevelShareOfFall = 0.04;
 // Neighbours on a fine grid are always close. On a level stretch, 1% more of the key changes the time by less
 // than this many percent.
 constexpr double kSteepestLevel = 0.25;
@@ -31,6 +33,11 @@ double ratio(const PointResult* slow, const PointResult* quick) {
 double spread_of(std::span<const PointResult* const> points) {
   const auto [quickest, slowest] = std::ranges::minmax(points, {}, time_of);
   return ratio(slowest, quickest);
+}
+
+std::string flatness(const Curve& curve) {
+  const double spread = spread_of(curve.points);
+  return spread == 1 ? "to the cycle" : fmt::format("within {:.1f}%", std::max(0.1, 100 * (spread - 1)));
 }
 
 // Of points whose times are close, and whose values are numbers in rising order.
@@ -114,22 +121,21 @@ class Summariser {
   }
 
   void describe_flat(const Curve& curve) {
-    const double spread = spread_of(curve.points);
-    const std::string effect =
-        spread == 1 ? "to the cycle" : fmt::format("within {:.1f}%", 100 * (spread - 1));
-    say(fmt::format("The curve over {}{} is flat, {}: {}.", curve.key, context(curve.axis), effect,
+    say(fmt::format("The curve over {}{} is flat, {}: {}.", curve.key, context(curve.axis), flatness(curve),
                     why_flat(curve)));
   }
 
   void describe_shape(const Curve& curve) {
     const auto& points = curve.points;
+    const double spread = spread_of(points);
+    const double near = std::clamp(std::pow(spread, kLevelShareOfFall), kLevel, kBump);
     auto first = std::ranges::find(points, best_);
     auto last = first;
     for (auto at = first; at != points.begin() && ratio(*--at, best_) <= kBump;) {
-      if (ratio(*at, best_) <= kLevel) first = at;
+      if (ratio(*at, best_) <= near) first = at;
     }
     for (auto at = last; ++at != points.end() && ratio(*at, best_) <= kBump;) {
-      if (ratio(*at, best_) <= kLevel) last = at;
+      if (ratio(*at, best_) <= near) last = at;
     }
     const bool falls = first != points.begin();
     const bool rises = last + 1 != points.end();
@@ -143,15 +149,15 @@ class Summariser {
     if (!falls && !rises) return describe_flat(curve);
 
     const PointResult* knee = !level ? best_ : falls ? *first : *last;
-    if (const double spread = spread_of(points); spread > knee_spread_) {
+    if (spread > knee_spread_) {
       knee_spread_ = spread;
       summary_.knee = knee - sweep_.points.data();
     }
     std::string text =
         fmt::format("The knee is at {}={}{}.", curve.key, curve.value(*knee), context(curve.axis));
     if (level) {
-      text += fmt::format(" From {} to {} the curve is flat, within {:.1f}%: {}.", curve.value(**first),
-                          curve.value(**last), 100 * (spread_of(stretch.points) - 1), why_flat(stretch));
+      text += fmt::format(" From {} to {} the curve is flat, {}: {}.", curve.value(**first),
+                          curve.value(**last), flatness(stretch), why_flat(stretch));
     }
     if (rises)
       text += fmt::format(" Beyond {} the time rises{}.", curve.value(**last),
@@ -198,7 +204,7 @@ class Summariser {
               ? fmt::format("{:.2f}x", most.first)
               : fmt::format("from {:.2f}x (at {}) to {:.2f}x (at {})", least.first, label(least.second, axis),
                             most.first, label(most.second, axis));
-      say(fmt::format("{}={} runs {} as fast as {}.", curve.key, entry.key(), gain, reference));
+      say(fmt::format("{0}={1} runs {2} as fast as {0}={3}.", curve.key, entry.key(), gain, reference));
     }
     return true;
   }

@@ -113,7 +113,7 @@ ExitStatus run(CommandLine& line) {
   line.option("--trace", "html", given.trace, "Write report.html, with curves or a heat map");
   line.number("--jobs", given.jobs, 1, kMostSweepJobs,
               "Points to run at once (default: one per core; 64 on Slurm)");
-  line.option("--executor", "NAME", given.executor, "local (the default) or slurm");
+  line.option("--executor", "local|slurm", given.executor, "Where the points run (default: local)");
   line.repeated("--sbatch", "OPTIONS", sbatch, "Options for sbatch, as in --sbatch=--partition=cpu");
   line.flag("--fresh", fresh, "Run every point, also those kept from an earlier sweep");
   line.flag("--resume", resume, "Reuse kept points of exec too: no file that its program reads has changed");

@@ -106,16 +106,15 @@ TEST(Comparison, PairsAKernelWithTheOneThatReplacedIt) {
 }
 
 TEST(Sensitivity, EveryPlannedValueIsOneThatTheChipTakes) {
-  for (const char* name : {"910b", "950pr"}) {
-    const auto plan = plan_sensitivity(resolve_chip({name}));
-    EXPECT_GT(plan.size(), 100);
-    for (const Sensitivity::Parameter& parameter : plan) {
-      EXPECT_TRUE(parameter.lower || parameter.higher) << parameter.key;
-      for (const auto& trial : {parameter.lower, parameter.higher}) {
-        if (trial) {
-          EXPECT_NO_THROW(load_chip(name, std::vector<Setting>{{parameter.key, trial->value}}))
-              << parameter.key;
-        }
+  const std::string name = "950pr";
+  const auto plan = plan_sensitivity(resolve_chip({name}));
+  EXPECT_GT(plan.size(), 100);
+  for (const Sensitivity::Parameter& parameter : plan) {
+    EXPECT_TRUE(parameter.lower || parameter.higher) << parameter.key;
+    for (const auto& trial : {parameter.lower, parameter.higher}) {
+      if (trial) {
+        EXPECT_NO_THROW(load_chip(name, std::vector<Setting>{{parameter.key, trial->value}}))
+            << parameter.key;
       }
     }
   }

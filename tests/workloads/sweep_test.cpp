@@ -88,6 +88,20 @@ TEST(Range, MatchesAPlainLoop) {
   }
 }
 
+TEST(Range, AnyTextGivesValuesOrARefusal) {
+  const std::vector<std::string> pieces{"..", "..", ":",  "*",    ",",   "0",   "1",  "7",
+                                        ".",  "-",  "e9", "e308", "KiB", "GHz", "/s", " "};
+  std::mt19937 random(910);
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string text = "2";
+    for (auto left = random() % 8; left > 0; --left) text += pieces[random() % pieces.size()];
+    refusal([&] {
+      EXPECT_THAT(parse_values(text).size(), testing::AllOf(testing::Ge(1), testing::Le(kMostSweepPoints)))
+          << text;
+    });
+  }
+}
+
 TEST(Grid, NumbersAreInBaseUnitsAndAChipIsNone) {
   const Grid grid = parse_grid({"chip=910b", "ub.size=2KiB", "hbm.bandwidth=1.5TB/s", "mode=fast", "n=-3"});
   EXPECT_THAT(grid.numbers(0), ElementsAre(std::nullopt, 2048, 1.5e12, std::nullopt, -3));
