@@ -1,14 +1,21 @@
 #include "models/core_memory.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 
 namespace ascsim {
 namespace {
 
-// A raw pointer this far outside UB is still known for what it is, and nothing else lies there.
-constexpr Bytes kUbGuard = 256 * kMiB;
+// A raw pointer this far outside UB is still known for what it is, and nothing else lies there. Under a limit
+// on address space, the guards of all cores of a device take a sixteenth of it.
+Bytes ub_guard_of(const Chip& chip) {
+  rlimit space{};
+  getrlimit(RLIMIT_AS, &space);
+  const auto share = static_cast<Bytes>(space.rlim_cur / 16 / (2 * chip.cores.vector + 1));
+  return std::min(256 * kMiB, round_down(share, 4 * kKiB));
+}
 
 }  // namespace
 
@@ -17,7 +24,7 @@ Bytes capacity_of(const Chip& chip, Space space) {
                           chip.l0c.size, chip.bias_table.size, chip.fixpipe_buffer.size}}[space];
 }
 
-CoreMemory::CoreMemory(const Chip& chip, DeviceMemory& gm) : gm_(gm) {
+CoreMemory::CoreMemory(const Chip& chip, DeviceMemory& gm) : gm_(gm), ub_guard_(ub_guard_of(chip)) {
   for (std::size_t i = 0; i < kSpaces; ++i) {
     const auto space = static_cast<Space>(i);
     buffers_[space].capacity = capacity_of(chip, space);
@@ -39,7 +46,7 @@ std::byte* CoreMemory::base_of(Space space) {
   if (space == Space::gm) return gm_.pointer(0);
   Buffer& buffer = buffers_[space];
   if (!buffer.pages)
-    buffer.pages = std::make_unique<ZeroPages>(buffer.capacity, space == Space::ub ? kUbGuard : 0);
+    buffer.pages = std::make_unique<ZeroPages>(buffer.capacity, space == Space::ub ? ub_guard_ : 0);
   return buffer.pages->as<std::byte>();
 }
 
@@ -48,7 +55,7 @@ std::optional<Address> CoreMemory::ub_address_of(const void* pointer) const {
   if (!ub.pages) return std::nullopt;
   const auto offset =
       reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(ub.pages->as<void>());
-  return offset + kUbGuard < static_cast<std::uintptr_t>(ub.capacity + 2 * kUbGuard)
+  return offset + ub_guard_ < static_cast<std::uintptr_t>(ub.capacity + 2 * ub_guard_)
              ? std::optional<Address>(offset)
              : std::nullopt;
 }

@@ -56,6 +56,7 @@ class CoreMemory {
   void mark_ub(Address begin, Address end, bool real);
 
   DeviceMemory& gm_;
+  Bytes ub_guard_;
   PerSpace<Buffer> buffers_;
   std::vector<bool> real_in_ub_;  // empty until some byte is
 };
