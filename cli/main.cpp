@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "sim/input_error.h"
+#include "sim/interruption.h"
 #include "sim/text.h"
 
 namespace ascsim {
@@ -64,7 +65,27 @@ ExitStatus report(std::string_view message, ExitStatus status) {
   return status;
 }
 
+ExitStatus report_no_memory() {
+  return report("this machine ran out of memory; --timing-only, or a smaller chip, needs less",
+                ExitStatus::work_failed);
+}
+
+// No exception can leave a kernel.
+[[noreturn]] void on_uncaught_exception() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    clean_up();
+    std::_Exit(static_cast<int>(report_no_memory()));
+  } catch (const std::exception& error) {
+    report(error.what(), ExitStatus::work_failed);
+  }
+  std::abort();
+}
+
 ExitStatus run(const Words& words) {
+  clean_up_at_signals();
+  std::set_terminate(on_uncaught_exception);
   try {
     return dispatch(words);
   } catch (const HelpRequest& help) {
@@ -73,7 +94,7 @@ ExitStatus run(const Words& words) {
   } catch (const InputError& error) {
     return report(error.what(), ExitStatus::bad_input);
   } catch (const std::bad_alloc&) {
-    return report("this machine ran out of memory; --timing-only needs far less", ExitStatus::work_failed);
+    return report_no_memory();
   } catch (const std::exception& error) {
     return report(error.what(), ExitStatus::work_failed);
   }

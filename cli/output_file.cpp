@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "sim/input_error.h"
+#include "sim/interruption.h"
 #include "sim/used_files.h"
 
 namespace ascsim {
@@ -53,6 +54,7 @@ void OutputFile::write(const std::function<void(std::ostream&)>& contents) const
   const fs::path target = fs::weakly_canonical(fs::absolute(path_), error);
   if (error) refuse(path_, error.message());
   const fs::path partial = target.parent_path() / fmt::format(".ascsim-{}.partial", getpid());
+  const Unfinished unfinished(partial);
   try {
     fill(partial);
     fs::rename(partial, target, error);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 #include <iostream>
 
@@ -17,15 +16,6 @@ namespace ascsim {
 namespace {
 
 namespace fs = std::filesystem;
-
-ProcessResult run_in_foreground(const Words& command, const Environment& environment) {
-  Process process(command, {.capture = false, .environment = environment});
-  // Ctrl-C ends the program; what it has recorded so far is still reported.
-  const auto previous = std::signal(SIGINT, SIG_IGN);
-  ProcessResult result = process.wait();
-  std::signal(SIGINT, previous);
-  return result;
-}
 
 // Build scripts run helpers that only ask the chip's name.
 void drop_idle(std::vector<ProgramRecord>& programs) {
@@ -57,7 +47,8 @@ Words command_for(const std::string& file) {
 
 RecordedRun run_recorded(const ProgramCall& call) {
   const std::string outer = call.shares_records ? environment_variable(kRecordsVariable) : "";
-  const compiler::ScratchFolder records(outer.empty() ? fs::temp_directory_path() : fs::path(outer));
+  const compiler::ScratchFolder records(outer.empty() ? compiler::ScratchFolder::usual_parent()
+                                                      : fs::path(outer));
   const TraceDetail detail =
       outer.empty() ? call.detail : std::max(call.detail, trace_detail_from_environment());
   Environment environment{{kRecordsVariable, records.path()},

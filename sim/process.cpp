@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "sim/input_error.h"
+#include "sim/interruption.h"
 
 namespace ascsim {
 namespace {
@@ -29,7 +30,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-std::vector<std::string> environment_with(const std::vector<std::pair<std::string, std::string>>& changes) {
+std::vector<std::string> environment_with(const Process::Environment& changes) {
   std::vector<std::string> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
   for (const auto& [name, value] : changes) {
@@ -99,9 +100,7 @@ Process::Process(std::vector<std::string> command, const Options& options) {
 }
 
 Process::~Process() {
-  if (id_ == 0) return;
-  kill(id_, SIGKILL);
-  waitpid(id_, nullptr, 0);
+  if (id_ != 0) end_child(id_);
 }
 
 ProcessResult Process::wait() {
@@ -110,6 +109,19 @@ ProcessResult Process::wait() {
   id_ = 0;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0,
           output_ ? output_->text() : "", errors_ ? errors_->text() : ""};
+}
+
+ProcessResult run_in_foreground(std::vector<std::string> command, const Process::Environment& environment) {
+  const ChildInForeground foreground;
+  Process process(std::move(command), {.capture = false, .environment = environment});
+  // An orphan that has ended must not linger, since a script may be waiting for it to vanish.
+  for (siginfo_t ended{};
+       TEMP_FAILURE_RETRY(waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT)) == 0 && ended.si_pid != process.id();)
+    waitpid(ended.si_pid, nullptr, 0);
+  ProcessResult result = process.wait();
+  // A shell passes on its command's signal as a status above 128.
+  if (result.signal != 0 || result.exit_status > 128) end_descendants();
+  return result;
 }
 
 }  // namespace ascsim

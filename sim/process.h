@@ -20,10 +20,11 @@ struct ProcessResult {
 // A child process. No shell sees its arguments, and it is killed if the thread that started it ends first.
 class Process {
  public:
+  using Environment = std::vector<std::pair<std::string, std::string>>;
   struct Options {
     // Otherwise the child shares our standard streams.
     bool capture = true;
-    std::vector<std::pair<std::string, std::string>> environment;
+    Environment environment;
     // The child leads a process group, so that what it starts can be ended with it.
     bool own_group = false;
   };
@@ -45,5 +46,9 @@ class Process {
 inline ProcessResult run_process(std::vector<std::string> command, const Process::Options& options) {
   return Process(std::move(command), options).wait();
 }
+
+// Runs the user's program on our standard streams. The terminal's Ctrl-C reaches it alone, and if a signal
+// ends it, whatever it started ends too.
+ProcessResult run_in_foreground(std::vector<std::string> command, const Process::Environment& environment);
 
 }  // namespace ascsim

@@ -6,6 +6,7 @@
 #include "runtime/compiler/scratch_folder.h"
 #include "runtime/compiler/toolkit.h"
 #include "sim/input_error.h"
+#include "sim/interruption.h"
 
 namespace ascsim::compiler {
 namespace {
@@ -34,6 +35,12 @@ void check_files(const Options& options) {
   }
 }
 
+// A tool that is interrupted may leave half of its output. /dev/null is none.
+std::optional<Unfinished> being_written(const std::string& output) {
+  if (std::error_code absent; fs::exists(output, absent) && !fs::is_regular_file(output)) return std::nullopt;
+  return std::make_optional<Unfinished>(output);
+}
+
 // Returns what the linker gets, in order.
 Words compile_all(const Options& options, const fs::path& scratch) {
   std::optional<Target> target;
@@ -48,6 +55,7 @@ Words compile_all(const Options& options, const fs::path& scratch) {
     const std::string object = options.product == Product::objects
                                    ? options.output.value_or(fs::path(word).stem().string() + ".o")
                                    : stem + ".o";
+    const auto unfinished = being_written(object);
     if (language == Language::device) {
       if (!target) target = target_of(options);
       compile_device_source(options, *target, word, object, stem);
@@ -62,6 +70,7 @@ Words compile_all(const Options& options, const fs::path& scratch) {
 
 void link(const Options& options, Words objects) {
   const std::string output = options.output.value_or("a.out");
+  const auto unfinished = being_written(output);
   if (options.product == Product::archive) {
     std::erase_if(objects, [](const std::string& word) { return !word.ends_with(".o"); });
     fs::remove(output);

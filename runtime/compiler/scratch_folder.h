@@ -1,31 +1,38 @@
 #pragma once
 
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
-#include <system_error>
+
+#include "sim/input_error.h"
+#include "sim/interruption.h"
 
 namespace ascsim::compiler {
 
-// A new temporary folder, removed with its contents.
+// A new temporary folder, removed with its contents, also if a signal ends the command.
 class ScratchFolder {
  public:
-  explicit ScratchFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path()) {
-    std::string name = parent / "ascsim-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category(), "cannot make a folder in " + parent.string());
-    path_ = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  explicit ScratchFolder(const std::filesystem::path& parent = usual_parent()) : folder_(make_in(parent)) {}
   ~ScratchFolder() {
     std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
+    std::filesystem::remove_all(path(), ignored);
   }
 
-  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path path() const { return folder_.path(); }
+
+  static std::filesystem::path usual_parent() {
+    const char* chosen = std::getenv("TMPDIR");
+    return chosen != nullptr && *chosen != '\0' ? std::filesystem::absolute(chosen) : "/tmp";
+  }
 
  private:
-  std::filesystem::path path_;
+  static std::string make_in(const std::filesystem::path& parent) {
+    std::string name = parent / "ascsim-XXXXXX";
+    if (mkdtemp(name.data()) != nullptr) return name;
+    throw InputError("cannot make a temporary folder in " + parent.string() + ": " + std::strerror(errno));
+  }
+
+  Unfinished folder_;
 };
 
 }  // namespace ascsim::compiler
