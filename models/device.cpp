@@ -4,6 +4,7 @@
 #include "models/copy_engine.h"
 #include "models/hbm.h"
 #include "models/l2_cache.h"
+#include "models/outside_memory.h"
 #include "models/stream_scheduler.h"
 
 namespace ascsim {
@@ -21,7 +22,6 @@ struct Device::Parts : sc_core::sc_module {
         index(options.index),
         observer(observer),
         memory(options.index, chip.hbm.size, options.values),
-        hbm("hbm", chip.hbm),
         l2("l2", chip.l2),
         sdma("sdma", chip, chip.sdma, /*bypass_l2=*/false),
         link_in("link_in", chip, chip.link_in, /*bypass_l2=*/true),
@@ -32,7 +32,12 @@ struct Device::Parts : sc_core::sc_module {
             "scheduler", chip.launch, index, agenda,
             {{nullptr, &dispatcher, &sdma, &link_in, &link_out, &random}},
             [this] { return sample(sc_now()); }, observer) {
-    l2.to_memory.bind(hbm.socket);
+    if (options.memory != nullptr) {
+      l2.to_memory.bind(options.memory->socket);
+      memory_busy = options.memory->busy;
+    } else {
+      l2.to_memory.bind(hbm.emplace("hbm", chip.hbm).socket);
+    }
     for (CopyEngine* engine : {&sdma, &link_in, &link_out, &random})
       engine->port.socket.bind(l2.from_engines);
     for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
@@ -56,7 +61,7 @@ struct Device::Parts : sc_core::sc_module {
 
   Traffic sample(Time now) {
     Traffic traffic = l2.traffic();
-    traffic.hbm_busy = hbm.busy();
+    traffic.hbm_busy = hbm ? hbm->busy() : memory_busy();
     if (l2.before_chunk) {
       last_sample = std::max(last_sample, now);
       observer.on_traffic({index, last_sample, traffic});
@@ -68,7 +73,8 @@ struct Device::Parts : sc_core::sc_module {
   Observer& observer;
   Time last_sample{};
   DeviceMemory memory;
-  Hbm hbm;
+  std::optional<Hbm> hbm;
+  std::function<Time()> memory_busy;  // without it
   L2Cache l2;
   CopyEngine sdma, link_in, link_out, random;
   std::map<int, SharedPort> shared_ports;  // by group

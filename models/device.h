@@ -9,10 +9,13 @@
 
 namespace ascsim {
 
+struct OutsideMemory;
+
 struct DeviceOptions {
   int index = 0;
   bool values = true;  // false skips values, and changes no cycle
   Cycles spin_limit = kDefaultLoopLimit;
+  const OutsideMemory* memory = nullptr;  // behind L2, in place of our HBM; read during construction
 };
 
 // One chip: its scheduler, cores, engines, L2 and HBM, wired together. Build it after the Simulation and

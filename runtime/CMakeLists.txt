@@ -28,6 +28,10 @@ list(REMOVE_ITEM sources ${compiler_sources})
 add_library(runtime OBJECT ${sources})
 target_link_libraries(runtime PRIVATE runtime_headers Boost::context hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
 
+# The one file here that sees SystemC. g++ 12 raises a false alarm on the name of a TLM socket.
+set_source_files_properties(platform/npu.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+                            "${SystemC_CFLAGS};-DSC_CPLUSPLUS=201703L;-Wno-array-bounds;-Wno-stringop-overflow")
+
 add_library(libascsim SHARED)
 set_target_properties(libascsim PROPERTIES OUTPUT_NAME ascsim)
 target_link_libraries(libascsim PRIVATE sim models runtime)

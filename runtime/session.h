@@ -8,6 +8,8 @@
 
 namespace ascsim {
 
+struct OutsideMemory;
+
 struct SessionOptions {
   Chip chip;
   int devices = 1;
@@ -17,6 +19,7 @@ struct SessionOptions {
   Cycles loop_limit = kDefaultLoopLimit;
   // Each device's core limits until the program sets its own.
   std::optional<int> cube_limit, vector_limit;
+  const OutsideMemory* memory = nullptr;  // for one device, in place of its HBM
 };
 
 // As a user types it; empty for the default. Throws InputError.

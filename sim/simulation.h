@@ -17,6 +17,11 @@ class Simulation {
   // Simulated time ends here, well before the femtosecond count overflows.
   static constexpr Time kEnd = std::chrono::hours{2};
 
+  // Call during elaboration. This process's Simulation will live in the SystemC kernel that is already
+  // there, and when it is run from an SC_THREAD, that thread waits. Throws InputError.
+  static void join_platform();
+  static bool in_platform();
+
   Simulation();
   ~Simulation();
 
@@ -26,6 +31,8 @@ class Simulation {
   void run_while_busy(Time limit);
   // True when no event is pending, so that running would change nothing.
   bool idle() const;
+  // kEnd if there is none before that.
+  Time first_pending() const;
 
   static Time now();
   // Until then neither a module nor the host can act, so the caller may run ahead of the clock.

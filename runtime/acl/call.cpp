@@ -37,8 +37,12 @@ ThreadState& this_thread() {
 
 aclError enter(CallName call, Cost cost, void (*body)(Runtime&, const void*), const void* closure) noexcept {
   const char* name = call.name;
-  if (holds_runtime_lock())
-    return note_error(name, ACL_ERROR_API_NOT_SUPPORT, "a kernel cannot call the runtime");
+  if (holds_runtime_lock()) {
+    return note_error(name, ACL_ERROR_API_NOT_SUPPORT,
+                      Simulation::in_platform()
+                          ? "another SystemC process is inside a call; let one make them all"
+                          : "a kernel cannot call the runtime");
+  }
   try {
     Runtime& runtime = Runtime::live();
     const std::lock_guard guard(runtime.timeline);

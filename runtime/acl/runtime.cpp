@@ -32,9 +32,11 @@ Runtime::Runtime(SessionOptions options, Observer& watcher)
       checker(options.check ? std::make_unique<checker::Checker>(watcher, options.values) : nullptr),
       timeline(alone(*this)) {
   for (int index = 0; index < options.devices; ++index) {
-    devices.emplace_back(
-        chip, observer,
-        DeviceOptions{.index = index, .values = options.values, .spin_limit = options.loop_limit});
+    devices.emplace_back(chip, observer,
+                         DeviceOptions{.index = index,
+                                       .values = options.values,
+                                       .spin_limit = options.loop_limit,
+                                       .memory = options.memory});
     devices.back().initial_limits = {options.cube_limit, options.vector_limit};
     if (options.dirty_l2) devices.back().hardware.make_l2_dirty();
   }
@@ -53,7 +55,7 @@ Runtime& Runtime::live() {
   if (live_runtime == nullptr) {
     static std::mutex starting;
     const std::lock_guard guard(starting);
-    if (live_runtime == nullptr) start_process_session();
+    if (live_runtime == nullptr) start_default_session();
   }
   return *live_runtime;
 }

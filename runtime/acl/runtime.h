@@ -134,6 +134,6 @@ class Runtime : public Timeline::Machine {
 };
 
 // Starts the session of a program that made none, from the environment. It lasts as long as the process.
-void start_process_session();
+void start_default_session();
 
 }  // namespace ascsim::acl

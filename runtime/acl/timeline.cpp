@@ -106,7 +106,9 @@ void Timeline::run_to(Time time) {
 // Runs for up to one slice, and no further than the last event. False if there was nothing to do.
 bool Timeline::step() {
   machine_.poll();
-  const Time limit = std::min({from_now(kSlice), next_timer(), Simulation::kEnd});
+  // A slice starts at its first event, or a long wait would take a step for each slice of it.
+  const Time start = simulation_.idle() ? Simulation::now() : simulation_.first_pending();
+  const Time limit = std::min({start + kSlice, next_timer(), Simulation::kEnd});
   if (simulation_.idle() && limit != next_timer()) return false;
   if (Simulation::now() >= Simulation::kEnd) return false;
   running_ = true;
@@ -219,7 +221,9 @@ void Timeline::count_pending(Visibility visibility, int change) {
   if (visibility == Visibility::none) return;
   (visibility == Visibility::callback ? pending_callbacks_ : pending_stores_) += change;
   if (driving_ && pending_callbacks_ + pending_stores_ == 0) interrupt();
-  if (!stopping_ && !driver_.joinable()) driver_ = std::thread([this] { drive_unasked(); });
+  // A platform's own sc_start runs the simulation.
+  if (stopping_ || Simulation::in_platform()) return;
+  if (!driver_.joinable()) driver_ = std::thread([this] { drive_unasked(); });
 }
 
 void Timeline::count_callbacks(int change) {

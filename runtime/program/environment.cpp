@@ -79,12 +79,15 @@ SessionOptions machine_options(const std::string& chip, std::span<const Setting>
   return options;
 }
 
-SessionOptions options_from_environment() {
+SessionOptions options_from_environment(const std::string& usual_chip,
+                                        std::span<const std::string> usual_settings) {
   std::vector<Setting> settings;
+  for (const std::string& setting : usual_settings) settings.push_back(parse_setting(setting, "the setting"));
   std::istringstream list(environment_variable(kSetVariable));
   for (std::string setting; std::getline(list >> std::ws, setting, ';');)
     settings.push_back(parse_setting(setting, kSetVariable));
   std::string chip = environment_variable(kChipVariable);
+  if (chip.empty()) chip = usual_chip;
   if (chip.empty()) chip = built_for().value_or(std::string(kDefaultChip));
   SessionOptions options = machine_options(chip, settings);
   options.devices = device_count();

@@ -27,6 +27,8 @@ TraceDetail trace_detail_from_environment();
 
 // The chip with dotted settings applied, and the core limits among them. Throws InputError.
 SessionOptions machine_options(const std::string& chip, std::span<const Setting> settings);
-SessionOptions options_from_environment();
+// The variables outrank the arguments.
+SessionOptions options_from_environment(const std::string& usual_chip = "",
+                                        std::span<const std::string> usual_settings = {});
 
 }  // namespace ascsim

@@ -1,4 +1,5 @@
-// The session of a user's program, which lasts as long as its process.
+#include "runtime/program/process_session.h"
+
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -10,7 +11,7 @@
 #include "sim/record_file.h"
 #include "sim/used_files.h"
 
-namespace ascsim::acl {
+namespace ascsim {
 namespace {
 
 // Prints findings as they come, and passes everything on to `ascsim exec` if that started the program.
@@ -56,7 +57,7 @@ class ProgramObserver : public Observer {
 };
 
 void end_session(int status, void* observer) {
-  if (!holds_runtime_lock()) Runtime::live().timeline.stop();
+  if (!acl::holds_runtime_lock()) acl::Runtime::live().timeline.stop();
   auto& program = *static_cast<ProgramObserver*>(observer);
   program.write_lines();
   if (status != 0 || !program.must_fail()) return;
@@ -66,20 +67,27 @@ void end_session(int status, void* observer) {
 
 }  // namespace
 
-void start_process_session() {
+void start_process_session(SessionOptions options) {
+  note_loaded_code();
+  // Never destroyed: programs call the runtime from their own static destructors.
+  auto* observer = new ProgramObserver(options);
+  [[maybe_unused]] static const Session* session = new Session(std::move(options), *observer);
+  on_exit(end_session, observer);
+}
+
+void exit_on_bad_input(const std::string& message) {
+  std::fflush(nullptr);
+  std::fprintf(stderr, "ascsim: error: %s\n", message.c_str());
+  std::_Exit(2);
+}
+
+void acl::start_default_session() {
   try {
-    note_loaded_code();
-    SessionOptions options = options_from_environment();
-    // Never destroyed: programs call the runtime from their own static destructors.
-    auto* observer = new ProgramObserver(options);
-    [[maybe_unused]] static const Session* session = new Session(std::move(options), *observer);
-    on_exit(end_session, observer);
+    start_process_session(options_from_environment());
     program_clock::start();
   } catch (const InputError& error) {
-    std::fflush(nullptr);
-    std::fprintf(stderr, "ascsim: error: %s\n", error.what());
-    std::_Exit(2);
+    exit_on_bad_input(error.what());
   }
 }
 
-}  // namespace ascsim::acl
+}  // namespace ascsim
