@@ -21,8 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kLongestChain = 32;
-const std::vector<std::string> kOrigins{"documented", "measured", "fitted", "assumed"};
-const std::vector<std::string> kHeaderKeys{"format", "extends", "name", "aliases", "description"};
+const std::vector<std::string> kHeaderKeys = names_of(kChipHeaderKeys);
 
 // "Ascend950PR_9589" and "950pr-9589" are one name.
 std::string plain_name(std::string_view name) {
@@ -177,9 +176,9 @@ class Resolver {
       node.fail(name + " takes a value, or [value, origin], or [value, origin, note]");
     }
     const std::string& origin = parts[1]->text("an origin");
-    const auto known = std::ranges::find(kOrigins, lower_case(origin));
-    if (known == kOrigins.end()) node.fail(name + ": " + unknown_name("origin", origin, kOrigins));
-    source.origin = static_cast<Origin>(known - kOrigins.begin());
+    const auto known = std::ranges::find(kOriginNames, lower_case(origin));
+    if (known == kOriginNames.end()) node.fail(name + ": " + unknown_name("origin", origin, kOriginNames));
+    source.origin = static_cast<Origin>(known - kOriginNames.begin());
     if (parts.size() == 3) source.note = parts[2]->text("a note");
     assign(index, parts[0]->text(name), source);
   }
@@ -251,7 +250,7 @@ class Resolver {
 
 }  // namespace
 
-std::string_view name_of(Origin origin) { return kOrigins[static_cast<std::size_t>(origin)]; }
+std::string_view name_of(Origin origin) { return kOriginNames[static_cast<std::size_t>(origin)]; }
 
 ResolvedChip resolve_chip(const ChipReference& reference, std::span<const Setting> settings) {
   Resolver resolver;

@@ -5,8 +5,20 @@
 #include <vector>
 
 #include "sim/chip.h"
+#include "sim/yaml.h"
 
 namespace ascsim {
+
+// What a chip file holds beside its parameters.
+inline constexpr auto kChipHeaderKeys = std::to_array<YamlKey>({
+    {"format", "format", "Version of the file format"},
+    {"extends", "word", "A bundled chip to start from, or a path relative to this file"},
+    {"name", "word", "Shown in results; by default the file's name"},
+    {"aliases", "words", "Other names of a bundled chip"},
+    {"description", "word", "Shown by `ascsim chips`"},
+});
+// In the order of Origin.
+inline const std::vector<std::string> kOriginNames{"documented", "measured", "fitted", "assumed"};
 
 // One declared parameter, bound to the member of a Chip that holds it.
 struct ChipParameter {

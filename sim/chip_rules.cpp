@@ -23,6 +23,10 @@ std::optional<ChipConflict> find_conflict(const Chip& chip) {
   if (l2.size < l2.line * l2.ways) {
     return ChipConflict{"L2 must hold at least one set", {"l2.size", "l2.line", "l2.ways"}};
   }
+  // Their tags take 256 MiB of the host's memory.
+  if (l2.size / l2.line > (std::int64_t{1} << 25)) {
+    return ChipConflict{"L2 must hold at most 2^25 lines", {"l2.size", "l2.line"}};
+  }
   for (const auto& [size, key] : {std::pair{cache.vector_size, "scalar_cache.vector_size"},
                                   std::pair{cache.cube_size, "scalar_cache.cube_size"}}) {
     if (size >= cache.line * cache.ways) continue;

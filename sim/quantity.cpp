@@ -149,4 +149,10 @@ std::string_view base_symbol(Unit unit) {
   return std::ranges::find(notation_of(unit).written, 1.0, &Symbol::scale)->name;
 }
 
+std::vector<std::string> symbols_of(Unit unit) {
+  std::vector<std::string> symbols = names_of(notation_of(unit).written);
+  for (const Symbol& symbol : notation_of(unit).also_read) symbols.emplace_back(symbol.name);
+  return symbols;
+}
+
 }  // namespace ascsim

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/parameter.h"
 
@@ -20,5 +21,7 @@ double parse_quantity(std::string_view text, Unit unit);
 std::string format_quantity(double value, Unit unit);
 // "B/s"; empty for plain numbers.
 std::string_view base_symbol(Unit unit);
+// All that parse_quantity reads.
+std::vector<std::string> symbols_of(Unit unit);
 
 }  // namespace ascsim

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <ranges>
 
 #include "sim/text.h"
 #include "sim/used_files.h"
@@ -37,18 +38,27 @@ std::vector<YamlEntry> YamlNode::entries(std::string_view what) const {
   return entries;
 }
 
-YamlFields::YamlFields(const YamlNode& node, std::string_view what,
-                       std::initializer_list<std::string_view> keys)
-    : node_(node), what_(what) {
-  for (const auto& [key, value] : node.entries(what)) {
+void YamlFields::read(const auto& keys) {
+  for (const auto& [key, value] : node_.entries(what_)) {
     const std::string& typed = key.text("a key");
-    const auto* known = std::ranges::find(keys, lower_case(typed));
+    const auto known = std::ranges::find(keys, lower_case(typed));
     if (known == keys.end()) {
       key.fail(unknown_name("key", typed, std::vector<std::string>(keys.begin(), keys.end())));
     }
     if (find(*known) != nullptr) key.fail("the key " + quote(*known) + " is given twice");
     if (!value.is(YamlNode::Kind::null)) values_.emplace_back(*known, &value);
   }
+}
+
+YamlFields::YamlFields(const YamlNode& node, std::string_view what,
+                       std::initializer_list<std::string_view> keys)
+    : node_(node), what_(what) {
+  read(keys);
+}
+
+YamlFields::YamlFields(const YamlNode& node, std::string_view what, std::span<const YamlKey> keys)
+    : node_(node), what_(what) {
+  read(keys | std::views::transform(&YamlKey::name));
 }
 
 const YamlNode* YamlFields::find(std::string_view key) const {

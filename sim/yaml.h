@@ -45,16 +45,24 @@ class YamlNode {
   std::vector<const YamlNode*> children_;  // of a mapping: key, value, key, ...
 };
 
+// One key of a fixed mapping. `form` names the definition of its value in the file's JSON Schema.
+struct YamlKey {
+  std::string_view name, form, description;
+};
+
 // A mapping whose keys are fixed, in any letter case. Others are refused, with the nearest valid one.
 class YamlFields {
  public:
   YamlFields(const YamlNode& node, std::string_view what, std::initializer_list<std::string_view> keys);
+  YamlFields(const YamlNode& node, std::string_view what, std::span<const YamlKey> keys);
 
   // Null if the key is absent or has no value.
   const YamlNode* find(std::string_view key) const;
   const YamlNode& required(std::string_view key) const;
 
  private:
+  void read(const auto& keys);
+
   const YamlNode& node_;
   std::string what_;
   std::vector<std::pair<std::string_view, const YamlNode*>> values_;

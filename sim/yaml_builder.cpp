@@ -4,6 +4,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <sstream>
 #include <unordered_map>
 
@@ -27,6 +28,17 @@ void refuse_runaway_brackets(std::string_view text, const std::string& file) {
     if ((letter == ']' || letter == '}' || letter == ')') && open > 0) --open;
     if ((letter == '[' || letter == '{') && ++open > kMostOpen) throw InputError({file, line}, too_deep());
   }
+}
+
+// Parsing its way to the limit on values would take seconds. Comments aside, each of these marks ends a
+// value.
+void refuse_too_many_values(std::string_view text, const std::string& file) {
+  const auto marks = std::ranges::count_if(
+      text, [](char letter) { return letter == ',' || letter == '\n' || letter == ':'; });
+  if (static_cast<std::size_t>(marks) <= YamlDocument::kMaxNodes) return;
+  throw InputError(
+      {file}, fmt::format("by its lines, commas and colons, the file has over {} values, which is the limit",
+                          YamlDocument::kMaxNodes));
 }
 
 // What editors and web pages put into a file that YAML does not take, and that the eye does not catch.
@@ -169,6 +181,7 @@ class YamlBuilder : public YAML::EventHandler {
 
 YamlDocument::YamlDocument(std::string_view text, std::string file) : file_(std::move(file)) {
   refuse_runaway_brackets(text, file_);
+  refuse_too_many_values(text, file_);
   std::istringstream stream{std::string(text)};
   YamlBuilder builder(file_, nodes_);
   try {

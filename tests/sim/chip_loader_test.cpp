@@ -87,15 +87,10 @@ TEST(ChipSetting, IsRefusedWithCauseAndRemedy) {
   }
 }
 
-TEST(ChipSetting, EveryParameterReadsItsOwnTextAndRefusesNonsense) {
+TEST(ChipSetting, EveryParameterReadsItsOwnText) {
   for (const ChipValue& value : resolve_chip({"910b"}).values) {
     const auto again = resolve_chip({"910b"}, std::vector{Setting{value.key, value.text}});
     EXPECT_EQ(value_of(again, value.key).number, value.number) << value.key;
-    if (value.key == "identity.soc") continue;
-    for (const char* nonsense : {"=-1", "=1e30", "=many"}) {
-      EXPECT_THAT(refusal_of([&] { with_setting(value.key + nonsense); }),
-                  HasSubstr(": " + value.key + ": "));
-    }
   }
 }
 

@@ -243,7 +243,9 @@ Scenario ScenarioBuilder::build(std::vector<TaskDraft> drafts, const Location& w
   prepare_tasks();
   tensors_.settle_initial_values();
   schedule_tasks(scenario_, after);
-  parameters_.refuse_unused();
+  std::set<Location> tensors_in_use;
+  for (const ScenarioTensor& tensor : scenario_.tensors) tensors_in_use.insert(tensor.where);
+  parameters_.refuse_unused(tensors_in_use);
   scenario_.files.insert(scenario_.files.end(), inputs_.begin(), inputs_.end());
   return std::move(scenario_);
 }

@@ -6,6 +6,7 @@
 #include "sim/quantity.h"
 #include "sim/text.h"
 #include "workloads/scenario/builder.h"
+#include "workloads/scenario/format.h"
 #include "workloads/scenario/scenario_source.h"
 #include "workloads/scenario/task_reader.h"
 #include "workloads/scenario/tensor_reader.h"
@@ -70,10 +71,10 @@ Overrides with_host_pace(const ScenarioSource& source, Overrides overrides) {
 
 void read_limit(const YamlNode& node, const std::string& what, std::optional<std::size_t> stream,
                 ScenarioBuilder& builder) {
-  const YamlFields limit(node, what, {"cube", "vector"});
-  for (const char* kind : {"cube", "vector"}) {
-    if (const YamlNode* value = limit.find(kind))
-      builder.set_limit(setting_of(*value, what + "." + kind), stream);
+  const YamlFields limit(node, what, kLimitFields);
+  for (const YamlKey& kind : kLimitFields) {
+    if (const YamlNode* value = limit.find(kind.name))
+      builder.set_limit(setting_of(*value, what + "." + std::string(kind.name)), stream);
   }
 }
 
@@ -85,7 +86,7 @@ void read_streams(const YamlNode& node, ScenarioBuilder& builder) {
   }
   for (const auto& [name, body] : node.entries("streams")) {
     const std::size_t stream = builder.declare_stream(name.text("a stream"), name.where());
-    const YamlFields fields(body, "a stream", {"limit"});
+    const YamlFields fields(body, "a stream", kStreamKeys);
     if (const YamlNode* limit = fields.find("limit")) read_limit(*limit, "limit", stream, builder);
   }
 }
@@ -122,10 +123,9 @@ Scenario read_scenario(const ScenarioText& text, const Overrides& overrides) {
 }  // namespace
 
 L2State parse_l2_state(const std::string& text, const Location& where) {
-  const std::vector<std::string> states{"cold", "warm", "dirty"};
-  const auto found = std::ranges::find(states, lower_case(text));
-  if (found == states.end()) throw InputError(where, unknown_name("L2 state", text, states));
-  return static_cast<L2State>(found - states.begin());
+  const auto found = std::ranges::find(kL2States, lower_case(text));
+  if (found == kL2States.end()) throw InputError(where, unknown_name("L2 state", text, kL2States));
+  return static_cast<L2State>(found - kL2States.begin());
 }
 
 Scenario parse_scenario(const std::string& text, const std::string& file, const Overrides& overrides) {

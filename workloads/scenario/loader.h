@@ -19,7 +19,8 @@ struct Overrides {
   std::optional<L2State> l2;
 };
 
-// `cold`, `warm` or `dirty`.
+// In the order of L2State.
+inline const std::vector<std::string> kL2States{"cold", "warm", "dirty"};
 L2State parse_l2_state(const std::string& text, const Location& where);
 
 Scenario load_scenario(const std::string& path_or_name, const Overrides& overrides = {});

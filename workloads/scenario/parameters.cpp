@@ -149,14 +149,36 @@ const Setting* Parameters::attribute_override(const std::string& attribute) {
   attributes_.insert(attribute);
   const auto found = parameters_.find(attribute);
   if (found == parameters_.end() || found->second.declared) return nullptr;
-  found->second.used = true;
+  found->second.used = found->second.read_directly = true;
   return &found->second.setting;
 }
 
-void Parameters::refuse_unused() const {
+std::set<std::string> Parameters::with_effect(const std::set<Location>& tensors) const {
+  std::multimap<std::string_view, std::string_view> reads;
+  std::vector<std::string_view> reached;
   for (const auto& [name, parameter] : parameters_) {
-    if (!(parameter.overridden || parameter.required) || parameter.used) continue;
+    for (const std::string& reader : parameter.readers) reads.emplace(reader, name);
+    const auto is_in_use = [&](const Location& tensor) { return tensors.contains(tensor); };
+    if (parameter.read_directly || std::ranges::any_of(parameter.tensors, is_in_use)) reached.push_back(name);
+  }
+  std::set<std::string> names;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (!names.emplace(reached[next]).second) continue;
+    for (auto [read, end] = reads.equal_range(reached[next]); read != end; ++read)
+      reached.push_back(read->second);
+  }
+  return names;
+}
+
+void Parameters::refuse_unused(const std::set<Location>& tensors) const {
+  const std::set<std::string> effective = with_effect(tensors);
+  for (const auto& [name, parameter] : parameters_) {
     const Location& where = parameter.setting.where;
+    if (parameter.overridden && parameter.used && !effective.contains(name))
+      throw InputError(
+          where,
+          fmt::format("nothing uses the parameter: only tensors that no task uses refer to ${}", name));
+    if (!(parameter.overridden || parameter.required) || parameter.used) continue;
     if (parameter.declared && parameter.overridden)
       throw InputError(where, "nothing uses the parameter: no value refers to $" + name);
     std::vector<std::string> known;
@@ -183,8 +205,16 @@ void Parameters::refuse_unused() const {
 Parameters::Parameter& Parameters::use(const std::string& name) {
   const auto found = parameters_.find(name);
   if (found != parameters_.end()) {
-    found->second.used = true;
-    return found->second;
+    Parameter& parameter = found->second;
+    parameter.used = true;
+    if (!open_.empty()) {
+      parameter.readers.insert(open_.back());
+    } else if (tensor_) {
+      parameter.tensors.insert(*tensor_);
+    } else {
+      parameter.read_directly = true;
+    }
+    return parameter;
   }
   std::vector<std::string> known;
   if (name.find('.') != std::string::npos) {

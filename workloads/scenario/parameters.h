@@ -24,6 +24,9 @@ class Parameters {
   // From now on, the indices of this pass and of those around it have values.
   void enter_pass(std::shared_ptr<const Pass> pass);
 
+  // From now on, values are read for the tensor that is declared there, and count only if a task uses it.
+  void read_for_tensor(std::optional<Location> declaration) { tensor_ = std::move(declaration); }
+
   // The text, or if that is just $name, the text of that parameter.
   std::string word(const Setting& value);
   // The position of the word among `choices`, in any letter case.
@@ -41,18 +44,24 @@ class Parameters {
 
   // The --set that overrides an attribute of this name, if any. A declared parameter hides the attribute.
   const Setting* attribute_override(const std::string& attribute);
-  // Refuses a --set, or a required parameter, that nothing has read.
-  void refuse_unused() const;
+  // Refuses a required parameter that nothing has read, and a --set that changes nothing, given where the
+  // tensors in use are declared.
+  void refuse_unused(const std::set<Location>& tensors) const;
 
  private:
   struct Parameter {
     Setting setting;
     bool declared = false, overridden = false, required = false, used = false;
+    // Who has read it: anything but a tensor, tensors, and other parameters.
+    bool read_directly = false;
+    std::set<Location> tensors;
+    std::set<std::string> readers;
     std::optional<std::int64_t> integer;
     std::int64_t worked_out_in = 0;  // the value of `passes_entered_` for which `integer` holds
   };
 
   Parameter& use(const std::string& name);
+  std::set<std::string> with_effect(const std::set<Location>& tensors) const;
   void enter(const std::string& name);
   std::string follow(std::string text);
   std::int64_t integer_named(const std::string& name);
@@ -70,6 +79,7 @@ class Parameters {
   std::set<std::string> attributes_;
   std::vector<std::string> open_;  // parameters being worked out, outermost first
   std::shared_ptr<const Pass> pass_;
+  std::optional<Location> tensor_;
   std::int64_t passes_entered_ = 0;
 };
 

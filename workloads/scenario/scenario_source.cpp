@@ -8,6 +8,7 @@
 #include "sim/text.h"
 #include "sim/used_files.h"
 #include "workloads/scenario/expression.h"
+#include "workloads/scenario/format.h"
 
 namespace ascsim {
 namespace {
@@ -57,10 +58,7 @@ ScenarioSource::ScenarioSource(const ScenarioText& text) {
 }
 
 void ScenarioSource::add(const ScenarioText& text) {
-  layers_.push_back({documents_.emplace_back(text.text, text.file).root(),
-                     "a scenario",
-                     {"format", "name", "description", "extends", "chip", "l2", "queued", "params", "presets",
-                      "device_limit", "streams", "tensors", "tasks", "save"}});
+  layers_.push_back({documents_.emplace_back(text.text, text.file).root(), "a scenario", kScenarioKeys});
   check_format(layers_.back().find("format"));
   if (text.on_disk) files_.push_back(text.file);
   if (layers_.size() > 1 || layers_.back().find("extends") != nullptr) note_references(text.text);

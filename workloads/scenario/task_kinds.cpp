@@ -185,10 +185,25 @@ std::span<const std::string> op_names() {
   return names;
 }
 
+const Names& entry_ops() {
+  static const Names ops = [] {
+    Names all(op_names().begin(), op_names().end());
+    all.insert(all.end(), {"reshape", "slice", "kernel"});
+    return all;
+  }();
+  return ops;
+}
+
+Names attribute_names(const std::string& op) {
+  if (const Operator* declared = find_operator(op)) return names_of(declared->attributes);
+  if (op == "reshape") return {"shape"};
+  if (op == "slice") return {"dim", "start", "end", "length"};
+  return op == "kernel" ? Names{} : system_task(op).attributes;
+}
+
 TaskAttributes::TaskAttributes(const std::string& op, std::vector<Setting> given, Parameters& parameters)
     : values_(std::move(given)), parameters_(&parameters) {
-  const Operator* declared = find_operator(op);
-  const Names known = declared != nullptr ? names_of(declared->attributes) : system_task(op).attributes;
+  const Names known = attribute_names(op);
   for (const Setting& value : values_) {
     if (std::ranges::count(known, value.key) > 0) continue;
     throw InputError(value.where, op + ": " + unknown_name("attribute", value.key, known));

@@ -10,6 +10,9 @@ namespace ascsim {
 
 // The operators, then the system tasks.
 std::span<const std::string> op_names();
+// Those, and what else an entry under `tasks` may be: a view, or the user's kernel.
+const std::vector<std::string>& entry_ops();
+std::vector<std::string> attribute_names(const std::string& op);
 
 // One task's attributes, with --set applied.
 class TaskAttributes {

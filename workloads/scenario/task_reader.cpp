@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "sim/text.h"
+#include "workloads/scenario/format.h"
 #include "workloads/scenario/tensor_reader.h"
 #include "workloads/scenario/yaml_values.h"
 
@@ -18,6 +19,8 @@ using Names = std::vector<std::string>;
 // Of tasks, views, passes and the passes' tensors.
 constexpr std::int64_t kMaxEntries = 1'000'000;
 constexpr std::int64_t kValuesPerEntry = 64;  // of an `init` list
+// Of their names, attributes and arguments.
+constexpr Bytes kMaxText = 512 * kMiB;
 constexpr std::int64_t kMaxBlocks = 65535;
 
 // A list, such as a permutation, is passed on as it would be typed after --set.
@@ -55,6 +58,25 @@ KernelArgument read_argument(const YamlNode& node, const std::string& key) {
   return argument;
 }
 
+Bytes text_in(const std::string& word) { return Bytes{sizeof word} + std::ssize(word); }
+Bytes text_in(const Setting& setting) { return text_in(setting.key) + text_in(setting.value); }
+Bytes text_in(const KernelArgument& argument);
+template <typename Item>
+Bytes text_in(const std::vector<Item>& items) {
+  Bytes bytes = 0;
+  for (const Item& item : items) bytes += text_in(item);
+  return bytes;
+}
+Bytes text_in(const KernelArgument& argument) { return text_in(argument.value) + text_in(argument.fields); }
+Bytes text_in(const TaskDraft& task) {
+  const Bytes names = std::ssize(task.name) + std::ssize(task.output) + std::ssize(task.stream) +
+                      std::ssize(prefix_of(task.pass.get()));
+  return names + text_in(task.inputs) + text_in(task.after) + text_in(task.attributes) +
+         (task.kernel ? text_in(task.kernel->tensors) + text_in(task.kernel->options) +
+                            text_in(task.kernel->arguments)
+                      : 0);
+}
+
 // What a list of tasks inherits from the repeats around it.
 struct Scope {
   std::shared_ptr<const Pass> pass;
@@ -76,15 +98,21 @@ class TaskReader {
         read_repeat(*node, scope, unnamed_repeats);
         continue;
       }
-      check_room(++entries_, *node);
       TaskDraft& draft = drafts.emplace_back(read_task(*node));
       draft.pass = scope.pass;
       if (draft.stream.empty() && !is_view_op(draft.op)) draft.stream = scope.stream;
+      check_room(++entries_, text_ += text_in(draft), *node);
     }
   }
 
  private:
-  static void check_room(std::int64_t entries, const YamlNode& node) {
+  static void check_room(std::int64_t entries, Bytes text, const YamlNode& node) {
+    if (text > kMaxText && entries <= kMaxEntries) {
+      node.fail(
+          fmt::format("with repeats written out, a scenario has at most {} MiB of names and attributes; "
+                      "repeat less often, or shorten them",
+                      kMaxText / kMiB));
+    }
     if (entries <= kMaxEntries) return;
     node.fail(
         fmt::format("with repeats written out, a scenario has at most {} tasks, views, tensors and "
@@ -106,8 +134,7 @@ class TaskReader {
   }
 
   void read_repeat(const YamlNode& node, const Scope& outer, int& unnamed) {
-    const YamlFields fields(node, "a repeat",
-                            {"repeat", "name", "index", "stream", "share", "tensors", "tasks"});
+    const YamlFields fields(node, "a repeat", kRepeatKeys);
     const std::int64_t passes =
         parameters_.integer(setting_of(fields.required("repeat"), "repeat"), 0, kMaxEntries);
     const YamlNode& tasks = fields.required("tasks");
@@ -120,17 +147,19 @@ class TaskReader {
     const std::string stream = fields.find("stream") != nullptr ? word(fields, "stream") : outer.stream;
 
     for (std::int64_t number = 0; number < passes; ++number) {
-      const std::int64_t before = entries_++;
+      const std::int64_t before = entries_++, text_before = text_;
       const std::string step = fmt::format("{}.{}.", name, number);
       const auto pass = std::make_shared<Pass>(outer.pass, index != nullptr ? index->text("index") : "",
                                                number, prefix_of(outer.pass.get()) + step,
                                                outer.tensor_prefix + (shares ? name + "." : step),
                                                (outer.pass ? outer.pass->body_prefix : "") + name + ".");
+      text_ += 3 * std::ssize(prefix_of(pass.get()));
       parameters_.enter_pass(pass);
       if (const YamlNode* tensors = fields.find("tensors")) declare_tensors(*tensors, pass->tensor_prefix);
       read_list(tasks, {pass, stream, shares ? outer.tensor_prefix : pass->tensor_prefix});
       // The first pass tells what the others will add.
-      check_room(entries_ + (number == 0 ? (entries_ - before) * (passes - 1) : 0), node);
+      const std::int64_t others = number == 0 ? passes - 1 : 0;
+      check_room(entries_ + (entries_ - before) * others, text_ + (text_ - text_before) * others, node);
     }
   }
 
@@ -138,6 +167,7 @@ class TaskReader {
     for (const YamlEntry& entry : mapping.entries("tensors")) {
       ScenarioTensor tensor = read_tensor(entry, parameters_);
       tensor.name.insert(0, prefix);
+      text_ += std::ssize(tensor.name);
       entries_ += 1 + std::ssize(tensor.init.values) / kValuesPerEntry;
       const bool required = tensor.init.file != nullptr;
       builder_.declare_tensor(std::move(tensor), {.in_pass = true, .required = required});
@@ -145,20 +175,12 @@ class TaskReader {
   }
 
   TaskDraft read_task(const YamlNode& node) {
-    static const Names kOps = [] {
-      Names all(op_names().begin(), op_names().end());
-      all.insert(all.end(), {"reshape", "slice", "kernel"});
-      return all;
-    }();
+    const Names& ops = entry_ops();
     const YamlNode* given = value_at(node, "op");
     const bool has_op = given != nullptr && !given->is(Kind::null);
-    const std::string op = has_op ? kOps[parameters_.choice(setting_of(*given, "op"), kOps)] : "";
-    const YamlFields fields =
-        op == "kernel" ? YamlFields(node, "a kernel task",
-                                    {"name", "op", "inputs", "output", "outputs", "stream", "after", "file",
-                                     "function", "blocks", "args", "defines", "include"})
-                       : YamlFields(node, "a task",
-                                    {"name", "op", "inputs", "output", "stream", "after", "attrs", "repeat"});
+    const std::string op = has_op ? ops[parameters_.choice(setting_of(*given, "op"), ops)] : "";
+    const YamlFields fields = op == "kernel" ? YamlFields(node, "a kernel task", kKernelTaskKeys)
+                                             : YamlFields(node, "a task", kTaskKeys);
     fields.required("op");
     TaskDraft draft{.where = node.where(),
                     .name = word(fields, "name"),
@@ -222,6 +244,7 @@ class TaskReader {
   ScenarioBuilder& builder_;
   Parameters& parameters_;
   std::int64_t entries_ = 0;
+  Bytes text_ = 0;
 };
 
 }  // namespace

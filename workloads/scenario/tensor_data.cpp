@@ -19,6 +19,11 @@ constexpr std::array kDtypes{DType::fp16,  DType::bf16,   DType::fp32,   DType::
                              DType::uint8, DType::int16,  DType::uint16, DType::int32, DType::uint32,
                              DType::int64, DType::uint64, DType::boolean};
 
+const std::map<std::string, DType> kOtherNames{
+    {"float16", DType::fp16},  {"half", DType::fp16},    {"f16", DType::fp16},
+    {"bfloat16", DType::bf16}, {"float32", DType::fp32}, {"float", DType::fp32},
+    {"f32", DType::fp32},      {"float64", DType::fp64}, {"double", DType::fp64}};
+
 bool goes_through_float(DType dtype) { return is_float(dtype) && dtype != DType::fp64; }
 
 // Calls `use` with a value of the C++ type that holds one element of any other dtype.
@@ -96,10 +101,6 @@ void write_from_file(const TensorType& type, const NpyFile& file, std::byte* des
 }  // namespace
 
 std::optional<DType> find_dtype(const std::string& text) {
-  using enum DType;
-  static const std::map<std::string, DType> kOtherNames{
-      {"float16", fp16}, {"half", fp16}, {"f16", fp16},     {"bfloat16", bf16}, {"float32", fp32},
-      {"float", fp32},   {"f32", fp32},  {"float64", fp64}, {"double", fp64}};
   const std::string name = lower_case(text);
   if (const auto other = kOtherNames.find(name); other != kOtherNames.end()) return other->second;
   const auto* const found =
@@ -107,10 +108,17 @@ std::optional<DType> find_dtype(const std::string& text) {
   return found == kDtypes.end() ? std::nullopt : std::optional(*found);
 }
 
-DType parse_dtype(const std::string& text, const Location& where) {
-  if (const auto dtype = find_dtype(text)) return *dtype;
+std::vector<std::string> dtype_spellings() {
   std::vector<std::string> names(kDtypes.size());
   std::ranges::transform(kDtypes, names.begin(), [](DType dtype) { return name_of(dtype); });
+  for (const auto& other : kOtherNames) names.push_back(other.first);
+  return names;
+}
+
+DType parse_dtype(const std::string& text, const Location& where) {
+  if (const auto dtype = find_dtype(text)) return *dtype;
+  std::vector<std::string> names = dtype_spellings();
+  names.resize(kDtypes.size());
   // A near miss such as fp8 is another type, not a slip, so all are listed.
   throw InputError(where, "unknown dtype " + quote(text) + "; use " + either_of(names));
 }

@@ -11,6 +11,8 @@ namespace ascsim {
 
 // fp16, or another usual name such as float16 or half, in any letter case.
 std::optional<DType> find_dtype(const std::string& text);
+// All that it knows, in lower case.
+std::vector<std::string> dtype_spellings();
 // Throws InputError if there is none.
 DType parse_dtype(const std::string& text, const Location& where);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "sim/text.h"
+#include "workloads/scenario/format.h"
 #include "workloads/scenario/tensor_data.h"
 #include "workloads/scenario/yaml_values.h"
 
@@ -36,7 +37,7 @@ void read_values(const YamlNode& node, DType dtype, Parameters& parameters, std:
 }
 
 InitialValues read_range(const YamlNode& node, DType dtype, Parameters& parameters) {
-  const YamlFields fields(node, "a random init", {"min", "max"});
+  const YamlFields fields(node, "a random init", kRandomRangeKeys);
   const RandomRange range{read_value(fields.required("min"), dtype, parameters),
                           parameters.real(setting_of(fields.required("max"), "max")), !is_float(dtype)};
   const auto width = static_cast<float>(range.high - range.low);
@@ -92,7 +93,8 @@ void check_file(const ScenarioTensor& tensor, const NpyFile& file) {
 
 ScenarioTensor read_tensor(const YamlEntry& entry, Parameters& parameters) {
   ScenarioTensor tensor{.name = entry.key.text("a tensor"), .where = entry.key.where()};
-  const YamlFields fields(entry.value, "tensor " + quote(tensor.name), {"shape", "dtype", "init"});
+  parameters.read_for_tensor(tensor.where);
+  const YamlFields fields(entry.value, "tensor " + quote(tensor.name), kTensorKeys);
   const YamlNode* init = fields.find("init");
   const std::optional<NpyFile> file = file_named_by(init, parameters);
   if (file) tensor.type = file->type;
@@ -107,6 +109,7 @@ ScenarioTensor read_tensor(const YamlEntry& entry, Parameters& parameters) {
   } else if (init != nullptr) {
     tensor.init = read_init(*init, tensor.type, parameters);
   }
+  parameters.read_for_tensor(std::nullopt);
   return tensor;
 }
 

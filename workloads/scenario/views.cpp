@@ -7,6 +7,7 @@
 
 #include "sim/text.h"
 #include "workloads/operators/loops.h"
+#include "workloads/scenario/task_kinds.h"
 
 namespace ascsim {
 namespace {
@@ -131,8 +132,7 @@ bool is_view_op(std::string_view op) { return op == "reshape" || op == "slice"; 
 
 ViewRule read_view_rule(const std::string& op, std::span<const Setting> attributes, Parameters& parameters,
                         const Location& where) {
-  using Names = std::vector<std::string>;
-  const Names known = op == "reshape" ? Names{"shape"} : Names{"dim", "start", "end", "length"};
+  const std::vector<std::string> known = attribute_names(op);
   for (const Setting& value : attributes) {
     if (std::ranges::count(known, value.key) == 0)
       throw InputError(value.where, op + ": " + unknown_name("attribute", value.key, known));
