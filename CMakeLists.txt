@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ascsim VERSION 0.1.0 LANGUAGES CXX)
+project(ascsim VERSION 0.1.0 DESCRIPTION "Discrete-event simulator of Ascend NPUs" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -38,6 +38,7 @@ add_subdirectory(workloads)
 add_subdirectory(analysis)
 add_subdirectory(cli)
 add_subdirectory(benchmarks/speed)
+include(cmake/Install.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -7,11 +7,14 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS ASCSIM_VERSI
 
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK ascsim ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bisheng SYMBOLIC)
-set_target_properties(ascsim PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
-install(TARGETS ascsim RUNTIME DESTINATION bin)
-install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bisheng DESTINATION bin)
+# The program finds its library in the same place, built or installed.
+set_target_properties(ascsim PROPERTIES INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
+ascsim_embed(ascsim completion_scripts ${CMAKE_CURRENT_SOURCE_DIR}/completion/*.sh)
 ascsim_precompile(ascsim <iostream>)
+foreach(kind chip scenario)
+  set(schema ${PROJECT_BINARY_DIR}/${kind}.schema.json)
+  add_custom_command(TARGET ascsim POST_BUILD COMMAND ascsim schema ${kind} > ${schema} BYPRODUCTS ${schema})
+endforeach()
 
 # `ascsim validate` finds its programs and cited figures beside the toolkit, built or installed.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/benchmarks/silicon ${PROJECT_BINARY_DIR}/lib/ascsim/silicon SYMBOLIC)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/benchmarks/silicon DESTINATION lib/ascsim OPTIONAL)

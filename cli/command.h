@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "cli/command_line.h"
@@ -27,6 +28,11 @@ struct Command {
 
 extern const Command kRunCommand, kOpCommand, kExecCommand, kCcCommand, kEnvCommand, kSweepCommand,
     kCompareCommand, kChipsCommand, kImportCommand, kValidateCommand, kTourCommand;
-extern const Command kMsprofCommand;
+extern const Command kMsprofCommand, kSchemaCommand, kCompletionCommand;
+
+std::span<const Command* const> commands();
+// Throws InputError if there is none.
+const Command& find_command(const std::string& name);
+ExitStatus run_command(const Command& command, Words arguments);
 
 }  // namespace ascsim

@@ -79,7 +79,10 @@ Words CommandLine::parse(std::size_t most_operands) {
   try {
     app_->parse(Words(head_.rbegin(), head_.rend()));
   } catch (const CLI::CallForHelp&) {
-    throw HelpRequest{app_->help()};
+    std::vector<OptionHelp> options;
+    for (const CLI::Option* option : app_->get_options())
+      options.push_back({option->get_name(), option->get_option_text(), option->get_description()});
+    throw HelpRequest{app_->help(), std::move(options)};
   } catch (const CLI::ParseError& error) {
     throw InputError(std::string(error.what()) + "; usage: " + usage_);
   }

@@ -45,8 +45,13 @@ class CommandLine {
   Words head_, tail_;
 };
 
+struct OptionHelp {
+  std::string name, value_name, help;  // a flag's value has no name
+};
+
 struct HelpRequest {
   std::string text;
+  std::vector<OptionHelp> options;
 };
 
 }  // namespace ascsim

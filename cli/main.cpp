@@ -16,15 +16,16 @@ const std::string_view kVersion = ASCSIM_VERSION;
 
 namespace {
 
-constexpr std::array kCommands{&kRunCommand,     &kOpCommand,     &kExecCommand,     &kSweepCommand,
-                               &kCompareCommand, &kCcCommand,     &kEnvCommand,      &kChipsCommand,
-                               &kImportCommand,  &kMsprofCommand, &kValidateCommand, &kTourCommand};
+constexpr std::array kCommands{&kRunCommand,        &kOpCommand,     &kExecCommand,     &kSweepCommand,
+                               &kCompareCommand,    &kCcCommand,     &kEnvCommand,      &kChipsCommand,
+                               &kImportCommand,     &kMsprofCommand, &kValidateCommand, &kSchemaCommand,
+                               &kCompletionCommand, &kTourCommand};
 
 std::string overview() {
   std::string text =
       "A discrete-event simulator of Ascend NPUs.\n\nUsage: ascsim COMMAND [ARGUMENTS]\n\nCommands:\n";
   for (const Command* command : kCommands)
-    text += fmt::format("  {:<10}{}\n", command->name, command->summary);
+    text += fmt::format("  {:<12}{}\n", command->name, command->summary);
   return text + R"(
 Options:
   -h,--help   This text; after a command, that command's options and examples
@@ -39,25 +40,13 @@ Exit status: 0 all well, 1 the simulated work failed, 2 bad input.
 )";
 }
 
-const Command& find_command(const std::string& name) {
-  Words known;
-  for (const Command* command : kCommands) {
-    if (name == command->name) return *command;
-    known.emplace_back(command->name);
-  }
-  throw InputError(unknown_name("command", name, known));
-}
-
 ExitStatus dispatch(Words words) {
   if (words.empty()) words = {kTourCommand.name};
   if (words.front() == "help" && words.size() > 1) words = {words[1], "--help"};
   const std::string& name = words.front();
   if (name == "--help" || name == "-h" || name == "help") throw HelpRequest{overview()};
   if (name == "--version") throw HelpRequest{"ascsim " ASCSIM_VERSION "\n"};
-  const Command& command = find_command(name);
-  CommandLine line({words.begin() + 1, words.end()}, fmt::format("ascsim {} {}", name, command.operands),
-                   command.summary, command.examples);
-  return command.run(line);
+  return run_command(find_command(name), {words.begin() + 1, words.end()});
 }
 
 ExitStatus report(std::string_view message, ExitStatus status) {
@@ -101,6 +90,24 @@ ExitStatus run(const Words& words) {
 }
 
 }  // namespace
+
+std::span<const Command* const> commands() { return kCommands; }
+
+const Command& find_command(const std::string& name) {
+  Words known;
+  for (const Command* command : kCommands) {
+    if (name == command->name) return *command;
+    known.emplace_back(command->name);
+  }
+  throw InputError(unknown_name("command", name, known));
+}
+
+ExitStatus run_command(const Command& command, Words arguments) {
+  CommandLine line(std::move(arguments), fmt::format("ascsim {} {}", command.name, command.operands),
+                   command.summary, command.examples);
+  return command.run(line);
+}
+
 }  // namespace ascsim
 
 int main(int argc, char** argv) {

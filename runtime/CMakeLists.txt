@@ -36,6 +36,5 @@ add_library(libascsim SHARED)
 set_target_properties(libascsim PROPERTIES OUTPUT_NAME ascsim)
 target_link_libraries(libascsim PRIVATE sim models runtime)
 target_link_options(libascsim PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
-install(TARGETS libascsim LIBRARY DESTINATION lib)
 ascsim_precompile(runtime <condition_variable> <mutex> <thread> <boost/container/static_vector.hpp>
                   <boost/context/fiber.hpp>)

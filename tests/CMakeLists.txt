@@ -35,3 +35,8 @@ ascsim_tests(cli)
 add_dependencies(cli_tests ascsim)
 target_compile_definitions(cli_tests PRIVATE ASCSIM_PROGRAM="$<TARGET_FILE:ascsim>"
                                              ASCSIM_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# tests/fuzz/run builds the fuzzer with Clang. This keeps its source compiling, and linted.
+add_library(fuzz_target OBJECT fuzz/parsers.cpp)
+target_compile_options(fuzz_target PRIVATE -O0)
+target_link_libraries(fuzz_target PRIVATE workloads_headers)

@@ -38,6 +38,3 @@ endforeach()
 toolkit_link(../compiler/tikcpp tools/tikcpp)
 toolkit_link(compiler/tikcpp tikcpp)
 configure_file(tikicpulib-config.cmake.in ${root}/tools/tikicpulib/lib/cmake/tikicpulib-config.cmake @ONLY)
-
-install(DIRECTORY ${root} DESTINATION lib/ascsim USE_SOURCE_PERMISSIONS REGEX "toolkit/include$" EXCLUDE)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/runtime/include DESTINATION lib/ascsim/toolkit)
