@@ -15,6 +15,8 @@
 #include <map>
 #include <system_error>
 
+#include "sim/interruption.h"
+
 namespace ascsim {
 
 int default_jobs() {
@@ -89,7 +91,10 @@ LastWill::LastWill(const std::string& script, const std::vector<std::string>& ar
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   close(ends[1]);
-  if (error == 0) return;
+  if (error == 0) {
+    set_spared(shell_, true);
+    return;
+  }
   close(socket_);
   throw std::system_error(error, std::generic_category(), kAction);
 }
@@ -97,6 +102,7 @@ LastWill::LastWill(const std::string& script, const std::vector<std::string>& ar
 LastWill::~LastWill() {
   close(socket_);
   TEMP_FAILURE_RETRY(waitpid(shell_, nullptr, 0));
+  set_spared(shell_, false);
 }
 
 void LastWill::update(const std::string& line) const {

@@ -24,8 +24,7 @@ constexpr std::size_t kMostIds = 1 << 22;  // of processes, on Linux
 constexpr int kTicksOfGrace = 200;
 
 std::array<std::atomic<const char*>, 16> unfinished;
-// Children of the shell that became this process, such as the reader of >(...), are not ours to end.
-std::bitset<kMostIds> inherited, asked_to_end;
+std::bitset<kMostIds> spared, asked_to_end;
 std::atomic<bool> child_in_foreground = false;
 pid_t owner = 0;
 
@@ -98,7 +97,8 @@ void on_signal(int signal, siginfo_t* information, void* /*context*/) {
 
 void clean_up_at_signals() {
   owner = getpid();
-  for_each_child([](pid_t child) { inherited[child] = true; });
+  // Children of the shell that became this process, such as the reader of >(...), are not ours to end.
+  for_each_child([](pid_t child) { spared[child] = true; });
   struct sigaction action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
@@ -124,7 +124,7 @@ void end_descendants() {
   for (int ticks = 0; ticks < 2 * kTicksOfGrace; ++ticks) {
     bool found = false;
     for_each_child([&](pid_t child) {
-      if (inherited[child]) return;
+      if (spared[child]) return;
       found = true;
       urge(child, ticks);
     });
@@ -136,6 +136,8 @@ void end_descendants() {
 void end_child(pid_t child) {
   for (int ticks = 0; ticks < 2 * kTicksOfGrace && !urge(child, ticks); ++ticks) tick();
 }
+
+void set_spared(pid_t child, bool is_spared) { spared[child] = is_spared; }
 
 Unfinished::Unfinished(std::string path) : path_(std::move(path)) {
   slot_ = std::ranges::find_if(unfinished, [&](std::atomic<const char*>& slot) {

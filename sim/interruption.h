@@ -19,6 +19,8 @@ void clean_up();
 void end_descendants();
 // The same for one child.
 void end_child(pid_t child);
+// A child that has work to do after this process has ended is spared by end_descendants.
+void set_spared(pid_t child, bool is_spared);
 
 // While it lives, a signal that ends the process removes this file or folder.
 class Unfinished {
