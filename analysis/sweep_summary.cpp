@@ -152,6 +152,7 @@ class Summariser {
     if (spread > knee_spread_) {
       knee_spread_ = spread;
       summary_.knee = knee - sweep_.points.data();
+      summary_.knee_key = curve.axis;
     }
     std::string text =
         fmt::format("The knee is at {}={}{}.", curve.key, curve.value(*knee), context(curve.axis));

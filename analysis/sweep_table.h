@@ -28,6 +28,7 @@ struct SweepSummary {
   // Where a curve through the best point levels off; of several, that of the key that matters most.
   std::optional<std::size_t> knee;
   std::vector<std::string> sentences;
+  std::size_t knee_key = 0;
 };
 
 // Every combination of the keys' values, the last key changing fastest.

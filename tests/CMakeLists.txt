@@ -40,3 +40,7 @@ target_compile_definitions(cli_tests PRIVATE ASCSIM_PROGRAM="$<TARGET_FILE:ascsi
 add_library(fuzz_target OBJECT fuzz/parsers.cpp)
 target_compile_options(fuzz_target PRIVATE -O0)
 target_link_libraries(fuzz_target PRIVATE workloads_headers)
+
+# Debian's own Python is the one that has its Selenium.
+add_test(NAME ReportInChromium COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report/report_test.py)
+set_tests_properties(ReportInChromium PROPERTIES TIMEOUT 300 ENVIRONMENT ASCSIM_PROGRAM=$<TARGET_FILE:ascsim>)

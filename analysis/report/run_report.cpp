@@ -67,10 +67,13 @@ Json chip_json(Chip chip) {
     return Json{
         {"key", parameter.name}, {"value", page_text(parameter.text())}, {"meaning", parameter.description}};
   };
-  return {
-      {"name", page_text(chip.name)}, {"cores", {{"cube", chip.cores.cube}, {"vector", chip.cores.vector}}},
-      {"clock", chip.cores.clock},    {"bandwidth", {{"l2", chip.l2.bandwidth}, {"hbm", chip.hbm.bandwidth}}},
-      {"roofs", roofs_json(chip)},    {"parameters", list_of(parameters_of(chip), parameter_json)}};
+  return {{"name", page_text(chip.name)},
+          {"cores", {{"cube", chip.cores.cube}, {"vector", chip.cores.vector}}},
+          {"estimate", chip.identity.estimate},
+          {"clock", chip.cores.clock},
+          {"bandwidth", {{"l2", chip.l2.bandwidth}, {"hbm", chip.hbm.bandwidth}}},
+          {"roofs", roofs_json(chip)},
+          {"parameters", list_of(parameters_of(chip), parameter_json)}};
 }
 
 Json group_json(const KernelGroup& group) {
@@ -168,7 +171,7 @@ class RunReport {
     if (is_new) {
       number = sources_.size();
       lines = read_source_lines(where.file);
-      sources_.push_back({{"path", page_text(where.file)}, {"lines", Json::object()}});
+      sources_.push_back({{"path", page_text(where.file, kLongestSentence)}, {"lines", Json::object()}});
     }
     const int last = where.line > 0 ? std::min(where.line + context, static_cast<int>(lines.size())) : 0;
     for (int line = std::max(where.line - context, 1); line <= last; ++line)

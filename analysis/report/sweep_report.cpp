@@ -35,10 +35,11 @@ class SweepReport {
   }
 
   Json json() {
-    const auto& [best, knee, sentences] = sweep_.summary;
+    const auto& [best, knee, sentences, knee_key] = sweep_.summary;
     Json json{{"title", page_text(sweep_.title, kLongestSentence)},
               {"best", best ? Json(*best) : Json()},
               {"knee", knee ? Json(*knee) : Json()},
+              {"kneeKey", knee_key},
               {"detailed", sweep_.points.size() <= kMostInDetail},
               {"sentences", Json::array()},
               {"streams", Json::array()},
@@ -82,6 +83,7 @@ class SweepReport {
     }
     json["total"] = figures->total_us;
     json["bound"] = figures->bound;
+    if (figures->measured_share > 0) json["measured"] = figures->measured_share;
     if (!in_detail) return json;
     json["parts"] = figures->parts_us;
     json["cores"] = cores_text(figures->cube_cores, figures->vector_cores);

@@ -43,12 +43,11 @@ std::vector<std::size_t> tasks_in_detail(const Timeline& timeline) {
 std::vector<KernelGroup> kernel_groups(const Timeline& timeline) {
   const bool is_long = timeline.tasks.size() > kMostUngrouped;
   std::vector<KernelGroup> groups;
-  std::map<std::pair<std::string_view, Part>, std::size_t> places;
+  std::map<std::tuple<std::string_view, std::string_view, Part>, std::size_t> places;
   for (const TaskRecord* task : timeline.tasks) {
     if (task->cube.cores + task->vector.cores == 0 || is_measured(*task)) continue;
-    const std::size_t place =
-        is_long ? places.try_emplace({task->op, bound_of(*task)}, groups.size()).first->second
-                : groups.size();
+    std::size_t place = groups.size();
+    if (is_long) place = places.try_emplace({task->stream, task->op, bound_of(*task)}, place).first->second;
     add_to(place == groups.size() ? groups.emplace_back(task) : groups[place], *task);
   }
   if (is_long) std::ranges::stable_sort(groups, std::greater{}, &KernelGroup::total);

@@ -27,7 +27,8 @@ struct KernelGroup {
   std::array<PerPipe<Time>, 2> busy{};
 };
 
-// One for each kernel of a short run, in order. Otherwise one for each operator and bound, the longest first.
+// One for each kernel of a short run, in order. Otherwise one for each stream, operator and bound, the
+// longest first.
 std::vector<KernelGroup> kernel_groups(const Timeline& timeline);
 
 // The tasks that the trace shows of each of Timeline::streams.

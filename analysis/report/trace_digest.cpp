@@ -127,7 +127,7 @@ class Digester {
     Bytes moved = 0;
     for (auto next = trace_.traffic(device); const TrafficStep* step = next();) {
       for (std::size_t i = 0; i < counters.size(); ++i) {
-        rates[i].add(step->start, step->end, step->gigabytes_per_second(counters[i]));
+        rates[i].add(step->start, step->end, 1000 * step->gigabytes_per_second(counters[i]));
         moved += step->moved.*counters[i];
       }
     }

@@ -29,7 +29,7 @@ struct TraceDigest {
     std::vector<Lane> mean;
     std::vector<Core> cores;
   };
-  // Gigabytes per second in equal intervals.
+  // Megabytes per second in equal intervals.
   struct Rates {
     std::vector<std::int64_t> read, write;
   };

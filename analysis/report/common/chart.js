@@ -5,11 +5,12 @@ const layouts = [];
 
 // Calls draw(width) when the page is complete, and again whenever the element's width changes.
 function onLayout(element, draw) {
-  let drawnAt = 0;
+  let drawnFor = '';
   const layout = () => {
     const width = element.node().clientWidth;
-    if (width === 0 || width === drawnAt) return;
-    drawnAt = width;
+    const state = `${width} ${document.body.className}`;
+    if (width === 0 || state === drawnFor) return;
+    drawnFor = state;
     draw(width);
   };
   layouts.push(layout);

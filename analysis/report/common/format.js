@@ -1,5 +1,5 @@
 // Figures as text.
-/* exported count, plural, percent, microseconds, duration, timeUnit, quantity, shorten */
+/* exported count, plural, percent, microseconds, duration, timeUnit, quantity, shorten, shortenStart */
 
 const count = d3.format(',');
 const microseconds = d3.format(',.2f');
@@ -32,4 +32,10 @@ function quantity(value, unit) {
 function shorten(text, most) {
   const characters = Array.from(text);
   return characters.length > most ? `${characters.slice(0, Math.max(most - 1, 1)).join('')}…` : text;
+}
+
+// For paths and dotted names, whose ends differ most.
+function shortenStart(text, most) {
+  const characters = Array.from(text);
+  return characters.length > most ? `…${characters.slice(1 - most).join('')}` : text;
 }

@@ -75,7 +75,7 @@ function table(parent, columns, unsorted, {remark = () => '', first = FIRST_ROWS
     for (const column of columns) {
       const cell = line.append('td').attr('class', column.style);
       if (column.draw) column.draw(cell, row);
-      else cell.text(column.text(row));
+      else cell.append('span').text(column.text(row));
     }
     if (!remark(row)) return;
     body.append('tr').append('td').attr('class', 'remark').attr('colspan', columns.length)

@@ -1,14 +1,9 @@
 // Why the run, each stream and each task took as long as it did.
 /* global section, caption, notice, button, table, count, plural, percent, duration, microseconds, partsBar,
    partLabel, partLegend */
-/* exported drawExplanation, drawTasks, streamTitle */
+/* exported drawExplanation, drawTasks */
 
 const SHORT_RUN = 30;
-
-function streamTitle(run, stream) {
-  const several = run.streams[0].device !== run.streams[run.streams.length - 1].device;
-  return several ? `${stream.name} (device ${stream.device})` : stream.name;
-}
 
 function timeColumn(title, key) {
   return {title: `${title} (µs)`, style: 'number', key, text: row => microseconds(key(row))};
@@ -16,10 +11,15 @@ function timeColumn(title, key) {
 
 function drawExplanation(main, run) {
   const parent = section(main, 'explanation', 'Explanation');
-  parent.append('p').attr('class', 'lead').text(run.explanation);
+  const several = run.taskCount > 1;
+  parent.append('p').attr('class', 'lead').text(several ? run.explanation : run.tasks[0].explanation);
+  const [longest] = run.tasks.filter(task => task.critical).sort((a, b) => b.duration - a.duration);
+  if (several && longest) {
+    parent.append('p').text(longest.explanation).append('strong').text(`${longest.name}: `).lower();
+  }
   partsBar(parent, run.parts, {large: true});
   partLegend(parent, Object.keys(run.parts), part => duration(run.parts[part]));
-  if (run.taskCount > 1) {
+  if (several) {
     caption(parent, `The bar divides the critical path, a chain of ${plural(run.criticalCount, 'task')}. ` +
       'Its parts sum to the total.');
   }
@@ -29,7 +29,7 @@ function drawExplanation(main, run) {
   }
   if (run.streams.length < 2) return;
   table(parent, [
-    {title: 'Stream', style: 'text', text: stream => streamTitle(run, stream)},
+    {title: 'Stream', style: 'name', text: stream => stream.name},
     {title: 'Tasks', style: 'number', key: stream => stream.tasks, text: stream => count(stream.tasks)},
     timeColumn('Ends at', stream => stream.end),
     timeColumn('Lost waiting for cores', stream => stream.waiting),
@@ -40,7 +40,7 @@ function drawExplanation(main, run) {
 function drawTaskName(cell, task, timeline) {
   button(cell, task.name, () => timeline.reveal(task.start, task.start + task.duration))
     .attr('class', 'plain').attr('title', 'Show on the timeline').style('font-weight', 600);
-  if (task.fault) cell.append('span').attr('class', 'wrong').text(` ${task.fault}`);
+  if (task.fault) cell.append('span').attr('class', 'wrong').style('display', 'block').text(task.fault);
 }
 
 function drawTasks(main, run, timeline) {
@@ -56,10 +56,9 @@ function drawTasks(main, run, timeline) {
       'any that failed, then the longest. result.json has them all.');
   }
   table(parent, [
-    {title: 'Task', style: 'text', draw: (cell, task) => drawTaskName(cell, task, timeline)},
-    tasks.some(task => task.op !== task.name) && {title: 'Operator', style: 'text', text: task => task.op},
-    run.streams.length > 1 &&
-      {title: 'Stream', style: 'text', text: task => streamTitle(run, run.streams[task.stream])},
+    {title: 'Task', style: 'name', draw: (cell, task) => drawTaskName(cell, task, timeline)},
+    tasks.some(task => task.op !== task.name) && {title: 'Operator', style: 'name', text: task => task.op},
+    run.streams.length > 1 && {title: 'Stream', style: 'name', text: task => run.streams[task.stream].name},
     several && timeColumn('Start', task => task.start),
     timeColumn('Time', task => task.duration),
     several &&

@@ -6,12 +6,16 @@ function partColumn(part, shareOf) {
   return shareColumn(PARTS[part].title, shareOf, () => part);
 }
 
+function groupName(group) {
+  return group.count > 1 ? `${group.name} and ${count(group.count - 1)} alike` : group.name;
+}
+
 function drawPipeTable(parent, kind, groups) {
   if (groups.length === 0) return;
   parent.append('h3').text(`On ${kind} cores`);
   const pipes = inPartOrder(groups.flatMap(group => Object.keys(group[kind])));
   table(parent, [
-    {title: 'Task', style: 'text', text: group => group.name + (group.count > 1 ? ` × ${count(group.count)}` : '')},
+    {title: 'Task', style: 'name', text: groupName},
     {title: 'Time (µs)', style: 'number', key: group => group.time, text: group => microseconds(group.time)},
     ...pipes.map(pipe => partColumn(pipe, group => group[kind][pipe])),
     partColumn('l2', group => group.l2),
@@ -26,7 +30,7 @@ function drawPipeUse(main, run) {
   const parent = section(main, 'pipes', 'Pipe use');
   caption(parent, 'The share of a task\'s time in which each pipe was busy, as a mean over the cores that it used. ' +
     'L2 and HBM count the traffic of all streams.' +
-    (merged ? ' Tasks with the same operator and bound are summed, and named after the longest.' : ''));
+    (merged ? ' Tasks alike in stream, operator and bound are summed, and named after the longest.' : ''));
   if (groups.length < groupCount) {
     notice(parent, `These are the longest ${groups.length} of ${count(groupCount)} kinds of task.`);
   }

@@ -1,6 +1,6 @@
 // Each kernel's arithmetic rate against its arithmetic per byte, under the chip's limits.
-/* global section, caption, onLayout, plotArea, drawAxes, logTicks, withTooltip, quantity, percent, duration, shorten,
-   PARTS, partLegend, paintDots */
+/* global section, caption, onLayout, plotArea, drawAxes, logTicks, withTooltip, quantity, percent, duration,
+   shortenStart, PARTS, partLegend, paintDots */
 /* exported drawRoofline */
 
 const TERA = 1e12;
@@ -34,7 +34,7 @@ function drawRoofs(area, x, y, kind, roofs, chip) {
   for (const roof of roofs) {
     const from = Math.max(x.domain()[0], roof.rate / d3.max(Object.values(chip.bandwidth)));
     line(kind, [[from, roof.rate], [x.domain()[1], roof.rate]]);
-    area.group.append('text').attr('class', 'label').attr('x', area.width - 2).attr('y', y(roof.rate / TERA) - 4)
+    area.group.append('text').attr('class', 'label').attr('x', area.width - 2).attr('y', y(roof.rate / TERA) - 6)
       .attr('text-anchor', 'end').text(`${roof.name}: ${quantity(roof.rate, 'op/s')}`);
   }
 }
@@ -50,7 +50,7 @@ function nameDots(area, dots, place) {
     if (named.length === MOST_NAMED_DOTS) break;
     if (named.some(([nx, ny]) => Math.hypot(nx - x, ny - y) < 8)) continue;
     named.push([x, y]);
-    const label = area.group.append('text').attr('class', 'label').text(shorten(dot.task.name, 22));
+    const label = area.group.append('text').attr('class', 'label').text(shortenStart(dot.task.name, 22));
     const fits = ([dx, dy, anchor]) => {
       const box = label.attr('x', x + dx).attr('y', y + dy).attr('text-anchor', anchor).node().getBoundingClientRect();
       return box.right < frame.right && box.left > frame.left + area.left && !taken.some(other => touches(box, other));

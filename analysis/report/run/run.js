@@ -10,6 +10,7 @@ function runSubtitle(run) {
     run.taskCount > 0 && `${plural(run.taskCount, 'task')} in ${plural(streams.length, 'stream')}`,
     devices > 1 && plural(devices, 'device'),
     `${count(chip.cores.cube)} cube and ${count(chip.cores.vector)} vector cores at ${quantity(chip.clock, 'Hz')}`,
+    chip.estimate && 'an estimate',
     !run.values && 'timing only',
   ].filter(Boolean).join(' · ');
 }

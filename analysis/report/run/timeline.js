@@ -163,7 +163,7 @@ function lossesText({trace, tasksPerBar}) {
   const whole = trace.wholeCores > 0 ?
     `${count(trace.wholeCores)} of the ${count(cores)} cores show every instruction; the others show` : 'Pipes show';
   return [
-    tasksPerBar > 1 && `A bar stands for up to ${count(tasksPerBar)} tasks in a row, in the colour of the longest.`,
+    tasksPerBar > 1 && `A bar stands for up to ${count(tasksPerBar)} tasks in a row and the gaps between them.`,
     trace.wholeCores < cores &&
       `The trace has ${count(trace.spanCount)} spans, and a report keeps ${count(trace.mostSpans)} at most. ` +
       `${whole} their busy share of each ${duration((trace.to - trace.from) / trace.binCount)}.`,

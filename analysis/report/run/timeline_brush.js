@@ -75,16 +75,20 @@ class Brush {
   box(left, right, top, height, fill) {
     this.context.fillStyle = fill;
     const gap = right - left > 4 ? 1 : 0;
-    this.context.fillRect(left, top, Math.max(right - left - gap, 1), height);
+    // Whole pixels, or thin boxes would beat against the grid.
+    this.context.fillRect(Math.round(left), top, Math.max(Math.round(right) - Math.round(left) - gap, 1), height);
   }
 
-  label(text, left, right, middle, ink, backing) {
+  // Where a name such as layer.0.q does not fit, its last part says most.
+  label(name, left, right, middle, ink, backing) {
     const {context} = this;
     const room = right - left - 9;
     if (room < 22) return;
+    const fits = context.measureText(name).width <= room;
+    const text = fits ? name : name.replace(/^.*\.(?=\D)|, block \d+$/g, '');
     const whole = context.measureText(text).width;
     const shown = whole > room ? shorten(text, Math.floor(text.length * room / whole) - 1) : text;
-    if (backing) this.box(left + 2, left + 7 + context.measureText(shown).width, middle - 7, 13, backing);
+    if (backing) this.box(left + 1, left + 9 + context.measureText(shown).width, middle - 7.5, 15, backing);
     context.fillStyle = ink;
     context.fillText(shown, left + 4, middle, room);
   }
@@ -100,10 +104,10 @@ class Brush {
       const [left, right] = this.pixels(bar.start, bar.end);
       if (bar.critical && right > marked) {
         this.critical.push({left, right, y: top + height + 3});
-        marked = Math.max(right, left + 1);
+        marked = Math.max(right, Math.round(left) + 0.5);
       }
       if (right <= painted) continue;
-      painted = Math.max(right, left + 1);
+      painted = Math.max(right, Math.round(left) + 0.5);
       const {colour, striped} = PARTS[bar.bound];
       this.box(left, right, top, height, this.fillOf(bar.bound));
       this.label(bar.count > 1 ? `${bar.count} tasks` : bar.name, left, right, top + height / 2 + 0.5,
@@ -129,7 +133,11 @@ class Brush {
   lane(track, colour, nameOf) {
     const [top, height] = [this.top + 1, this.height - 2];
     const [first, end] = track.spans ? track.between(this.from, this.to) : [0, Infinity];
-    if (end - first > this.width * SPANS_PER_PIXEL) return this.shares(track, colour, top, height);
+    if (end - first > this.width * SPANS_PER_PIXEL) {
+      this.box(0, this.width + 1, top, height, '#0000000a');
+      this.shares(track, colour, top, height);
+      return;
+    }
     const ink = inkOn(colour);
     for (let i = first; i < end; ++i) {
       const span = track.spans[i];

@@ -1,6 +1,6 @@
 // The tree of the timeline's rows: streams, then for each kind of core its mean, its cores and their pipes.
 // A row has a `title` and a `height`, and may have `children`, `paint(brush)` and `describe(time, tolerance)`.
-/* global SpanTrack, tracksOf, PARTS, inPartOrder, streamTitle, placeText, lineText, count, plural, percent, duration,
+/* global SpanTrack, tracksOf, PARTS, inPartOrder, placeText, lineText, count, plural, percent, duration,
    microseconds */
 /* exported timelineRows, visibleRows */
 
@@ -26,7 +26,7 @@ function streamRow(run, stream) {
   const track = new SpanTrack(stream.bars.map(([start, length, name, bound, critical, merged, task]) =>
     ({start, end: start + length, name: run.names[name], bound: run.names[bound], critical, count: merged, task})));
   return {
-    title: streamTitle(run, stream),
+    title: stream.name,
     height: 28,
     track,
     paint: brush => brush.tasks(track),

@@ -5,7 +5,7 @@
 const WRITE_OPACITY = 0.4;
 const PIXELS_PER_STEP = 2;
 
-// The rates between `from` and `to`, as means over intervals no finer than the chart can show.
+// Gigabytes per second between `from` and `to`, as means over intervals no finer than the chart can show.
 function trafficSteps(trace, rates, [from, to], width) {
   const bins = rates.read.length;
   const step = (trace.to - trace.from) / bins;
@@ -14,8 +14,8 @@ function trafficSteps(trace, rates, [from, to], width) {
   return d3.range(first, Math.min((to - trace.from) / step, bins), merged).map(bin => ({
     start: Math.max(trace.from + bin * step, from),
     end: Math.min(trace.from + (bin + merged) * step, to),
-    read: d3.mean(rates.read.slice(bin, bin + merged)),
-    write: d3.mean(rates.write.slice(bin, bin + merged)),
+    read: d3.mean(rates.read.slice(bin, bin + merged)) / 1000,
+    write: d3.mean(rates.write.slice(bin, bin + merged)) / 1000,
   }));
 }
 
@@ -28,7 +28,10 @@ function drawTrafficPanel(panel, run, timeline, level, rates, isLast) {
   const steps = trafficSteps(run.trace, rates, view, area.width);
   const peak = run.chip.bandwidth[level] / 1e9;
   const x = d3.scaleLinear(view.map(time => time / unit.us), [0, area.width]);
-  const y = d3.scaleLinear([0, Math.max(peak, d3.max(steps, step => step.read + step.write) || 0)], [area.height, 0]);
+  // Traffic far below the peak gets a scale of its own.
+  const most = d3.max(steps, step => step.read + step.write) || 0;
+  const top = most > 0 && most < peak / 20 ? most * 1.1 : Math.max(peak, most);
+  const y = d3.scaleLinear([0, top], [area.height, 0]).clamp(true);
   const xAxis = d3.axisBottom(x).ticks(Math.max(area.width / 110, 2), ',f');
   drawAxes(area, isLast ? xAxis : xAxis.tickFormat(() => ''), isLast ? `time (${unit.name})` : '',
     d3.axisLeft(y).ticks(3, ',f'), `${title} (GB/s)`);
@@ -38,10 +41,11 @@ function drawTrafficPanel(panel, run, timeline, level, rates, isLast) {
     .attr('d', d3.area().x(corner => corner.x).y0(corner => y(low(corner))).y1(corner => y(high(corner)))(corners));
   layer('read', () => 0, step => step.read);
   layer('write', step => step.read, step => step.read + step.write).attr('opacity', WRITE_OPACITY);
-  area.group.append('path').attr('class', 'limit').attr('d', `M0,${y(peak)}H${area.width}`);
+  area.group.selectAll('.x .tick text').filter(tick => x(tick) > area.width - 24).attr('text-anchor', 'end');
+  if (top >= peak) area.group.append('path').attr('class', 'limit').attr('d', `M0,${y(peak)}H${area.width}`);
   area.group.append('text').attr('class', 'label').attr('x', area.width).attr('y', y(peak) - 5)
     .attr('text-anchor', 'end')
-    .text(`peak ${quantity(peak * 1e9, 'B/s')}`);
+    .text(`peak ${quantity(peak * 1e9, 'B/s')}${top < peak ? ', off the scale' : ''}`);
   area.group.append('rect').attr('width', area.width).attr('height', area.height).attr('opacity', 0)
     .on('mouseleave', hideTooltip)
     .on('mousemove', function() {

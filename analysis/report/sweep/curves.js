@@ -23,7 +23,7 @@ function linesOf(grid, key, at) {
 
 function timeScale(times, height) {
   const [low, high] = d3.extent(times);
-  if (low > 0 && high / low > 25) return {y: d3.scaleLog([low / 1.5, high * 1.3], [height, 0]), log: true};
+  if (low > 0 && high / low > 25) return {y: d3.scaleLog([low / 2, high * 1.3], [height, 0]), log: true};
   return {y: d3.scaleLinear([0, high * 1.1 || 1], [height, 0]).nice()};
 }
 
@@ -37,20 +37,22 @@ function drawLineKey(panel, lines) {
   });
 }
 
-function drawDots(area, grid, line, place) {
+function drawDots(area, grid, key, line, place) {
   const sound = line.points.filter(point => isSound(point) && point.bound);
-  const shown = sound.filter((point, i) => i % Math.ceil(sound.length / MOST_DOTS) === 0 || grid.honours(point));
+  const honours = point => grid.honours(point, key);
+  const shown = sound.filter((point, i) => i % Math.ceil(sound.length / MOST_DOTS) === 0 || honours(point));
+  const crowded = shown.length > area.width / 10;
   area.group.append('g').selectAll('circle').data(shown).join('circle').attr('class', 'point')
     .attr('cx', point => place(point)[0]).attr('cy', point => place(point)[1])
-    .attr('r', shown.length > area.width / 11 ? 3.5 : 5)
-    .call(paintDots, point => point.bound)
+    .attr('r', crowded ? 3 : 5)
+    .call(paintDots, point => point.bound).style('stroke-opacity', crowded ? 0.15 : null)
     .call(withTooltip, point => grid.describe(point));
-  for (const point of sound.filter(candidate => grid.honours(candidate))) {
+  for (const point of sound.filter(honours)) {
     const [x, y] = place(point);
+    const above = y > area.height - 30 || point !== grid.best;
     area.group.append('circle').attr('class', 'ring').attr('cx', x).attr('cy', y).attr('r', 8.5);
-    area.group.append('text').attr('class', 'label')
-      .attr('x', Math.min(x, area.width - grid.honours(point).length * 2.5))
-      .attr('y', y > area.height - 28 ? y - 13 : y + 22).attr('text-anchor', 'middle').text(grid.honours(point));
+    area.group.append('text').attr('class', 'label').attr('text-anchor', 'middle').text(honours(point))
+      .attr('x', Math.min(x, area.width - honours(point).length * 2.5)).attr('y', above ? y - 13 : y + 22);
   }
 }
 
@@ -74,12 +76,21 @@ function drawCurvePanel(plot, width, grid, key, lines) {
       .attr('d', path(line.points));
   });
   const dotted = lines.filter(line => line.dotted);
-  for (const line of dotted) drawDots(area, grid, line, placeOn(line));
+  for (const line of dotted) drawDots(area, grid, key, line, placeOn(line));
+  area.group.selectAll('.label').raise();
   const failed = dotted.flatMap(line => line.points).filter(point => !isSound(point));
   area.group.append('g').selectAll('text')
     .data(failed.filter((point, i) => i % Math.ceil(failed.length / MOST_DOTS) === 0))
     .join('text').attr('class', 'cross').attr('x', x).attr('y', area.height - 3).text('✕')
     .call(withTooltip, point => grid.describe(point));
+}
+
+// One for each key, unless a single chart can hold every point.
+function keysWithCurves({keys, varied}) {
+  if (varied.length === 0) return keys.slice(0, 1);
+  if (varied.length !== 2) return varied;
+  const [across, other] = varied.slice().sort((a, b) => b.numeric - a.numeric || b.values.length - a.values.length);
+  return other.values.length <= MOST_LINES ? [across] : varied;
 }
 
 function drawCurves(main, grid) {
@@ -88,10 +99,10 @@ function drawCurves(main, grid) {
     (grid.points.every(isSound) ? '' : ' A cross is a point that went wrong.'));
   const panels = parent.append('div').attr('class', 'panels');
   const bounds = [];
-  for (const key of grid.varied.length > 0 ? grid.varied : grid.keys.slice(0, 1)) {
+  for (const key of keysWithCurves(grid)) {
     const {lines, held} = linesOf(grid, key, grid.best.at);
     const panel = panels.append('div');
-    panel.append('h3').text(held ? `${key.name}, at ${held}` : key.name);
+    if (held) panel.append('h3').text(`Over ${key.name}, at ${held}`);
     const plot = panel.append('div').attr('class', 'plot');
     onLayout(plot, width => drawCurvePanel(plot, width, grid, key, lines));
     if (lines.length > 1) drawLineKey(panel, lines);

@@ -1,5 +1,5 @@
 // A sweep's points, found by their values. A point's `at` holds the place of its value for each key.
-/* global PARTS, duration */
+/* global PARTS, duration, shortenStart */
 /* exported Grid, isSound, keyAxis */
 
 function isSound(point) {
@@ -9,7 +9,7 @@ function isSound(point) {
 class Grid {
   constructor(sweep) {
     Object.assign(this, sweep, {best: sweep.points[sweep.best], knee: sweep.points[sweep.knee]});
-    this.byPlace = new Map(this.points.map(point => [point.at.join(), point]));
+    this.byPlace = new Map(this.points.map(point => [point.at.join(), point]).reverse());
     this.keys.forEach((key, index) => {
       key.index = index;
       key.numeric = key.values.every(value => value.number !== null);
@@ -34,9 +34,10 @@ class Grid {
     return keys.map(key => `${key.name}=${key.values[at[key.index]].text}`).join(', ');
   }
 
-  // "best", "knee", both or nothing.
-  honours(point) {
-    return [point === this.best && 'best', point === this.knee && 'knee'].filter(Boolean).join(', ');
+  // "best", "knee", both or nothing. On the curve over a key, only that key's knee counts.
+  honours(point, key = this.keys[this.kneeKey]) {
+    const isKnee = point === this.knee && key.index === this.kneeKey;
+    return [point === this.best && 'best', isKnee && 'knee'].filter(Boolean).join(', ');
   }
 
   describe(point) {
@@ -61,17 +62,22 @@ function keyScale(key, range, even) {
   return {position: place => scale(key.values[place].number), log};
 }
 
+// Of more numbers than there is room for, the round ones.
+function tickCandidates(key, room) {
+  if (!key.numeric || key.values.length < 1.5 * room) return key.order;
+  const step = d3.tickStep(...d3.extent(key.values, value => value.number), room);
+  const round = key.order.filter(place => key.values[place].number % step === 0);
+  return round.length > room / 2 ? round : key.order;
+}
+
 // Gives `position(place)`, and a d3 `axis` whose ticks are values as they were typed, as many as have room.
 function keyAxis(key, length, {even = false, vertical = false} = {}) {
   const {position, log} = keyScale(key, [0, length], even);
   const longest = Math.max(key.numeric ? 0 : Math.floor(length / key.values.length / 7), 14);
-  const textOf = place => {
-    const {text} = key.values[place];
-    return text.length > longest ? `…${text.slice(1 - longest)}` : text;
-  };
+  const textOf = place => shortenStart(key.values[place].text, longest);
   const ticks = [];
   let free = -Infinity;
-  for (const place of key.order) {
+  for (const place of log ? key.order : tickCandidates(key, length / (vertical ? 30 : 50))) {
     const half = vertical ? 7 : textOf(place).length * 3.5 + 7;
     if (position(place) - half < free) continue;
     ticks.push(place);

@@ -70,8 +70,9 @@ function drawSlice(plot, grid, {across, down, at}, heat) {
   else rows.flat().forEach(point => drawCell(area, point, boxOf(point), heat));
   for (const point of rows.flat().filter(candidate => grid.honours(candidate))) {
     const [boxX, boxY] = boxOf(point);
-    area.group.append('rect').attr('class', 'ring').attr('x', boxX).attr('y', boxY)
-      .attr('width', Math.max(cellWidth - 1, 3)).attr('height', Math.max(cellHeight - 1, 3))
+    const grown = Math.max(10 - Math.min(cellWidth, cellHeight), 0);
+    area.group.append('rect').attr('class', 'ring').attr('x', boxX - grown / 2).attr('y', boxY - grown / 2)
+      .attr('width', cellWidth - 1 + grown).attr('height', cellHeight - 1 + grown)
       .attr('stroke-dasharray', point === grid.best ? null : '4 3').style('stroke-width', '2px');
   }
   area.group.on('mouseleave', hideTooltip).on('mousemove', () => {

@@ -1,6 +1,6 @@
 // The report of a sweep.
-/* global pageHeader, pageFooter, section, caption, notice, table, plural, count, microseconds, partLabel, partLegend,
-   partsBar, Grid, isSound, drawCurves, drawHeatMap */
+/* global pageHeader, pageFooter, section, caption, notice, table, plural, count, percent, microseconds, partLabel,
+   partLegend, partsBar, Grid, isSound, drawCurves, drawHeatMap */
 /* exported drawReport */
 
 function keyColumns(grid) {
@@ -8,7 +8,7 @@ function keyColumns(grid) {
     const valueOf = point => key.values[point.at[key.index]];
     return {
       title: key.name,
-      style: key.numeric ? 'number' : 'text',
+      style: key.numeric ? 'number' : 'name',
       key: point => key.numeric ? valueOf(point).number : valueOf(point).text,
       text: point => valueOf(point).text,
     };
@@ -19,7 +19,7 @@ function drawSummary(main, grid) {
   const parent = section(main, 'summary', 'Summary');
   grid.sentences.forEach((sentence, i) => parent.append('p').classed('lead', i === 0).text(sentence));
   if (!grid.best || !grid.best.explanation) return;
-  caption(parent, `At the best point, the longest task is explained thus. ${grid.best.explanation}`);
+  caption(parent, `The best point's longest task: ${grid.best.explanation}`);
 }
 
 function drawFailures(main, grid, failed) {
@@ -44,6 +44,8 @@ function drawPoints(main, grid, sound) {
     {title: 'Total (µs)', style: 'number', key: total, text: point => microseconds(point.total)},
     {title: 'Speed-up', style: 'number', key: point => -point.total, text: speedUp},
     {title: '', draw: (cell, point) => cell.append('strong').text(grid.honours(point))},
+    sound.some(point => point.measured) &&
+      {title: 'Measured time', style: 'number', text: point => percent(point.measured || 0)},
     grid.detailed && {title: 'Cores', text: point => point.cores},
     {title: 'Bound', key: point => point.bound, draw: (cell, point) => point.bound && partLabel(cell, point.bound)},
     grid.detailed && {title: 'Parts', style: 'bar wide', draw: drawParts},
