@@ -208,6 +208,14 @@ class ReportTest(unittest.TestCase):
         self.assertIn(HOSTILE, Timeline(self.page).tooltip(HOSTILE, 0.5))
         self.assertIn(f"{100 * result['measured_share']:.0f}% of the time", self.page.text(".notice"))
 
+    def test_filters_narrow_the_timeline_alone(self) -> None:
+        self.show_run(TWO_STREAMS + " --trace-tasks normalise --trace-cores vector20")
+        self.assertEqual(self.page.each(".timeline .row", "e.title")[:4],
+                         ["Streams", "side", "Vector cores", "vector 20"])
+        self.assertEqual(len(self.page.rows("#tasks")), 3)
+        self.show_run(TWO_STREAMS + " --trace-window 1ms..")
+        self.assertIn("select no task", self.page.text(".notice"))
+
     def test_a_run_without_tasks_says_so(self) -> None:
         result = self.show_run("exec " + str(shutil.which("true")))
         self.assertEqual(self.page.text("h1"), "No task ran on 910b")
@@ -219,9 +227,10 @@ class ReportTest(unittest.TestCase):
         self.assertLess(self.report.stat().st_size, 8_000_000)
         self.assertRegex(self.page.text(".notice"), r"[1-7] of the 8 cores show every instruction")
         self.page.click(".timeline .row", "more cores")
+        middle = task["duration_us"] / 2
+        self.assertNotEqual(Timeline(self.page).colour("vector 7", middle * 1.01, 0.35), "rgb(255, 255, 255)")
         self.page.click(".timeline .row", "vector 7")
         timeline = Timeline(self.page)
-        middle = task["duration_us"] / 2
         share = 100 * task["core_use"]["vector"]["busy_us"]["mte2"] / 8 / task["duration_us"]
         self.assertAlmostEqual(number(timeline.tooltip("MTE2", middle).splitlines()[1]), share, delta=5)
 
@@ -301,6 +310,12 @@ class ReportTest(unittest.TestCase):
                          [f"{float(row['total_us']):#.3g}" if row["status"] == "ok" else "✕" for row in rows])
         self.assertEqual({row["chip"] for row in self.page.rows("#failures")}, {HOSTILE + "\\xff"})
         self.assertIn(HOSTILE, self.page.tooltip(*self.centres(".cell")[-1]))
+
+    def test_a_sweep_in_which_every_point_fails_gives_the_reasons(self) -> None:
+        rows = self.show_sweep("--vary n=1,2 -- exec " + str(shutil.which("false")) + " -- {n}", 1)
+        self.assertIn("Every point went wrong", self.page.text(".alarm"))
+        self.assertEqual([row["Reason"] for row in self.page.rows("#failures")],
+                         [f"{row['status']}: {row['reason']}" for row in rows])
 
     def test_three_keys_are_shown_a_slice_at_a_time(self) -> None:
         rows = self.show_sweep("--vary buffers=1,2 --vary limit.vector=1,2,4 --vary tile=256,512,1024 "

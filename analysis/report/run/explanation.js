@@ -1,5 +1,5 @@
 // Why the run, each stream and each task took as long as it did.
-/* global section, caption, notice, button, table, count, plural, percent, duration, microseconds, partsBar,
+/* global section, caption, notice, button, table, count, plural, percent, timeUnit, microseconds, partsBar,
    partLabel, partLegend */
 /* exported drawExplanation, drawTasks */
 
@@ -18,7 +18,9 @@ function drawExplanation(main, run) {
     parent.append('p').text(longest.explanation).append('strong').text(`${longest.name}: `).lower();
   }
   partsBar(parent, run.parts, {large: true});
-  partLegend(parent, Object.keys(run.parts), part => duration(run.parts[part]));
+  const unit = timeUnit(run.total);
+  const inUnit = time => `${time < unit.us / 200 ? '<0.01' : microseconds(time / unit.us)} ${unit.name}`;
+  partLegend(parent, Object.keys(run.parts), part => inUnit(run.parts[part]));
   if (several) {
     caption(parent, `The bar divides the critical path, a chain of ${plural(run.criticalCount, 'task')}. ` +
       'Its parts sum to the total.');

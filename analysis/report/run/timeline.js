@@ -172,7 +172,8 @@ function lossesText({trace, tasksPerBar}) {
 
 // What the file's bounded size cost, and how to get it back for the part in view.
 function drawLimits(parent, run, timeline) {
-  if (run.trace.filtered) notice(parent, 'The timeline holds only what the filters of the trace select.');
+  if (run.streams.every(stream => stream.bars.length === 0)) notice(parent, 'The filters of the trace select no task.');
+  else if (run.trace.filtered) notice(parent, 'The timeline holds only what the filters of the trace select.');
   if (!lossesText(run)) return;
   const text = notice(parent, `${lossesText(run)} For full detail, run again with fewer cores (`);
   text.append('code').text('--trace-cores');

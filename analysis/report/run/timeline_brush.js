@@ -10,6 +10,7 @@ class Brush {
   constructor(context) {
     this.context = context;
     this.patterns = new Map();
+    this.scratch = document.createElement('canvas').getContext('2d');
     this.font = `11px ${getComputedStyle(document.body).fontFamily}`;
   }
 
@@ -151,21 +152,47 @@ class Brush {
     }
   }
 
-  stripes(lanes) {
-    const height = Math.floor((this.height - 3) / lanes.length);
-    lanes.forEach(([track, colour], i) => this.shares(track, colour, this.top + 2 + i * height, height));
+  // For each pixel, the share of its time in which the track was busy.
+  sharesOf(track) {
+    const step = (this.to - this.from) / this.width;
+    let before = track.busyUntil(this.from);
+    return new Float32Array(this.width).map((zero, pixel) => {
+      const after = track.busyUntil(this.from + (pixel + 1) * step);
+      const share = Math.min((after - before) / step, 1);
+      before = after;
+      return share;
+    });
   }
 
-  // Each pixel is filled as high as the track was busy in it.
+  // Stripes are too thin to show a share by height, so they show it by strength.
+  stripes(lanes) {
+    if (lanes.length === 0) return;
+    const image = new ImageData(this.width, lanes.length);
+    lanes.forEach(([track, colour], line) => {
+      const {r, g, b} = d3.rgb(colour);
+      this.sharesOf(track).forEach((share, pixel) => {
+        const at = 4 * (line * this.width + pixel);
+        image.data[at] = r;
+        image.data[at + 1] = g;
+        image.data[at + 2] = b;
+        image.data[at + 3] = 255 * share;
+      });
+    });
+    Object.assign(this.scratch.canvas, {width: image.width, height: image.height});
+    this.scratch.putImageData(image, 0, 0);
+    this.context.imageSmoothingEnabled = false;
+    const height = Math.floor((this.height - 3) / lanes.length) * lanes.length;
+    this.context.drawImage(this.scratch.canvas, 0, this.top + 2, this.width, height);
+  }
+
+  // Each pixel is filled as high as the track was busy in it. Equal neighbours make one rectangle.
   shares(track, colour, top, height) {
-    const step = (this.to - this.from) / this.width;
+    const heights = this.sharesOf(track).map(share => Math.round(share * height * 8) / 8);
     this.context.fillStyle = colour;
-    let before = track.busyUntil(this.from);
-    for (let pixel = 0; pixel < this.width; ++pixel) {
-      const after = track.busyUntil(this.from + (pixel + 1) * step);
-      const filled = Math.min((after - before) / step, 1) * height;
-      if (filled > 0.01) this.context.fillRect(pixel, top + height - filled, 1, filled);
-      before = after;
+    for (let left = 0, right = 1; left < this.width; ++right) {
+      if (heights[right] === heights[left]) continue;
+      if (heights[left] > 0) this.context.fillRect(left, top + height - heights[left], right - left, heights[left]);
+      left = right;
     }
   }
 }

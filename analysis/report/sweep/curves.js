@@ -70,7 +70,12 @@ function drawCurvePanel(plot, width, grid, key, lines) {
   const x = point => position(point.at[key.index]);
   const placeOn = line => point => [x(point), y(line.timeOf(point) / unit.us)];
   lines.forEach((line, i) => {
-    if (!key.numeric && lines.length === 1) return;
+    if (!key.numeric && lines.length === 1) {
+      // Nothing lies between such values, so each dot stands on a stem.
+      const stems = line.points.filter(timed(line)).map(point => `M${placeOn(line)(point)}V${area.height}`);
+      area.group.append('path').attr('class', 'stem').attr('d', stems.join(''));
+      return;
+    }
     const path = d3.line().defined(timed(line)).x(x).y(point => placeOn(line)(point)[1]);
     area.group.append('path').attr('class', 'curve').attr('stroke-dasharray', DASHES[i % DASHES.length])
       .attr('d', path(line.points));
