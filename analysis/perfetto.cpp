@@ -2,6 +2,7 @@
 
 #include <map>
 #include <ostream>
+#include <utility>
 
 #include "analysis/trace_json.h"
 
@@ -11,11 +12,14 @@ namespace {
 // Perfetto drops slices that partly overlap on one thread, so a track is as many threads as it needs.
 struct Track {
   int process = 0;
-  int first_thread = 0;  // taken in advance, because viewers sort by it
+  int first_thread = 0;
   std::string name;
   Rows rows;
   std::vector<std::string> places;  // "pid" and "tid" of each row in use
 };
+
+// Viewers sort threads by their ids, so each track takes those of its first rows in advance.
+constexpr int kRowsInOrder = 10;
 
 struct PipeTracks {
   Track waits, sets;
@@ -60,11 +64,13 @@ class PerfettoWriter {
     return last_id_;
   }
 
-  Track new_track(int process, std::string name) { return {process, ++last_id_, std::move(name)}; }
+  Track new_track(int process, std::string name) {
+    return {process, std::exchange(last_id_, last_id_ + kRowsInOrder) + 1, std::move(name)};
+  }
 
   const std::string& place_of(Track& track, std::size_t row) {
     if (row == track.places.size()) {
-      const int thread = row == 0 ? track.first_thread : ++last_id_;
+      const int thread = row < kRowsInOrder ? track.first_thread + static_cast<int>(row) : ++last_id_;
       const std::string& place =
           track.places.emplace_back(fmt::format(R"("pid":{},"tid":{})", track.process, thread));
       events_.add_name("thread", place, row == 0 ? track.name : fmt::format("{} ({})", track.name, row + 1));
