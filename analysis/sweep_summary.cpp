@@ -131,10 +131,10 @@ class Summariser {
     const double near = std::clamp(std::pow(spread, kLevelShareOfFall), kLevel, kBump);
     auto first = std::ranges::find(points, best_);
     auto last = first;
-    for (auto at = first; at != points.begin() && ratio(*--at, best_) <= kBump;) {
-      if (ratio(*at, best_) <= near) first = at;
+    for (auto at = first; at != points.begin() && ratio(*(at - 1), best_) <= kBump; --at) {
+      if (ratio(*(at - 1), best_) <= near) first = at - 1;
     }
-    for (auto at = last; ++at != points.end() && ratio(*at, best_) <= kBump;) {
+    for (auto at = last + 1; at != points.end() && ratio(*at, best_) <= kBump; ++at) {
       if (ratio(*at, best_) <= near) last = at;
     }
     const bool falls = first != points.begin();

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <span>
 
 #include "analysis/sweep_table.h"
 #include "cli/child_processes.h"

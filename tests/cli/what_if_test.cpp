@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/cli/program.h"
 
 namespace ascsim {
@@ -57,7 +59,7 @@ TEST_F(Sensitivity, EachFigureIsThatOfARealRunAndTheLargestComesFirst) {
   EXPECT_EQ(first.at("key"), "hbm.bandwidth");
   for (const char* side : {"lower", "higher"}) {
     const std::string value = first.at(side).at("value");
-    EXPECT_EQ(first.at(side).at("total_us"), time_of(op + " --set 'hbm.bandwidth=" + value + "'"));
+    EXPECT_EQ(first.at(side).at("total_us"), time_of(fmt::format("{} --set 'hbm.bandwidth={}'", op, value)));
   }
   std::map<std::string, json> by_key;
   for (const json& entry : ranking) by_key[entry.at("key")] = entry;
