@@ -60,6 +60,10 @@ NamedTimes ends_of(const StoredResult& result) {
 
 Tasks paired(const TaskGroup& a, const TaskGroup& b) {
   Tasks tasks{&a, &b, differences(a.setup, b.setup), changes(a.parts_us, b.parts_us)};
+  // These say more than a tiling's details.
+  std::ranges::stable_partition(tasks.setup, [](const Comparison::Setting& setting) {
+    return setting.key == "blocks" || setting.key == "stream" || setting.key.ends_with("_cores");
+  });
   if (a.op != b.op) tasks.setup.insert(tasks.setup.begin(), {"op", a.op, b.op});
   if (a.durations_us.size() > 1 && a.durations_us.size() == b.durations_us.size()) {
     const auto change = [&](std::size_t place) {
@@ -131,12 +135,26 @@ std::vector<Part> on_critical_path(const std::vector<Tasks>& rows) {
   std::vector<Part> parts;
   parts.reserve(rows.size());
   for (const Tasks& tasks : rows) {
-    const char* side = tasks.a == nullptr ? ", new in B" : tasks.b == nullptr ? ", gone in B" : "";
-    parts.push_back({quote(tasks.name()) + side, tasks.a != nullptr ? tasks.a->critical_us : 0,
+    parts.push_back({quote(tasks.name()), tasks.a != nullptr ? tasks.a->critical_us : 0,
                      tasks.b != nullptr ? tasks.b->critical_us : 0});
   }
   largest_change_first(parts);
   return parts;
+}
+
+// Empty if the other side has all of this one's names.
+std::string extra_tasks(char side, const TaskGroup* Tasks::* own, const std::vector<Tasks>& rows) {
+  std::size_t count = 0;
+  double time_us = 0;
+  for (const Tasks& tasks : rows) {
+    if (tasks.*own == nullptr || (tasks.a != nullptr && tasks.b != nullptr)) continue;
+    count += (tasks.*own)->durations_us.size();
+    time_us += (tasks.*own)->total_us;
+  }
+  if (count == 0) return "";
+  return fmt::format("{} only in {}, taking {} us.",
+                     count == 1 ? "1 task is" : fmt::format("{} tasks are", count), side,
+                     microseconds(time_us));
 }
 
 std::vector<std::string> conclude(const Comparison& comparison) {
@@ -147,6 +165,9 @@ std::vector<std::string> conclude(const Comparison& comparison) {
           fmt::format("{} went wrong, so its time means little: {}", side, result->figures.failure));
   }
   sentences.push_back(chip_sentence(comparison));
+  sentences.push_back(extra_tasks('A', &Tasks::a, comparison.tasks));
+  sentences.push_back(extra_tasks('B', &Tasks::b, comparison.tasks));
+  std::erase(sentences, "");
   std::vector<Part> parts = comparison.parts;
   for (Part& part : parts) part.name = part_text(part.name);
   if (const std::string named = largest_changes(parts); !named.empty())

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "sim/input_error.h"
+#include "sim/text.h"
 
 namespace ascsim {
 
@@ -165,7 +166,7 @@ class ResultReader {
 // Without the library's "[json.exception.parse_error.101] ".
 std::string cause_of(const Json::exception& error) {
   const std::string_view text = error.what();
-  return std::string(text.substr(text.find(' ') + 1, 160));
+  return printable(text.substr(text.find(' ') + 1, 160));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "cli/child_processes.h"
@@ -34,6 +35,14 @@ void check_command(const Study& study) {
     throw InputError(study.command_at,
                      "the points would overwrite each other's files; put --out DIR before the `--`, "
                      "and each gets a folder in it");
+  }
+}
+
+void refuse_pipes(const Words& command) {
+  for (auto word = command.begin(); word != command.end() && *word != "--"; ++word) {
+    const std::string path = word->substr(word->find('=') + 1);
+    if (std::error_code absent; std::filesystem::is_fifo(path, absent))
+      throw InputError(quote(path) + " is a pipe, which only one point could read; save it to a file first");
   }
 }
 
@@ -99,6 +108,7 @@ void check_study(const Study& study) {
                                  quote(*study.trace)));
   }
   check_command(study);
+  refuse_pipes(study.command);
   check_executor(study);
   if (study.command.front() == kRunCommand.name && !study.out)
     refuse_colliding_saves(study.command, study.grid);

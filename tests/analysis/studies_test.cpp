@@ -86,6 +86,7 @@ TEST(Comparison, FindsTheParametersPartsAndTasksThatChanged) {
   EXPECT_THAT(comparison.sentences,
               ElementsAre("B is 1.50x as fast as A: 20.00 us against 30.00 us.",
                           "The chips differ only in hbm.bandwidth (1 TB/s -> 2 TB/s).",
+                          "1 task is only in A, taking 29.00 us.",
                           "The difference comes from hbm (-13.00 us), scalar misses (+3.00 us).",
                           "On the critical path, it is in 'k' (-10.00 us)."));
   std::ostringstream table;

@@ -76,6 +76,7 @@ TEST_F(Sweep, BadRequestsAreRefusedBeforeAnyPointRuns) {
            {"--vary={a,b,c}=1..1000 -- op relu 64", "more than 100000 points"},
            {"--vary n=1..99999999999999999999 -- op relu {n}", "too large"},
            {"--vary n=1,2 op relu {n}", "put `--` before"},
+           {"--vary n=1,2 -- run <(echo)", "is a pipe"},
            {"core-limit", "'core-limits'"},
            {"core-limits --executor pbs", "local or slurm"},
            {"core-limits --sbatch=--time=1", "--executor slurm"},

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <random>
 
+#include "tests/refusal.h"
 #include "workloads/sweep/range.h"
 #include "workloads/sweep/study.h"
 
@@ -13,15 +14,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-std::string refusal(const auto& work) {
-  try {
-    work();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
-}
 
 TEST(Range, GivesTheValuesOneWouldWriteOut) {
   for (const auto& [typed, values] : std::vector<std::pair<std::string, std::string>>{
