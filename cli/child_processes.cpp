@@ -19,6 +19,16 @@
 
 namespace ascsim {
 
+// When we end, the kernel asks our children to, but not their own children. Those are in their process
+// groups. Each gets up to a second to remove its unfinished files.
+constexpr const char* kEndGroups = R"(
+[ -n "$latest" ] || exit
+kill -s TERM -- $latest; kill -s CONT -- $latest; waits=0
+for group in $latest; do
+  while kill -s 0 -- "$group" && [ $((waits += 1)) -le 50 ]; do sleep 0.02; done
+done
+kill -s KILL -- $latest)";
+
 int default_jobs() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::min(CPU_COUNT(&allowed), kMostJobs)
@@ -30,9 +40,8 @@ void run_children(std::size_t count, int jobs,
                   const std::function<void(std::size_t, const ProcessResult&)>& on_end,
                   const std::function<Variables(std::size_t)>& variables_of) {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+  const LastWill end_groups(kEndGroups);
   std::map<std::size_t, Process> running;
-  // The kernel ends the children with us, but not their own children. Those are in their process groups.
-  const LastWill end_groups(R"([ -z "$latest" ] || kill -s KILL -- $latest)");
   const auto list_groups = [&] {
     std::string groups;
     for (const auto& [index, process] : running) groups += fmt::format("-{} ", process.id());

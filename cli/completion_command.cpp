@@ -11,6 +11,7 @@
 #include "workloads/scenario/loader.h"
 #include "workloads/scenario/task_kinds.h"
 #include "workloads/scenario/tensor_data.h"
+#include "workloads/sweep/study.h"
 
 namespace ascsim {
 
@@ -93,6 +94,9 @@ class Answers {
     }
     if (kind == "NAME_OR_FILE") {
       for (const ResolvedChip& chip : list_chips()) offer(chip.chip.name, chip.description);
+    }
+    if (kind == "STUDY") {
+      for (const Study& study : list_studies()) offer(study.name, study.description);
     }
     if (kind == "SCENARIO") {
       for (const BundledScenario& scenario : list_scenarios()) offer(scenario.name, scenario.description);

@@ -79,7 +79,7 @@ Process::Process(std::vector<std::string> command, const Options& options) {
   const pid_t parent = getpid();
   id_ = checked(fork(), "cannot start a child process");
   if (id_ == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_PDEATHSIG, options.own_group ? SIGTERM : SIGKILL);
     if (options.own_group) setpgid(0, 0);
     if (options.capture) {
       dup2(output_->file(), STDOUT_FILENO);

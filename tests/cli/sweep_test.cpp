@@ -162,7 +162,7 @@ TEST_F(Resume, NewFileHidesABundledScenarioAndNewBuildStartsOver) {
   reused(sweep);
   write("relu-tiles", "extends: softmax\nparams: {tokens: 64}\n");
   EXPECT_EQ(reused(sweep), 0);
-  shell("mkdir copy; cp " ASCSIM_PROGRAM " copy/");
+  shell("mkdir copy; cp " ASCSIM_PROGRAM " copy/; ln -s " ASCSIM_BUILD_DIR "/lib .");
   EXPECT_EQ(reused(sweep, "PATH=copy:$PATH"), 0);
   EXPECT_EQ(reused(sweep, "PATH=copy:$PATH"), 1);
   shell("echo >>copy/ascsim");
@@ -211,11 +211,11 @@ TEST_F(Sweep, WhateverEndsItAlsoEndsWhatItsPointsStarted) {
   write("slow.sh", "sleep 100 & echo $! >pid; wait\n");
   for (const std::string signal : {"INT", "TERM", "KILL"}) {
     const Outcome outcome = shell("rm -f pid; signal=" + signal + R"(
-env --default-signal=INT ascsim sweep --vary n=1 --csv points.csv -- exec slow.sh -- {n} & sweep=$!
+env --default-signal=INT TMPDIR=$PWD ascsim sweep --vary n=1 --csv points.csv -- exec slow.sh -- {n} & sweep=$!
 until [[ -s pid ]]; do sleep 0.01; done
 kill -$signal $sweep; wait $sweep && echo succeeded
 alive() { grep -qs '^State:.[^ZX]' /proc/$(<pid)/status; }
-for _ in {1..1000}; do alive || break; sleep 0.01; done
+for _ in {1..1000}; do alive || compgen -G 'ascsim-*' >/dev/null || break; sleep 0.01; done
 if alive; then kill -KILL $(<pid); echo stray; fi; ls -A)");
     EXPECT_EQ(outcome.output, "pid\nslow.sh\n") << signal;
   }

@@ -62,7 +62,7 @@ TEST(Range, RefusesWhatIsAmbiguousEndlessOrTooLarge) {
                                                         {"1..9223372036854775807*2", "too large"},
                                                         {"1TiB..1e305TiB*2", "too large"},
                                                         {"1..1e999", "not a number"}}) {
-    EXPECT_THAT(refusal([&list = typed] { parse_values(list); }), HasSubstr(cause)) << typed;
+    EXPECT_THAT(refusal_of([&list = typed] { parse_values(list); }), HasSubstr(cause)) << typed;
   }
 }
 
@@ -87,7 +87,7 @@ TEST(Range, AnyTextGivesValuesOrARefusal) {
   for (int trial = 0; trial < 3000; ++trial) {
     std::string text = "2";
     for (auto left = random() % 8; left > 0; --left) text += pieces[random() % pieces.size()];
-    refusal([&] {
+    refusal_of([&] {
       EXPECT_THAT(parse_values(text).size(), testing::AllOf(testing::Ge(1), testing::Le(kMostSweepPoints)))
           << text;
     });
@@ -128,7 +128,7 @@ TEST(Study, MistakesNameTheirLine) {
            {"vary: {n: 1}\njobs: 0", ":3: jobs must be"},
            {"format: 2\nnovelty: 1", ":2: this version of ascsim reads format 1"},
            {"tasks: []", "to sweep a scenario"}}) {
-    EXPECT_THAT(refusal([&text = rest] { study_of("command: op relu 64\n" + text); }), HasSubstr(message));
+    EXPECT_THAT(refusal_of([&text = rest] { study_of("command: op relu 64\n" + text); }), HasSubstr(message));
   }
 }
 
