@@ -115,7 +115,9 @@ void write_sensitivity_table(std::ostream& out, const Sensitivity& sensitivity) 
   if (shown > 0) out << table.text() << '\n';
   if (shown + idle < count)
     out << fmt::format("{} more: smaller effects; --json lists them all.\n", count - shown - idle);
-  if (idle > 0) out << fmt::format("{} more: less than {:g}%.\n", idle, 100 * kLeastEffectShown);
+  if (idle > 0)
+    out << fmt::format("{}: less than {:g}%.\n", shown > 0 ? fmt::format("{} more", idle) : "Each",
+                       100 * kLeastEffectShown);
   if (!failures.empty())
     out << fmt::format("The work fails at {}; --json says why.\n", fmt::join(failures, ", "));
   if (!unsure.empty()) {
