@@ -61,7 +61,7 @@ Words compile_all(const Options& options, const fs::path& scratch) {
       compile_device_source(options, *target, word, object, stem);
     } else {
       run_tool(host_compiler(options) + dependency_options(options, object) +
-               Words{"-fPIC", "-x", word.ends_with(".c") ? "c" : "c++", "-c", word, "-o", object});
+               Words{"-pipe", "-fPIC", "-x", word.ends_with(".c") ? "c" : "c++", "-c", word, "-o", object});
     }
     objects.push_back(object);
   }

@@ -119,7 +119,9 @@ class SourcePass {
 
  private:
   std::string run(const Words& command) {
-    ProcessResult result = run_process(command, {});
+    // What an interrupted g++ leaves goes with our scratch folder.
+    const std::string folder = std::filesystem::path(stem_).parent_path();
+    ProcessResult result = run_process(command, {.environment = {{"TMPDIR", folder}}});
     messages += result.errors;
     failed |= !result.ok();
     return std::move(result.output);

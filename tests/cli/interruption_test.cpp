@@ -59,8 +59,7 @@ TEST_F(Interruption, AClosedPipeLeavesNoScratchFolder) {
 }
 
 TEST_F(Interruption, ASignalDuringAWriteLeavesNoPartOfIt) {
-  EXPECT_EQ(leftovers("(ulimit -c 0 -f 8; ascsim run relu-tiles --trace vcd --out .); echo $?").output,
-            "153\n./result.json\n");
+  EXPECT_EQ(leftovers("(ulimit -c 0 -f 1; ascsim op relu 64 --out .); echo $?").output, "153\n");
 }
 
 TEST_F(Interruption, NoRoomForScratchFilesIsNamed) {
