@@ -237,6 +237,7 @@ TEST_F(JsonTraces, FiltersKeepWhatTheyName) {
   const Perfetto all = traced(run);
   const Perfetto cores = traced(run + "--trace-cores Cube1,vector2..3");
   std::vector<std::string> processes;
+  processes.reserve(cores.processes.size());
   for (const auto& [id, name] : cores.processes) processes.push_back(name);
   EXPECT_THAT(processes, ElementsAre("device0", "device0 cube1", "device0 vector2", "device0 vector3"));
   EXPECT_EQ(cores.on("cube", "mte1").size(), all.on("cube1", "mte1").size());

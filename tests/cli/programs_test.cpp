@@ -42,10 +42,11 @@ TEST_F(Programs, AclnnExampleBuildsAsCxx11AndShowsItsKernels) {
   const Outcome run =
       shell("eval \"$(ascsim env)\" && g++ -std=c++11 -Wall -Werror " + kExamples +
             "aclnn/scores.cpp -o scores -I$ASCEND_HOME_PATH/include -L$ASCEND_HOME_PATH/lib64 "
-            "-lascendcl -lnnopbase -lopapi && ascsim exec scores --out results");
+            "-lascendcl -lnnopbase -lopapi && ascsim exec scores --trace msprof --out results");
   EXPECT_EQ(run.output, "0.731 0.269\n0.018 0.982\n") << run.errors;
   const nlohmann::json product = task_named("results/result.json", "aclnnMatmul");
   EXPECT_EQ(product.at("op"), "matmul");
+  EXPECT_THAT(read("results/op_summary.csv"), HasSubstr(R"("""2,3;3,2""",FLOAT;FLOAT,ND;ND,"""2,2""",)"));
   EXPECT_EQ(product.at("tiling").at("usedCoreNum"), 1);
 }
 
