@@ -22,3 +22,9 @@ function(ascsim_precompile target)
   target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <deque> <functional> <map> <memory>
                             <optional> <set> <span> <string> <variant> <vector> <fmt/format.h> ${ARGN})
 endfunction()
+
+# ascsim_vectorise(FILE...): their plain loops become vector instructions. None of the options changes a result.
+function(ascsim_vectorise)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                              COMPILE_OPTIONS "-ftree-vectorize;-fno-math-errno;-fno-trapping-math")
+endfunction()

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "runtime/numerics/numerics.h"
+#include "runtime/numerics/widest_vectors.h"
 
 // Values pass through doubles, a piece at a time. The loops avoid libm so that the compiler vectorises them.
 namespace ascsim::ascendc {
@@ -180,7 +181,8 @@ void convert(DType to, std::byte* destination, DType from, const std::byte* sour
     for (std::int64_t i = 0; i < count; ++i)
       std::memmove(destination + i * size_of(to), source + i * 8, size_of(to));
   } else {
-    convert_in_pieces(to, destination, from, source, count, mode, saturation.integers);
+    numerics::with_widest_vectors(
+        [&] { convert_in_pieces(to, destination, from, source, count, mode, saturation.integers); });
   }
   if (saturation.floats) saturate(to, destination, count);
 }

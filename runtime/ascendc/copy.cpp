@@ -4,6 +4,7 @@
 #include "runtime/ascendc/cube_copy.h"
 #include "runtime/ascendc/element_types.h"
 #include "runtime/ascendc/move.h"
+#include "runtime/numerics/numerics.h"
 
 namespace ascsim::abi {
 
@@ -59,7 +60,7 @@ void load_padded(const Call& call, const Tensor& destination, const Tensor& sour
       padding.uses_value ? padding.value : call.state.pad_value.value_or(~std::uint64_t{0});
   call.unit.issue(move.instruction, [=](const OperandData& data) {
     ascendc::for_each_run_pair(data, [&](std::byte* to, const std::byte* from) {
-      std::memcpy(to + left, from, length);
+      numerics::copy_from_memory(to + left, from, length);
       if (padded == length) return;
       std::uint64_t filler = value;
       if (repeats_first) std::memcpy(&filler, from, std::min<Bytes>(element, length));
@@ -69,19 +70,34 @@ void load_padded(const Call& call, const Tensor& destination, const Tensor& sour
   });
 }
 
+// Goes down strips of a few rows, so that the host's cache sees whole lines on both sides.
 void convert_to_nz(const OperandData& data) {
-  const Operand& to = data.operand(0);
-  const Operand& from = data.operand(1);
-  const Bytes whole = round_down(from.run, kBlockBytes);
-  for (std::int64_t matrix = 0; matrix < to.steps[2].count; ++matrix) {
-    for (std::int64_t row = 0; row < to.steps[0].count; ++row) {
-      const std::byte* source = data[1] + matrix * from.steps[1].stride + row * from.steps[0].stride;
-      std::byte* block = data[0] + matrix * to.steps[2].stride + row * to.steps[0].stride;
-      for (Bytes done = 0; done < whole; done += kBlockBytes, block += to.steps[1].stride)
-        std::memcpy(block, source + done, kBlockBytes);
-      if (whole == from.run) continue;
-      std::memset(block, 0, kBlockBytes);
-      std::memcpy(block, source + whole, from.run - whole);
+  constexpr std::int64_t kStrip = 8;
+  const auto [rows, groups, matrices] = data.operand(0).steps;
+  const auto stored = data.operand(1).steps;
+  const Bytes length = data.operand(1).run;
+  // Blocks that land on each other must be written in their order.
+  const bool apart = rows.stride >= kBlockBytes && groups.stride >= rows.count * rows.stride;
+  const std::int64_t strip = apart ? kStrip : 1;
+  for (std::int64_t matrix = 0; matrix < matrices.count; ++matrix) {
+    for (std::int64_t top = 0; top < rows.count; top += strip) {
+      const std::byte* source = data[1] + matrix * stored[1].stride + top * stored[0].stride;
+      std::byte* group = data[0] + matrix * matrices.stride + top * rows.stride;
+      const std::int64_t height = std::min(strip, rows.count - top);
+      for (Bytes done = 0; done < length; done += kBlockBytes, group += groups.stride) {
+        for (std::int64_t row = 0; row < height; ++row) {
+          std::byte* to = group + row * rows.stride;
+          const std::byte* from = source + row * stored[0].stride + done;
+          __builtin_prefetch(from + kStrip * stored[0].stride);
+          __builtin_prefetch(to + kStrip * rows.stride);
+          if (done + kBlockBytes <= length) {
+            std::memcpy(to, from, kBlockBytes);
+          } else {
+            std::memset(to, 0, kBlockBytes);
+            std::memcpy(to, from, length - done);
+          }
+        }
+      }
     }
   }
 }

@@ -19,18 +19,23 @@ Operand table_of(const Call& call, const Tensor& source, std::uint32_t base) {
   return table;
 }
 
+[[noreturn]] void refuse_offset(std::uint32_t offset) {
+  throw DataFault(fmt::format("a gather's offset {} reaches beyond UB", offset));
+}
+
 Bytes offset_at(const std::byte* offsets, std::int64_t index, Bytes bytes, Bytes table_bytes) {
   std::uint32_t offset = 0;
   std::memcpy(&offset, offsets + index * sizeof offset, sizeof offset);
-  if (offset + bytes > table_bytes)
-    throw DataFault(fmt::format("a gather's offset {} reaches beyond UB", offset));
+  if (offset + bytes > table_bytes) refuse_offset(offset);
   return offset;
 }
 
 template <int kSize>
 void gather_lanes(const ascendc::LaneSpan& span, Bytes table_bytes) {
-  for (std::int64_t i = 0; i < span.count; ++i)
-    std::memmove(span[0] + i * kSize, span[2] + offset_at(span[1], i, kSize, table_bytes), kSize);
+  // A copy, because any store of bytes might otherwise have changed it.
+  const ascendc::LaneSpan own = span;
+  for (std::int64_t i = 0; i < own.count; ++i)
+    std::memmove(own[0] + i * kSize, own[2] + offset_at(own[1], i, kSize, table_bytes), kSize);
 }
 
 Operand blocks_of_repeats(const Call& call, const Tensor& destination, int repeats, Strides strides) {

@@ -77,7 +77,7 @@ void load_fractals(const Tensor& destination, const Tensor& source, const Ascend
                {params.startIndex, {}, {params.repeatTimes, params.srcStride}, params.addrMode != 0},
                [transpose = params.ifTranspose](std::byte* to, const std::byte* from) {
                  if (transpose) return numerics::transpose_fractal(to, from);
-                 std::memcpy(to, from, kFractalBytes);
+                 numerics::copy_from_memory(to, from, kFractalBytes);
                });
 }
 

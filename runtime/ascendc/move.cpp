@@ -81,6 +81,11 @@ Move make_move(const Call& call, const char* name, const abi::Tensor& to, const 
 void issue_plain(const Call& call, const Move& move) {
   call.unit.issue(move.instruction, [store = move.store](const OperandData& data) {
     const Bytes run = data.operand(0).run;
+    const bool loads = data.operand(1).space == Space::gm;
+    if (loads || (data.operand(0).space == Space::gm && store.atomic == abi::Atomic::none)) {
+      const auto copy = loads ? numerics::copy_from_memory : numerics::copy_to_memory;
+      return for_each_run_pair(data, [&](std::byte* to, const std::byte* from) { copy(to, from, run); });
+    }
     for_each_run_pair(
         data, [&](std::byte* destination, const std::byte* source) { store(destination, source, run); });
   });

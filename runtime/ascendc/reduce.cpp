@@ -19,7 +19,8 @@ using ascendc::Sweep;
 using numerics::Binary;
 
 constexpr int kMostLanes = 128;
-using Floats = std::array<float, kMostLanes>;
+constexpr std::int64_t kBatch = 16;  // repeats reduced at a time
+using Floats = std::array<float, kBatch * kMostLanes>;
 using Registers = decltype(ascendc::VectorResults::reduce);
 
 std::uint32_t& at(Registers& registers, ReduceRegister which) { return registers[static_cast<int>(which)]; }
@@ -58,21 +59,26 @@ struct Reduction {
     return layout;
   }
 
-  void reduce_repeat(const OperandData& data, std::int64_t repeat, Floats& lanes, Floats& results) const {
-    alignas(64) std::array<std::byte, kRepeatBytes> packed;
-    ascendc::pack_repeats(data.operand(1), data[1], repeat, 1, kRepeatBytes, packed.data());
-    numerics::to_float(dtype, packed.data(), lanes.data(), sweep.lanes);
+  void reduce_repeats(const OperandData& data, std::int64_t first, std::int64_t repeats, Floats& lanes,
+                      Floats& results) const {
+    alignas(64) std::array<std::byte, kBatch * kRepeatBytes> packed;
+    const bool widens = dtype != DType::fp32;
+    ascendc::pack_repeats(data.operand(1), data[1], first, repeats, kRepeatBytes,
+                          widens ? packed.data() : reinterpret_cast<std::byte*>(lanes.data()));
+    const std::int64_t count = repeats * sweep.lanes;
+    if (widens) numerics::to_float(dtype, packed.data(), lanes.data(), count);
     const float neutral = type == ReduceType::SUM ? -0.0F : type == ReduceType::MAX ? -HUGE_VALF : HUGE_VALF;
     for (int lane = sweep.full() ? sweep.lanes : 0; lane < sweep.lanes; ++lane) {
-      if (!sweep.active(lane)) lanes[lane] = neutral;
+      for (std::int64_t i = sweep.active(lane) ? count : lane; i < count; i += sweep.lanes)
+        lanes[i] = neutral;
     }
     const Binary op = type == ReduceType::SUM   ? Binary::add
                       : type == ReduceType::MAX ? Binary::max
                                                 : Binary::min;
-    numerics::reduce_tree(op, dtype, lanes.data(), results.data(), sweep.lanes, group);
+    numerics::reduce_tree(op, dtype, lanes.data(), results.data(), count, group);
   }
 
-  std::uint32_t lane_of(const Floats& lanes, float result) const {
+  std::uint32_t lane_of(const float* lanes, float result) const {
     int lane = 0;
     while (lane + 1 < sweep.lanes && (!sweep.active(lane) || beats(type, result, lanes[lane]))) ++lane;
     return lane;
@@ -90,41 +96,54 @@ struct Reduction {
     std::memcpy(destination + (value_first ? size : 0), &index, size);
   }
 
-  void store_values(std::byte* destination, const Floats& results) const {
-    if (sweep.full()) return numerics::from_float(dtype, results.data(), destination, sweep.lanes / group);
+  void store_values(std::byte* destination, const float* results) const {
+    if (sweep.full()) return numerics::from_float(dtype, results, destination, sweep.lanes / group);
     for (int i = 0; i < sweep.lanes / group; ++i) {
       if (group_active(i * group))
         numerics::from_float(dtype, &results[i], destination + i * size_of(dtype), 1);
     }
   }
 
-  void note_extreme(std::int64_t repeat, const Floats& lanes, float result) const {
+  void note_extreme(std::int64_t repeat, const float* lanes, float result) const {
     std::uint32_t& extreme = at(*registers, ReduceRegister::extreme);
     if (repeat > 0 && !beats(type, result, value_at(dtype, &extreme))) return;
     numerics::from_float(dtype, &result, &extreme, 1);
     at(*registers, ReduceRegister::extreme_index) = repeat * sweep.lanes + lane_of(lanes, result);
   }
 
+  void store_repeat(const OperandData& data, std::int64_t repeat, const float* lanes,
+                    const float* results) const {
+    if (accumulates) {
+      std::uint32_t& sum = at(*registers, ReduceRegister::sum);
+      const float total = sweep.first_repeat + repeat > 0 ? results[0] + value_at(dtype, &sum) : results[0];
+      return numerics::from_float(dtype, &total, &sum, 1);
+    }
+    if (type != ReduceType::SUM && group == sweep.lanes)
+      note_extreme(sweep.first_repeat + repeat, lanes, results[0]);
+    std::byte* destination = data[0] + repeat * data.operand(0).steps[1].stride;
+    if (order == ReduceOrder::ORDER_ONLY_VALUE) return store_values(destination, results);
+    store_with_index(destination, results[0], lane_of(lanes, results[0]));
+  }
+
   void operator()(const OperandData& data) const {
+    const Operand &to = data.operand(0), &from = data.operand(1);
+    // In place, a repeat may read what an earlier one wrote.
+    const std::int64_t batch = to.address < from.end() && from.address < to.end() ? 1 : kBatch;
+    const int per_repeat = sweep.lanes / group;
+    const bool gapless = per_repeat > 1 && sweep.full() && to.steps[1].stride == per_repeat * size_of(dtype);
     Floats lanes, results;
-    std::uint32_t& sum = at(*registers, ReduceRegister::sum);
-    for (std::int64_t repeat = 0; repeat < sweep.repeats; ++repeat) {
-      reduce_repeat(data, repeat, lanes, results);
-      if (accumulates) {
-        if (sweep.first_repeat + repeat > 0) results[0] += value_at(dtype, &sum);
-        numerics::from_float(dtype, results.data(), &sum, 1);
+    for (std::int64_t first = 0; first < sweep.repeats; first += batch) {
+      const std::int64_t repeats = std::min(batch, sweep.repeats - first);
+      reduce_repeats(data, first, repeats, lanes, results);
+      if (gapless) {
+        numerics::from_float(dtype, results.data(), data[0] + first * to.steps[1].stride,
+                             repeats * per_repeat);
         continue;
       }
-      if (type != ReduceType::SUM && group == sweep.lanes)
-        note_extreme(sweep.first_repeat + repeat, lanes, results[0]);
-      std::byte* destination = data[0] + repeat * data.operand(0).steps[1].stride;
-      if (order == ReduceOrder::ORDER_ONLY_VALUE) {
-        store_values(destination, results);
-      } else {
-        store_with_index(destination, results[0], lane_of(lanes, results[0]));
-      }
+      for (std::int64_t i = 0; i < repeats; ++i)
+        store_repeat(data, first + i, &lanes[i * sweep.lanes], &results[i * per_repeat]);
     }
-    if (accumulates) std::memcpy(data[0], &sum, size_of(dtype));
+    if (accumulates) std::memcpy(data[0], &at(*registers, ReduceRegister::sum), size_of(dtype));
   }
 };
 

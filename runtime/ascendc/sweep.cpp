@@ -83,8 +83,13 @@ void store_active(const Operand& operand, std::byte* data, const Sweep& sweep, i
                   std::int64_t repeats, const std::byte* packed) {
   const int per_block = static_cast<int>(operand.run) * 8 / bits;
   const std::uint64_t whole_block = leading_lanes(per_block)[0];
-  for (std::int64_t repeat = first; repeat < first + repeats;
-       ++repeat, packed += bytes_per_repeat(sweep.lanes, bits)) {
+  const Bytes bytes = bytes_per_repeat(sweep.lanes, bits);
+  const bool one_run = sweep.full() && is_packed(operand, bytes, 1);
+  for (std::int64_t repeat = first; repeat < first + repeats; ++repeat, packed += bytes) {
+    if (one_run) {
+      std::memcpy(data + repeat * operand.steps[1].stride, packed, bytes);
+      continue;
+    }
     for (std::int64_t block = 0; block < operand.steps[0].count; ++block) {
       std::byte* to = data + repeat * operand.steps[1].stride + block * operand.steps[0].stride;
       const std::byte* from = packed + block * operand.run;
@@ -231,13 +236,18 @@ boost::container::static_vector<LaneInstruction, 2> lane_instructions(const Call
 
 void pack_repeats(const Operand& operand, const std::byte* data, std::int64_t first, std::int64_t repeats,
                   Bytes bytes, std::byte* packed) {
+  // Copies, because any store of bytes might otherwise have changed them.
+  const Step blocks = operand.steps[0];
+  const Bytes run = operand.run, stride = operand.steps[1].stride, filled = blocks.count * run;
   for (std::int64_t repeat = first; repeat < first + repeats; ++repeat, packed += bytes) {
-    const std::byte* from = data + repeat * operand.steps[1].stride;
-    for (std::int64_t block = 0; block < operand.steps[0].count; ++block) {
-      copy_block(packed + block * operand.run, from + block * operand.steps[0].stride, operand.run);
+    const std::byte* from = data + repeat * stride;
+    if (filled == kRepeatBytes && blocks.stride == run) {
+      std::memcpy(packed, from, kRepeatBytes);
+    } else {
+      for (std::int64_t block = 0; block < blocks.count; ++block)
+        copy_block(packed + block * run, from + block * blocks.stride, run);
     }
     // Lanes that are masked off are computed on, and must not be slow or trap.
-    const Bytes filled = operand.steps[0].count * operand.run;
     if (filled < bytes) std::memset(packed + filled, 0, bytes - filled);
   }
 }
@@ -263,7 +273,10 @@ void for_each_span(const OperandData& data, const Sweep& sweep, const LaneBits& 
         continue;
       }
       span.pointers[i] = packed[i].data();
-      if (operands[i].access != Access::write)
+      // A source that every repeat shares is still there from the batch before.
+      const bool kept =
+          first > 0 && !depend && operands[i].access == Access::read && operands[i].steps[1].stride == 0;
+      if (operands[i].access != Access::write && !kept)
         pack_repeats(operands[i], data[i], first, repeats, bytes, span[i]);
     }
     run(kernel, span);

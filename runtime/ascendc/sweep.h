@@ -19,7 +19,7 @@ struct Sweep {
   bool active(int lane) const { return (mask[lane / 64] >> (lane % 64) & 1) != 0; }
   // One past the last active lane.
   int reach() const;
-  bool full() const { return std::popcount(mask[0]) + std::popcount(mask[1]) == lanes; }
+  bool full() const { return std::countr_one(mask[0]) + std::countr_one(mask[1]) == lanes; }
 };
 
 // A call is one sweep, or two when a count that is not whole repeats meets strides.

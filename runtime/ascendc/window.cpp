@@ -33,14 +33,22 @@ void transpose_into(std::byte* fractal, const std::byte* source, const Window& w
                     std::int64_t across) {
   const std::int64_t row = across * fractal_width(window.type);
   const std::int64_t column = down * kFractalRows;
-  switch (bits_of(window.type)) {
-    case 4: return gather_fractal<4>(fractal, source, window, row, column);
-    case 8: return gather_fractal<8>(fractal, source, window, row, column);
-    case 32: return gather_fractal<32>(fractal, source, window, row, column);
-    default: break;
+  const int bits = bits_of(window.type);
+  const auto width = static_cast<int>(fractal_width(window.type));
+  if (bits == 4 || row + width > window.rows || column + kFractalRows > window.groups() * width) {
+    const auto gather = bits == 4    ? gather_fractal<4>
+                        : bits == 8  ? gather_fractal<8>
+                        : bits == 16 ? gather_fractal<16>
+                                     : gather_fractal<32>;
+    return gather(fractal, source, window, row, column);
   }
-  if (row + kFractalRows > window.rows) return gather_fractal<16>(fractal, source, window, row, column);
-  numerics::transpose_fractal(fractal, source + down * window.group_stride + row * kBlockBytes);
+  const int together = std::min<int>(width, kFractalRows);  // columns that lie in one group
+  for (std::int64_t first = column; first < column + kFractalRows; first += together) {
+    numerics::transpose(
+        bits / 8, fractal + (first - column) * kBlockBytes,
+        source + first / width * window.group_stride + row * kBlockBytes + first % width * bits / 8, width,
+        together);
+  }
 }
 
 }  // namespace
@@ -70,8 +78,9 @@ void place_window(std::byte* destination, const std::byte* source, const Window&
         continue;
       }
       const Bytes bytes = std::min(kFractalBytes, window.rows * kBlockBytes - down * kFractalBytes);
-      std::memcpy(fractal, source + across * window.group_stride + down * kFractalBytes, bytes);
-      std::memset(fractal + bytes, 0, kFractalBytes - bytes);
+      numerics::copy_from_memory(fractal, source + across * window.group_stride + down * kFractalBytes,
+                                 bytes);
+      if (bytes < kFractalBytes) std::memset(fractal + bytes, 0, kFractalBytes - bytes);
     }
   }
 }

@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace ascsim::checker {
 namespace {
 
 constexpr std::uint64_t kAll = ~std::uint64_t{0};
+
+// For long stretches, which memcmp takes many words at a time.
+bool is_long_run_of(std::uint64_t word, const std::uint64_t* words, Bytes count) {
+  return count >= 16 && words[0] == word && std::memcmp(words, words + 1, (count - 1) * sizeof word) == 0;
+}
 
 }  // namespace
 
@@ -54,7 +60,19 @@ void ByteSet::change(Page& page, Bytes begin, Bytes end, bool member) {
   };
   const Bytes last = (end - 1) >> 6;
   std::uint64_t bits = kAll << (begin & 63);
-  for (Bytes index = begin >> 6; index < last; ++index, bits = kAll) apply(index, bits);
+  for (Bytes index = begin >> 6; index < last; ++index, bits = kAll) {
+    apply(index, bits);
+    if (index > begin >> 6) continue;
+    std::uint64_t* const inner = &(*page.words)[index + 1];
+    const Bytes count = last - index - 1;
+    if (is_long_run_of(member ? 0 : kAll, inner, count)) {
+      std::memset(inner, member ? 0xff : 0, count * sizeof kAll);
+      page.full_words += member ? count : -count;
+      index += count;
+    } else if (is_long_run_of(member ? kAll : 0, inner, count)) {
+      index += count;
+    }
+  }
   apply(last, bits & kAll >> (-end & 63));
   if (page.full_words == kWords) page.words.reset();
 }
@@ -74,6 +92,9 @@ Address ByteSet::search(Address begin, Address end, bool member) const {
     for (Bytes index = (at - base) >> 6; index <= last; ++index, bits = kAll) {
       if (const std::uint64_t found = ((*page.words)[index] ^ flip) & bits)
         return std::min(end, base + index * 64 + std::countr_zero(found));
+      if (index == (at - base) >> 6 && index < last &&
+          is_long_run_of(flip, &(*page.words)[index + 1], last - index - 1))
+        index = last - 1;
     }
   }
   return end;

@@ -3,6 +3,7 @@
 
 #include "runtime/numerics/numerics.h"
 #include "runtime/numerics/targets.h"
+#include "runtime/numerics/widest_vectors.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/numerics/elementwise.cpp"
@@ -36,6 +37,7 @@ struct Operands {
 
 template <typename Format, Floats (*Function)(Floats, Floats)>
 void zip(Operands at) {
+  HWY_UNROLL(2)
   for (; at.count >= kLanes; at.skip(kLanes, Format::kSize)) {
     Format::store(Function(Format::load(at.left), Format::load(at.right)), at.destination);
   }
@@ -168,6 +170,8 @@ HWY_INLINE void repeat(const std::byte* element, std::byte (&repeated)[kRepeated
 
 }  // namespace
 
+int bytes_per_vector() { return kLanes * sizeof(float); }
+
 void widen(DType type, const std::byte* source, std::byte* destination, std::int64_t count) {
   switch (type) {
     case DType::fp16: return map<Fp16, Fp32, unchanged>(destination, source, count);
@@ -245,6 +249,7 @@ HWY_AFTER_NAMESPACE();
 namespace ascsim::numerics {
 namespace {
 
+HWY_EXPORT(bytes_per_vector);
 HWY_EXPORT(widen);
 HWY_EXPORT(narrow);
 HWY_EXPORT(combine_arrays);
@@ -256,6 +261,8 @@ std::byte* bytes(void* pointer) { return static_cast<std::byte*>(pointer); }
 const std::byte* bytes(const void* pointer) { return static_cast<const std::byte*>(pointer); }
 
 }  // namespace
+
+int vector_bytes() { return HWY_DYNAMIC_DISPATCH(bytes_per_vector)(); }
 
 void to_float(DType type, const void* source, float* destination, std::int64_t count) {
   HWY_DYNAMIC_DISPATCH(widen)(type, bytes(source), bytes(destination), count);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "ascsim/dtype.h"
@@ -34,8 +35,19 @@ void unary(Unary op, DType type, void* destination, const void* source, std::int
 void reduce_tree(Binary op, DType type, const float* source, float* destination, std::int64_t count,
                  int group);
 
-// A fractal is 512 B: 16 rows of 32 B. Transposes one fractal of 16-bit elements; the two must not overlap.
-void transpose_fractal(void* destination, const void* source);
+// memcpy from and to a buffer that is too large for the host's caches, as device memory usually is.
+void copy_from_memory(std::byte* destination, const std::byte* source, std::int64_t bytes);
+void copy_to_memory(std::byte* destination, const std::byte* source, std::int64_t bytes);
+
+// A fractal is 512 B: 16 rows of 32 B.
+inline constexpr int kFractalRowBytes = 32;
+
+// Transposes elements of 1, 2 or 4 B between rows of fractals, which must not overlap. The source has so many
+// rows and columns, each a multiple of what 16 B hold.
+void transpose(int size, std::byte* destination, const std::byte* source, int rows, int columns);
+inline void transpose_fractal(std::byte* destination, const std::byte* source) {
+  transpose(2, destination, source, 16, 16);
+}
 
 // A matrix product on the cube's own layouts. With C0 = 32 B / element size, in elements:
 //   A(i, p) = a[(i/16 * a_row_step + p/C0 * a_depth_step) * 16*C0 + i%16 * C0 + p%C0]

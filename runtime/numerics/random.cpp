@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "runtime/numerics/numerics.h"
+#include "runtime/numerics/widest_vectors.h"
 #include "sim/units.h"
 
 namespace ascsim::numerics {
@@ -44,6 +45,7 @@ double float_of(DType type, std::uint64_t bits) {
 // The Taylor series of sin x for |x| <= pi/2, good to 1e-9.
 double sine(double x) {
   double series = 1;
+#pragma GCC unroll 6
   for (const double divisor : {12 * 13, 10 * 11, 8 * 9, 6 * 7, 4 * 5, 2 * 3})
     series = 1 - x * x * (1 / divisor) * series;
   return x * series;
@@ -82,22 +84,22 @@ std::int64_t normals(const RandomSource& source, const Words& words, std::byte* 
 }
 
 // Rounds down, so that max is never reached and each value is as likely as its interval is wide.
+template <typename Code>
 void uniform_floats(const RandomSource& source, const Words& words, std::byte* destination,
                     std::int64_t count) {
   const double low = float_of(source.type, source.first);
   const double width = float_of(source.type, source.second) - low;
-  const int size = size_of(source.type);
   Batch values{};
   for (std::int64_t i = 0; i < count; ++i)
     values[i] = static_cast<float>(low + width * fraction_of(words[i]));
   from_float(source.type, values.data(), destination, count);
   to_float(source.type, destination, values.data(), count);
   for (std::int64_t i = 0; i < count; ++i) {
-    if (values[i] <= low + width * fraction_of(words[i])) continue;
-    std::uint32_t code = 0;
-    std::memcpy(&code, destination + i * size, size);
-    code += std::signbit(values[i]) ? 1 : -1;
-    std::memcpy(destination + i * size, &code, size);
+    const int down = std::signbit(values[i]) ? 1 : -1;
+    Code code = 0;
+    std::memcpy(&code, destination + i * sizeof code, sizeof code);
+    code += values[i] <= low + width * fraction_of(words[i]) ? 0 : down;
+    std::memcpy(destination + i * sizeof code, &code, sizeof code);
   }
 }
 
@@ -123,16 +125,8 @@ void mask(const RandomSource& source, const Words& words, std::byte* destination
   }
 }
 
-}  // namespace
-
-std::array<std::uint32_t, 4> philox(const RandomCounter& counter, std::uint64_t key) {
-  const auto block =
-      r123::Philox4x32{}({{counter[0], counter[1], counter[2], counter[3]}},
-                         {{static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32)}});
-  return {block[0], block[1], block[2], block[3]};
-}
-
-void generate(const RandomSource& source, RandomCounter& counter, void* destination, std::int64_t count) {
+void generate_batches(const RandomSource& source, RandomCounter& counter, void* destination,
+                      std::int64_t count) {
   const bool is_mask = source.distribution == Distribution::dropout_mask;
   const int words_each = is_float(source.type) ? 1 : 4;
   for (std::int64_t done = 0; done < count;) {
@@ -144,11 +138,28 @@ void generate(const RandomSource& source, RandomCounter& counter, void* destinat
       mask(source, words, next, batch);
     } else if (source.distribution != Distribution::uniform) {
       batch = normals(source, words, next, batch);
+    } else if (!is_float(source.type)) {
+      uniform_integers(source, words, next, batch);
+    } else if (source.type == DType::fp32) {
+      uniform_floats<std::uint32_t>(source, words, next, batch);
     } else {
-      (is_float(source.type) ? uniform_floats : uniform_integers)(source, words, next, batch);
+      uniform_floats<std::uint16_t>(source, words, next, batch);
     }
     done += batch;
   }
+}
+
+}  // namespace
+
+std::array<std::uint32_t, 4> philox(const RandomCounter& counter, std::uint64_t key) {
+  const auto block =
+      r123::Philox4x32{}({{counter[0], counter[1], counter[2], counter[3]}},
+                         {{static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32)}});
+  return {block[0], block[1], block[2], block[3]};
+}
+
+void generate(const RandomSource& source, RandomCounter& counter, void* destination, std::int64_t count) {
+  with_widest_vectors([&] { generate_batches(source, counter, destination, count); });
 }
 
 }  // namespace ascsim::numerics

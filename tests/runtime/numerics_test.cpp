@@ -10,6 +10,7 @@
 #include <random>
 #include <vector>
 
+#include "runtime/numerics/random.h"
 #include "sim/units.h"
 
 namespace ascsim::numerics {
@@ -186,18 +187,6 @@ TEST_P(Numerics, FloatFunctionsMeetTheirErrorBounds) {
   }
 }
 
-TEST_P(Numerics, ExpAndLnGiveTheBaselinesBits) {
-  const Bits inputs = codes(kFp32, 20000);
-  for (const Unary op : {Unary::exp, Unary::ln}) {
-    Bits results[2] = {inputs, inputs};
-    for (const int baseline : {0, 1}) {
-      hwy::SetSupportedTargetsForTest(baseline == 1 ? HWY_STATIC_TARGET : GetParam());
-      unary(op, DType::fp32, results[baseline].data(), inputs.data(), inputs.size());
-    }
-    EXPECT_EQ(results[0], results[1]);
-  }
-}
-
 template <typename T>
 void check_integers(DType type, std::mt19937& random) {
   constexpr int count = 77;
@@ -261,12 +250,99 @@ TEST_P(Numerics, ReductionRoundsEachLevelOfTheTree) {
   }
 }
 
-TEST_P(Numerics, TransposesAFractal) {
-  std::uint16_t source[256];
-  std::uint16_t result[256];
-  for (int i = 0; i < 256; ++i) source[i] = i;
-  transpose_fractal(result, source);
-  for (int i = 0; i < 256; ++i) ASSERT_EQ(result[i], i % 16 * 16 + i / 16);
+std::vector<std::byte> random_bytes(std::size_t count, std::mt19937& random) {
+  std::vector<std::byte> bytes(count);
+  for (std::byte& byte : bytes) byte = static_cast<std::byte>(random());
+  return bytes;
+}
+
+TEST_P(Numerics, TransposesElementsOfEachSize) {
+  for (const auto [size, rows, columns] : {std::array{1, 32, 16}, {2, 16, 16}, {4, 8, 8}}) {
+    const std::vector<std::byte> source = random_bytes(rows * kFractalRowBytes, random_);
+    std::vector<std::byte> result(columns * kFractalRowBytes);
+    transpose(size, result.data(), source.data(), rows, columns);
+    for (int i = 0; i < std::ssize(result); ++i) {
+      const int row = i % kFractalRowBytes / size, column = i / kFractalRowBytes;
+      ASSERT_EQ(result[i], source[row * kFractalRowBytes + column * size + i % size]) << size << " " << i;
+    }
+  }
+}
+
+TEST_P(Numerics, CopiesExactlyTheBytesAskedFor) {
+  const std::vector<std::byte> source = random_bytes(20000, random_);
+  for (const auto copy : {copy_from_memory, copy_to_memory}) {
+    for (const int bytes : {0, 33, 8191, 8192, 8255, 16384, 19001}) {
+      const std::size_t from = random_() % 64, to = random_() % 64;
+      std::vector<std::byte> result(source.size()), expected(source.size());
+      copy(&result[to], &source[from], bytes);
+      std::copy_n(&source[from], bytes, &expected[to]);
+      ASSERT_TRUE(result == expected) << bytes;
+    }
+  }
+}
+
+// Everything that computes, on the same inputs each time.
+std::vector<std::vector<std::byte>> results_of_everything() {
+  constexpr int count = 2003;
+  std::mt19937 random;
+  const std::vector<std::byte> left = random_bytes(4 * count, random),
+                               right = random_bytes(4 * count, random);
+  std::vector<std::vector<std::byte>> results;
+  const auto next = [&] { return results.emplace_back(4 * count).data(); };
+  std::vector<float> floats(count);
+  for (const Format& format : {kFp16, kBf16, kFp32}) {
+    const DType type = format.type;
+    using enum Binary;
+    for (const Binary op : {add, sub, mul, div, max, min}) {
+      binary(op, type, next(), left.data(), right.data(), count);
+      binary_with_scalar(op, type, next(), left.data(), right.data(), count);
+    }
+    using enum Unary;
+    for (const Unary op : {abs, relu, exp, ln, sqrt, rsqrt, reciprocal})
+      unary(op, type, next(), left.data(), count);
+    from_float(type, reinterpret_cast<const float*>(left.data()), next(), count);
+    to_float(type, left.data(), floats.data(), count);
+    std::memcpy(next(), floats.data(), 4 * count);
+    for (const Binary op : {add, max, min})
+      reduce_tree(op, type, floats.data(), reinterpret_cast<float*>(next()), count / 8 * 8, 8);
+    multiply({type, 16, 32, 5, left.data(), 1, 1, right.data(), next(), false});
+    using enum Distribution;
+    for (const Distribution distribution : {dropout_mask, uniform, normal, truncated_normal}) {
+      RandomCounter counter{};
+      generate({distribution, type, format.encode(0.25), format.encode(3), 7}, counter, next(), count);
+    }
+  }
+  return results;
+}
+
+TEST_P(Numerics, GivesThePortableTargetsBits) {
+  const auto results = results_of_everything();
+  hwy::SetSupportedTargetsForTest(HWY_STATIC_TARGET);
+  const auto portable = results_of_everything();
+  for (std::size_t i = 0; i < results.size(); ++i) EXPECT_TRUE(results[i] == portable[i]) << "result " << i;
+}
+
+// The compiler's own conversions end in the library too.
+TEST_P(Numerics, ScalarHalvesConvertAsArraysDo) {
+  for (const std::uint32_t code : codes(kFp32, 20000)) {
+    // Most of fp32 lies beyond fp16's range.
+    const float value = std::bit_cast<float>(code % 2 == 0 ? code : (code & 0x8fffffff) + 0x38000000);
+    std::uint16_t narrow = 0;
+    float wide = 0;
+    from_float(DType::fp16, &value, &narrow, 1);
+    to_float(DType::fp16, &narrow, &wide, 1);
+    const auto scalar = static_cast<_Float16>(value);
+    ASSERT_EQ(std::bit_cast<std::uint16_t>(scalar), narrow);
+    ASSERT_EQ(std::bit_cast<std::uint32_t>(static_cast<float>(scalar)), std::bit_cast<std::uint32_t>(wide));
+  }
+}
+
+TEST_P(Numerics, ProductOfBytesIsExactBeyondTheDigitsOfFloat) {
+  constexpr int k = 4001;
+  const std::vector<std::int8_t> a(ceil_div(k, 32) * 512, -127);
+  std::vector<std::int32_t> c(256, 2);
+  multiply({DType::int8, 16, 16, k, a.data(), 1, 1, a.data(), c.data(), true});
+  EXPECT_EQ(c, std::vector<std::int32_t>(256, 2 + k * 127 * 127));
 }
 
 // Operands of random values, padding included, read through the header's index formulas.

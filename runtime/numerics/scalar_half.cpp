@@ -1,0 +1,34 @@
+// For x86-64, g++ turns each conversion of a `half` into a call of libgcc's slow emulation. A program links
+// this library before libgcc, and so gets these two instead. The bits, and a kernel's cycles, are the same.
+#ifdef __x86_64__
+
+#include "runtime/numerics/numerics.h"
+#include "runtime/numerics/widest_vectors.h"
+
+namespace {
+
+// Highway's AVX2 target includes F16C. Before this is initialised, the portable way is taken.
+const bool kHasF16c = ascsim::numerics::vector_bytes() >= 32;
+
+template <typename To, typename From>
+[[gnu::target("f16c")]] To with_f16c(From value) {
+  return static_cast<To>(value);
+}
+
+}  // namespace
+
+extern "C" float __extendhfsf2(_Float16 value) {
+  if (kHasF16c) return with_f16c<float>(value);
+  float wide = 0;
+  ascsim::numerics::to_float(ascsim::DType::fp16, &value, &wide, 1);
+  return wide;
+}
+
+extern "C" _Float16 __truncsfhf2(float value) {
+  if (kHasF16c) return with_f16c<_Float16>(value);
+  _Float16 narrow{};
+  ascsim::numerics::from_float(ascsim::DType::fp16, &value, &narrow, 1);
+  return narrow;
+}
+
+#endif
