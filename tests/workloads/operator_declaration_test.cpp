@@ -2,10 +2,12 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <numeric>
 #include <set>
 #include <sstream>
 
 #include "tests/workloads/operator_trial.h"
+#include "workloads/operators/reference.h"
 
 namespace ascsim::testing {
 namespace {
@@ -159,6 +161,45 @@ TEST(OperatorReferences, OfTheOthersAgreeWithHandWorkedResults) {
   const Shape head{1, 1, 2, 1};
   expect_reference({"attention", {{1, 2, 2, 1}, head, head}, DType::fp32, {{"causal", true}}},
                    {{1, 1, 1, 0}, {0, std::log(3.0F)}, {4, 8}}, {4, 7, 4, 6}, 1e-4);
+}
+
+// Long enough for the references' vector loops, strips and tables, and checked here against libm.
+TEST(OperatorReferences, SpotEachElementOfLongerOutputs) {
+  constexpr int kRows = 3, kColumns = 77;
+  std::vector<float> x(kRows * kColumns);
+  for (int i = 0; i < std::ssize(x); ++i) x[i] = static_cast<float>(i * 101 % 231 - 115) / 16.3F;
+  const auto expect = [&](const Trial& trial, float error, const auto& element) {
+    std::vector<float> output(x.size());
+    for (int i = 0; i < std::ssize(x); ++i) output[i] = static_cast<float>(element(i));
+    expect_reference(trial, {x}, output, error);
+  };
+  const auto on = [](const char* op, const Attributes& attributes = {}) {
+    return Trial{op, {{kRows, kColumns}}, DType::fp32, attributes};
+  };
+  const auto row_sum = [&](int i, const auto& term) {
+    const auto row = x.begin() + i / kColumns * kColumns;
+    return std::transform_reduce(row, row + kColumns, 0.0, std::plus(), term);
+  };
+  const auto power = [](double value) { return std::exp(value); };
+  const auto square = [](double value) { return value * value; };
+  expect(on("sigmoid"), 1e-6, [&](int i) { return 1 / (1 + power(-x[i])); });
+  expect(on("gelu"), 2e-5, [&](int i) { return x[i] * std::erfc(-x[i] / std::sqrt(2.0)) / 2; });
+  expect(on("softmax"), 5e-6, [&](int i) { return power(x[i]) / row_sum(i, power); });
+  expect(on("rms_norm"), 1e-5, [&](int i) { return x[i] / std::sqrt(row_sum(i, square) / kColumns + 1e-6); });
+  expect(on("cast", {{"out", "int16"}}), 1, [&](int i) { return std::trunc(x[i]); });
+  expect({"transpose", {{kColumns, kRows}}, DType::fp32}, 1,
+         [&](int i) { return x[i % kColumns * kRows + i / kColumns]; });
+}
+
+TEST(OperatorReferences, TheExponentialIsLibmsToOneRounding) {
+  for (int step = -12000; step < 10000; ++step) {
+    const float x = static_cast<float>(step) / 100;
+    const double exact = std::exp(static_cast<double>(x));
+    ASSERT_TRUE(Rounding(DType::fp32).explains(exponential(x), exact, 1e-8 * exact)) << x;
+  }
+  EXPECT_EQ(exponential(-HUGE_VALF), 0);
+  EXPECT_EQ(exponential(HUGE_VALF), HUGE_VALF);
+  EXPECT_TRUE(std::isnan(exponential(NAN)));
 }
 
 TEST(OperatorReferences, AMismatchNamesTheElementAndBothValues) {

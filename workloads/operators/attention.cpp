@@ -54,10 +54,7 @@ Plan plan(const Call& call) {
 
 void softmax_into(const float* scores, std::int64_t count, float scale, float* weights) {
   std::transform(scores, scores + count, weights, [scale](float score) { return score * scale; });
-  const float max = count > 0 ? *std::max_element(weights, weights + count) : 0;
-  double sum = 0;
-  for (float& weight : std::span(weights, count)) sum += weight = std::exp(weight - max);
-  for (float& weight : std::span(weights, count)) weight *= static_cast<float>(1 / sum);
+  normalise({weights, weights + count});
 }
 
 Verdict verify_head(const Call& call, const AttentionProblem& problem, std::int64_t head, HostInputs inputs,
@@ -96,10 +93,11 @@ Verdict verify_head(const Call& call, const AttentionProblem& problem, std::int6
       const double score_error = 0x1p-20 * std::abs(problem.scale) * q.norms[top + i] * longest_key;
       const std::int64_t start = first + (top + i) * width;
       read_floats(type, output, start, width, actual.data());
-      for (std::int64_t j = 0; j < width; ++j) {
-        if (!rounding.explains(actual[j], band.row(i)[j], (weight_error + score_error) * largest_value))
-          return mismatch_at(call.output(), start + j, actual[j], band.row(i)[j]);
-      }
+      const float* expected = band.row(i);
+      const std::int64_t wrong = rounding.first_unexplained(
+          actual.data(), width, [&](std::int64_t j) { return expected[j]; },
+          [&](std::int64_t) { return (weight_error + score_error) * largest_value; });
+      if (wrong < width) return mismatch_at(call.output(), start + wrong, actual[wrong], expected[wrong]);
     }
   }
   return std::nullopt;

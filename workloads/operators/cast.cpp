@@ -17,16 +17,14 @@ TensorType infer(const Call& call) {
   return {call.inputs().front().shape, *std::ranges::find_if(kTypes, named)};
 }
 
-// Holds every value of every type exactly.
-using Number = long double;
-
-template <typename T>
+template <typename T, typename Number>
 void read_as(const std::byte* data, std::int64_t count, Run<Number>& to) {
   Run<T> values;
   std::memcpy(values.data(), data, count * sizeof(T));
   std::copy_n(values.begin(), count, to.begin());
 }
 
+template <typename Number>
 void read_numbers(DType type, const void* data, std::int64_t first, std::int64_t count, Run<Number>& to) {
   const std::byte* start = element_at(data, type, first);
   switch (type) {
@@ -44,24 +42,25 @@ void read_numbers(DType type, const void* data, std::int64_t first, std::int64_t
   std::copy_n(floats.begin(), count, to.begin());
 }
 
-Number as_integer(Number value, DType type) {
-  if (type == DType::boolean) return value != 0 ? 1 : 0;
+template <typename Number>
+void make_integers(std::span<Number> values, DType type) {
   const auto half_range = static_cast<Number>(std::uint64_t{1} << (bits_of(type) - 1));
-  const Number low = type == DType::uint8 ? 0 : -half_range;
-  return std::isnan(value) ? 0 : std::clamp(std::trunc(value), low, low + 2 * half_range - 1);
+  const Number low = type == DType::uint8 ? 0 : -half_range, high = low + 2 * half_range - 1;
+  if (type == DType::boolean) {
+    for (Number& value : values) value = value != 0 ? 1 : 0;
+  } else {
+    for (Number& value : values)
+      value = std::isnan(value) ? 0 : std::min(std::max(std::trunc(value), low), high);
+  }
 }
 
-Verdict verify(const Call& call, HostInputs inputs, const void* output) {
-  const TensorType &from = call.inputs().front(), &to = call.output();
-  if (from.dtype == to.dtype)
-    return compare_bytes(to, output, 0, to.elements(), element_at(inputs[0], to.dtype, 0));
-  if (from.dtype <= DType::fp32 && to.dtype <= DType::fp32)
-    return verify_formula<float, 1>(to, output, {Gathered::broadcast(from, inputs[0], to.shape)},
-                                    std::identity());
+// Number holds every value of both types exactly.
+template <typename Number>
+Verdict verify_as(const TensorType& from, const void* input, const TensorType& to, const void* output) {
   Run<Number> expected, actual;
   for (std::int64_t first = 0, total = to.elements(); first < total; first += kRun) {
     const std::int64_t count = std::min(kRun, total - first);
-    read_numbers(from.dtype, inputs[0], first, count, expected);
+    read_numbers(from.dtype, input, first, count, expected);
     read_numbers(to.dtype, output, first, count, actual);
     if (to.dtype == DType::fp64) {
       for (Number& value : std::span(expected).first(count)) value = static_cast<double>(value);
@@ -71,14 +70,27 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
                      [](Number value) { return static_cast<float>(value); });
       numerics::from_float(to.dtype, floats.data(), rounded.data(), count);
       read_numbers(to.dtype, rounded.data(), 0, count, expected);
+    } else {
+      make_integers<Number>(std::span(expected).first(count), to.dtype);
     }
     for (std::int64_t i = 0; i < count; ++i) {
-      const Number wanted = is_float(to.dtype) ? expected[i] : as_integer(expected[i], to.dtype);
-      if (actual[i] != wanted && !(std::isnan(actual[i]) && std::isnan(wanted)))
-        return mismatch_at(to, first + i, static_cast<double>(actual[i]), static_cast<double>(wanted));
+      if (actual[i] != expected[i] && !(std::isnan(actual[i]) && std::isnan(expected[i])))
+        return mismatch_at(to, first + i, static_cast<double>(actual[i]), static_cast<double>(expected[i]));
     }
   }
   return std::nullopt;
+}
+
+Verdict verify(const Call& call, HostInputs inputs, const void* output) {
+  const TensorType &from = call.inputs().front(), &to = call.output();
+  if (from.dtype == to.dtype)
+    return compare_bytes(to, output, 0, to.elements(), element_at(inputs[0], to.dtype, 0));
+  if (from.dtype <= DType::fp32 && to.dtype <= DType::fp32)
+    return verify_formula<float, 1>(to, output, {Gathered::broadcast(from, inputs[0], to.shape)},
+                                    std::identity());
+  if (from.dtype == DType::int64 || to.dtype == DType::int64)
+    return verify_as<long double>(from, inputs[0], to, output);
+  return with_widest_vectors([&] { return verify_as<double>(from, inputs[0], to, output); });
 }
 
 }  // namespace

@@ -115,15 +115,34 @@ Operator scaled_sum(const char* name, const char* summary, Formula formula) {
   Operator op = declare_with_scalar(name, summary, formula, 2, "alpha", "The factor of y");
   op.verify = [formula](const Call& call, HostInputs inputs, const void* output) {
     const double factor = formula == Formula::sub ? -call.real("alpha") : call.real("alpha");
-    return verify_with<2, true>(call, inputs, output, [factor]<typename T>(T x, T y) {
-      if constexpr (std::is_same_v<T, float>) {
-        return x + product(static_cast<float>(factor), y);
-      } else {
-        return x + static_cast<T>(factor) * y;
-      }
-    });
+    return verify_with<2, true>(call, inputs, output,
+                                [factor]<typename T>(T x, T y) { return x + static_cast<T>(factor) * y; });
   };
   return op;
+}
+
+double normal_share(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }
+double normal_share_by_tanh(double x) {
+  return (1 + std::tanh(std::numbers::sqrt2 * std::numbers::inv_sqrtpi * (x + 0.044715 * x * x * x))) / 2;
+}
+
+// libm takes several times as long for these two as the simulated kernel. Between points this close, a
+// straight line is within 2^-25 of them.
+template <double (*kShare)(double)>
+auto tabulated() {
+  constexpr int kPerUnit = 1024, kReach = 6;
+  static const std::vector<double> table = [] {
+    std::vector<double> points(2 * kReach * kPerUnit + 1);
+    for (std::size_t i = 0; i < points.size(); ++i)
+      points[i] = kShare(static_cast<double>(i) / kPerUnit - kReach);
+    return points;
+  }();
+  return [points = table.data()](float x) {
+    if (!(std::abs(x) < kReach)) return x * kShare(x);
+    const double place = (static_cast<double>(x) + kReach) * kPerUnit;
+    const auto below = static_cast<int>(place);
+    return x * (points[below] + (place - below) * (points[below + 1] - points[below]));
+  };
 }
 
 Operator gelu() {
@@ -139,19 +158,17 @@ Operator gelu() {
         broadcast_problem(call, call.word("approximate") == "tanh" ? Formula::gelu_tanh : Formula::gelu));
   };
   op.verify = [](const Call& call, HostInputs inputs, const void* output) {
-    using namespace std::numbers;
-    const auto reference = [tanh = call.word("approximate") == "tanh"](float x) {
-      if (!tanh) return x / 2 * std::erfc(-x / sqrt2_v<float>);
-      return x / 2 * (1 + std::tanh(sqrt2_v<float> * inv_sqrtpi_v<float> * (x + 0.044715F * x * x * x)));
-    };
-    const double exact = call.output().dtype == DType::fp32 ? 0x1p-19 : 0x1p-15;
-    const double of_input = call.word("approximate") == "tanh" ? 0x1p-21 : exact;
-    return verify_with<1, false>(call, inputs, output, reference, {.of_input = of_input});
+    if (call.word("approximate") == "tanh") {
+      return verify_with<1, false>(call, inputs, output, tabulated<normal_share_by_tanh>(),
+                                   {.of_input = 0x1p-21});
+    }
+    return verify_with<1, false>(call, inputs, output, tabulated<normal_share>(),
+                                 {.of_input = call.output().dtype == DType::fp32 ? 0x1p-19 : 0x1p-15});
   };
   return op;
 }
 
-float silu(float x) { return x / (1 + std::exp(-x)); }
+constexpr auto kSilu = [](float x) { return x / (1 + exponential(-x)); };
 
 // The input of swiglu as rows of two halves.
 struct Halves {
@@ -168,10 +185,10 @@ std::vector<Operator> elementwise_operators() {
   using enum Formula;
   const auto larger = [](auto x, auto y) { return x < y || std::isnan(y) ? y : x; };
   const auto magnitude = [](auto x) { return std::abs(x); };
-  const auto power = [](float x) { return std::exp(x); };
+  const auto power = [](float x) { return exponential(x); };
   const auto root = [](float x) { return std::sqrt(x); };
   const auto rectified = [](auto x) { return x < 0 ? 0 : x; };
-  const auto logistic = [](float x) { return 1 / (1 + std::exp(-x)); };
+  const auto logistic = [](float x) { return 1 / (1 + exponential(-x)); };
   return {
       offered_as({"Add", "InplaceAdd"}, scaled_sum("add", "x + alpha y", add)),
       offered_as({"Sub", "InplaceSub"}, scaled_sum("sub", "x - alpha y", sub)),
@@ -191,7 +208,7 @@ std::vector<Operator> elementwise_operators() {
       offered_as({"Sigmoid", "InplaceSigmoid"},
                  simple<sigmoid, 1>("sigmoid", "1 / (1 + e^-x)", logistic, kActivations, kFewRoundings)),
       offered_as({"Silu"},
-                 simple<Formula::silu, 1>("silu", "x sigmoid(x)", ascsim::silu, kActivations, kFewRoundings)),
+                 simple<Formula::silu, 1>("silu", "x sigmoid(x)", kSilu, kActivations, kFewRoundings)),
       offered_as({"Gelu", "GeluV2"}, ascsim::gelu())};
 }
 
@@ -224,7 +241,7 @@ Operator swiglu_operator() {
       return Gathered{type, element_at(inputs[0], type, rows > 0 ? first : 0), {rows, width}, {2 * width, 1}};
     };
     return verify_formula<float, 2>(
-        call.output(), output, {half(0), half(width)}, [](float a, float b) { return silu(a) * b; },
+        call.output(), output, {half(0), half(width)}, [](float a, float b) { return kSilu(a) * b; },
         kFewRoundings);
   };
   return op;

@@ -95,10 +95,10 @@ struct Expectation {
     for (std::int64_t i = top; i < bottom; ++i) {
       read_floats(type.dtype, output, first + i * n, n, actual.data());
       const float* expected = band.row(i - top);
-      for (std::int64_t j = 0; j < n; ++j) {
-        if (!rounding.explains(actual[j], expected[j], slack * rows.norms[i] * columns.norms[j]))
-          return mismatch_at(type, first + i * n + j, actual[j], expected[j]);
-      }
+      const std::int64_t wrong = rounding.first_unexplained(
+          actual.data(), n, [&](std::int64_t j) { return expected[j]; },
+          [&](std::int64_t j) { return slack * rows.norms[i] * columns.norms[j]; });
+      if (wrong < n) return mismatch_at(type, first + i * n + wrong, actual[wrong], expected[wrong]);
     }
     return std::nullopt;
   }

@@ -1,6 +1,5 @@
 // rms_norm and layer_norm.
 #include <algorithm>
-#include <numeric>
 
 #include "sim/input_error.h"
 #include "workloads/operators/lane_tiling.h"
@@ -77,19 +76,19 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output, bool cen
     read_floats(type.dtype, inputs[0], first, length, x.data());
     read_floats(type.dtype, output, first, length, actual.data());
     const auto mean_of = [&](auto term) {
-      return std::transform_reduce(x.begin(), x.end(), 0.0, std::plus(), term) / static_cast<double>(length);
+      return sum_of(length, [&](std::int64_t i) { return term(x[i]); }) / static_cast<double>(length);
     };
     const double mean = centres ? mean_of([](double value) { return value; }) : 0;
     const double variance = mean_of([&](double value) { return (value - mean) * (value - mean); });
     const double scale = 1 / std::sqrt(variance + eps);
     // An error in the mean shifts every element.
     const double shift = centres ? std::abs(mean) + std::sqrt(variance) : 0;
-    for (std::int64_t i = 0; i < length; ++i) {
-      const double expected = (x[i] - mean) * scale * weight[i] + bias[i];
-      const double terms = (std::abs(x[i] - mean) + shift) * scale * std::abs(weight[i]) + std::abs(bias[i]);
-      if (!rounding.explains(actual[i], expected, slack * terms))
-        return mismatch_at(type, first + i, actual[i], expected);
-    }
+    const auto expected = [&](std::int64_t i) { return (x[i] - mean) * scale * weight[i] + bias[i]; };
+    const std::int64_t wrong =
+        rounding.first_unexplained(actual.data(), length, expected, [&](std::int64_t i) {
+          return slack * ((std::abs(x[i] - mean) + shift) * scale * std::abs(weight[i]) + std::abs(bias[i]));
+        });
+    if (wrong < length) return mismatch_at(type, first + wrong, actual[wrong], expected(wrong));
   }
   return std::nullopt;
 }

@@ -2,13 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
-
-#ifdef __x86_64__
-#define ASCSIM_WIDEST_VECTORS [[gnu::target_clones("avx512f", "avx2", "default")]]
-#else
-#define ASCSIM_WIDEST_VECTORS
-#endif
 
 namespace ascsim {
 namespace {
@@ -18,8 +11,7 @@ constexpr std::int64_t kPatchRows = 6;
 constexpr std::int64_t kPatchColumns = 16;
 static_assert(Band::kRows % kPatchRows == 0);
 
-ASCSIM_WIDEST_VECTORS void multiply_patch(const float* a, const float* b, std::int64_t depth, float* c,
-                                          std::int64_t pitch) {
+void multiply_patch(const float* a, const float* b, std::int64_t depth, float* c, std::int64_t pitch) {
   std::array<std::array<float, kPatchColumns>, kPatchRows> sums{};
   for (std::int64_t step = 0; step < depth; ++step, a += kPatchRows, b += kPatchColumns) {
 #pragma GCC unroll 6
@@ -54,8 +46,8 @@ Vectors::Vectors(Side side, DType type, const void* data, std::int64_t count, st
     } else {
       float* vector = &values[round_down(row, group) * depth + row % group];
       for (std::int64_t step = 0; step < depth; ++step) vector[step * group] = line[step];
-      norms[row] = std::transform_reduce(line.begin(), line.end(), 0.0, std::plus(),
-                                         [](double value) { return value * value; });
+      norms[row] =
+          sum_of(depth, [&](std::int64_t step) { return static_cast<double>(line[step]) * line[step]; });
     }
   }
   for (double& norm : norms) norm = std::sqrt(norm);
@@ -68,9 +60,11 @@ void Band::multiply(const Vectors& left, std::int64_t top, const Vectors& right,
   values_.resize(round_up(rows, kPatchRows) * pitch_);
   for (std::int64_t j = 0; j < columns; j += kPatchColumns) {
     for (std::int64_t i = 0; i < rows; i += kPatchRows) {
-      multiply_patch(left.values.data() + (top + i) * left.depth + begin * kPatchRows,
-                     right.values.data() + j * right.depth + begin * kPatchColumns, end - begin,
-                     &values_[i * pitch_ + j], pitch_);
+      with_widest_vectors([&] {
+        multiply_patch(left.values.data() + (top + i) * left.depth + begin * kPatchRows,
+                       right.values.data() + j * right.depth + begin * kPatchColumns, end - begin,
+                       &values_[i * pitch_ + j], pitch_);
+      });
     }
   }
 }

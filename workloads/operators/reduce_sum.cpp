@@ -111,15 +111,19 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   std::vector<double> sums(count), magnitudes(count);
   const Shape strides = output_strides(call);
   const std::int64_t width = input.shape.empty() ? 1 : input.shape.back();
-  const std::int64_t step = strides.empty() ? 0 : strides.back();
+  const bool sums_rows = strides.empty() || strides.back() == 0;
   std::vector<float> row(width);
   for (std::int64_t first = 0, total = input.elements(); first < total; first += width) {
     read_floats(input.dtype, inputs[0], first, width, row.data());
-    std::int64_t at = offset_of(first, input.shape, strides);
-    for (const float value : row) {
-      sums[at] += value;
-      magnitudes[at] += std::abs(value);
-      at += step;
+    const std::int64_t at = offset_of(first, input.shape, strides);
+    if (sums_rows) {
+      sums[at] += sum_of(width, [&](std::int64_t i) { return row[i]; });
+      magnitudes[at] += sum_of(width, [&](std::int64_t i) { return std::abs(row[i]); });
+      continue;
+    }
+    for (std::int64_t i = 0; i < width; ++i) {
+      sums[at + i] += row[i];
+      magnitudes[at + i] += std::abs(row[i]);
     }
   }
   std::vector<float> actual(count);

@@ -37,6 +37,18 @@ Rounding::Rounding(DType type)
       absolute(type == DType::fp16 ? 0x1p-25 : std::numeric_limits<float>::min()),
       largest(type == DType::fp16 ? 65504 : std::numeric_limits<float>::max()) {}
 
+void normalise(std::span<float> values) {
+  float max = -HUGE_VALF;
+  for (const float value : values) max = std::max(max, value);
+  with_widest_vectors([=] {
+    for (float& value : values) value = exponential(value - max);
+  });
+  const double scale = 1 / sum_of(std::ssize(values), [&](std::int64_t i) { return values[i]; });
+  with_widest_vectors([=] {
+    for (float& value : values) value = static_cast<float>(value * scale);
+  });
+}
+
 std::int64_t offset_of(std::int64_t element, const Shape& shape, const Shape& strides) {
   std::int64_t offset = 0;
   for (std::int64_t axis = std::ssize(shape) - 1; axis >= 0; element /= shape[axis--])
@@ -49,7 +61,7 @@ Gathered Gathered::broadcast(const TensorType& type, const void* data, const Sha
   return {type.dtype, data, shape, strides_of(type.shape, shape.size())};
 }
 
-void Gathered::read(std::int64_t first, std::int64_t count, std::byte* to) const {
+const std::byte* Gathered::read(std::int64_t first, std::int64_t count, std::byte* buffer) const {
   const int size = size_of(dtype);
   const std::int64_t width = shape.empty() ? 1 : shape.back();
   const Bytes stride = shape.empty() ? size : strides.back() * size;
@@ -57,9 +69,11 @@ void Gathered::read(std::int64_t first, std::int64_t count, std::byte* to) const
                     : size == 2 ? copy_strided<2>
                     : size == 4 ? copy_strided<4>
                                 : copy_strided<8>;
+  std::byte* to = buffer;
   for (std::int64_t element = first; element < first + count;) {
     const std::int64_t offset = offset_of(element, shape, strides);
     const std::int64_t length = std::min(width - element % width, first + count - element);
+    if (stride == size && length == count) return element_at(data, dtype, offset);
     if (stride == size) {
       std::memcpy(to, element_at(data, dtype, offset), length * size);
     } else {
@@ -68,6 +82,7 @@ void Gathered::read(std::int64_t first, std::int64_t count, std::byte* to) const
     to += length * size;
     element += length;
   }
+  return buffer;
 }
 
 template <typename T>
@@ -80,10 +95,8 @@ Verdict verify_runs(const TensorType& type, const void* output, const std::vecto
   std::array<std::byte, sizeof expected> bytes{};
   for (std::int64_t first = 0, total = type.elements(); first < total; first += kRun) {
     const std::int64_t count = std::min(kRun, total - first);
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      inputs[i].read(first, count, bytes.data());
-      decode(inputs[i].dtype, bytes.data(), 0, count, operands[i]);
-    }
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      decode(inputs[i].dtype, inputs[i].read(first, count, bytes.data()), 0, count, operands[i]);
     compute(operands.data(), expected);
     if constexpr (std::is_same_v<T, float>) {
       numerics::from_float(type.dtype, expected.data(), bytes.data(), count);
@@ -92,12 +105,21 @@ Verdict verify_runs(const TensorType& type, const void* output, const std::vecto
       if (exact) decode(type.dtype, bytes.data(), 0, count, expected);
     }
     decode(type.dtype, output, first, count, actual);
-    for (std::int64_t i = 0; i < count; ++i) {
+    const auto allowed = [&, &x = operands.front()](std::int64_t i) {
+      return slack.of_result * std::abs(expected[i]) + slack.of_input * std::abs(x[i]);
+    };
+    std::int64_t i = 0;
+    if constexpr (std::is_same_v<T, float>) {
+      if (!exact)
+        i = rounding.first_unexplained(
+            actual.data(), count, [&](std::int64_t at) { return expected[at]; }, allowed);
+    } else if (actual == expected) {
+      continue;
+    }
+    for (; i < count; ++i) {
       // Zeros and NaNs may differ in their bits.
       if (actual[i] == expected[i] || (std::isnan(actual[i]) && std::isnan(expected[i]))) continue;
-      const double allowed =
-          slack.of_result * std::abs(expected[i]) + slack.of_input * std::abs(operands[0][i]);
-      if (exact || !rounding.explains(static_cast<float>(actual[i]), expected[i], allowed))
+      if (exact || !rounding.explains(static_cast<float>(actual[i]), expected[i], allowed(i)))
         return mismatch_at(type, first + i, actual[i], expected[i]);
     }
   }
@@ -113,7 +135,7 @@ Verdict compare_bytes(const TensorType& type, const void* output, std::int64_t f
                       const std::byte* expected) {
   const std::byte* actual = element_at(output, type.dtype, first);
   const Bytes bytes = count * size_of(type.dtype);
-  if (std::equal(expected, expected + bytes, actual)) return std::nullopt;
+  if (bytes == 0 || std::memcmp(expected, actual, bytes) == 0) return std::nullopt;
   const std::int64_t element =
       first + (std::mismatch(expected, expected + bytes, actual).first - expected) / size_of(type.dtype);
   return Mismatch{element,

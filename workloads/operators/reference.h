@@ -1,14 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <limits>
+#include <numeric>
 
+#include "runtime/numerics/widest_vectors.h"
 #include "workloads/operators/operator.h"
 
 // What the operators' plain references share.
 namespace ascsim {
 
+using numerics::with_widest_vectors;
 using HostInputs = std::span<const void* const>;
 using Verdict = std::optional<Mismatch>;
 
@@ -25,14 +30,61 @@ struct Rounding {
 
   // True if `actual` could be the rounding of something within `slack` of `exact`. NaN matches NaN.
   bool explains(float actual, double exact, double slack) const {
-    const double error = std::abs(exact) * relative + absolute + slack;
-    if (std::isfinite(actual)) return std::isfinite(exact) && std::abs(actual - exact) <= error;
+    if (std::isfinite(actual)) return is_near(actual, exact, slack);
     if (std::isnan(actual)) return std::isnan(exact);
-    return std::signbit(actual) == std::signbit(exact) && std::abs(exact) + error >= largest;
+    return std::signbit(actual) == std::signbit(exact) && std::abs(exact) + error(exact, slack) >= largest;
+  }
+
+  // The first i for which explains(actual[i], exact(i), slack(i)) fails, or `count`.
+  std::int64_t first_unexplained(const float* actual, std::int64_t count, auto exact, auto slack) const {
+    const bool all_near = with_widest_vectors([&] {
+      std::int64_t near = 0;
+      for (std::int64_t i = 0; i < count; ++i) near += is_near(actual[i], exact(i), slack(i)) ? 1 : 0;
+      return near == count;
+    });
+    std::int64_t i = all_near ? count : 0;
+    while (i < count && explains(actual[i], exact(i), slack(i))) ++i;
+    return i;
   }
 
   double relative, absolute, largest;
+
+ private:
+  double error(double exact, double slack) const { return std::abs(exact) * relative + absolute + slack; }
+  // False unless both are finite.
+  bool is_near(float actual, double exact, double slack) const {
+    return std::abs(actual - exact) <= std::min(error(exact, slack), std::numeric_limits<double>::max());
+  }
 };
+
+// The sum of term(i) for i below `count`, in several parts at once.
+double sum_of(std::int64_t count, auto term) {
+  return with_widest_vectors([&] {
+    constexpr std::int64_t kParts = 16;
+    std::array<double, kParts> parts{};
+    std::int64_t i = 0;
+    for (; i + kParts <= count; i += kParts) {
+#pragma GCC unroll 4
+      for (std::int64_t part = 0; part < kParts; ++part) parts[part] += term(i + part);
+    }
+    for (; i < count; ++i) parts[0] += term(i);
+    return std::accumulate(parts.begin(), parts.end(), 0.0);
+  });
+}
+
+// e^x as the 4096th power of a short series, within a relative 10^-8 before it is rounded. Unlike libm's, it
+// goes into vector instructions.
+inline float exponential(float x) {
+  const double small = std::clamp(x, -110.F, 90.F) * 0x1p-12;
+  double power =
+      1 + small * (1 + small * (1. / 2 + small * (1. / 6 + small * (1. / 24 + small * (1. / 120)))));
+#pragma GCC unroll 12
+  for (int i = 0; i < 12; ++i) power *= power;
+  return static_cast<float>(power);
+}
+
+// Replaces the values by their softmax.
+void normalise(std::span<float> values);
 
 // The most that fp32 sums of so many terms are taken to be off by, relative to the sum of their magnitudes.
 inline double summing_error(std::int64_t terms) {
@@ -47,8 +99,9 @@ struct Gathered {
   // By NumPy's broadcasting.
   static Gathered broadcast(const TensorType& type, const void* data, const Shape& shape);
 
-  // Copies `count` elements, from the output's element `first` on.
-  void read(std::int64_t first, std::int64_t count, std::byte* to) const;
+  // `count` elements from the output's element `first` on: where they lie if that is side by side, and
+  // otherwise a copy in `buffer`.
+  const std::byte* read(std::int64_t first, std::int64_t count, std::byte* buffer) const;
 
   DType dtype;
   const void* data;
@@ -77,16 +130,13 @@ Verdict verify_formula(const TensorType& type, const void* output, const std::ve
                        Formula formula, Slack slack = {}) {
   const auto compute = [&]<std::size_t... kInput>(std::index_sequence<kInput...>) {
     return [formula](const Run<T>* runs, Run<T>& expected) {
-      Run<T> results;
-      for (std::int64_t i = 0; i < kRun; ++i) results[i] = static_cast<T>(formula(runs[kInput][i]...));
-      expected = results;
+      with_widest_vectors([formula, runs, results = expected.data()] {
+        for (std::int64_t i = 0; i < kRun; ++i) results[i] = static_cast<T>(formula(runs[kInput][i]...));
+      });
     };
   };
   return verify_runs<T>(type, output, inputs, compute(std::make_index_sequence<kInputs>()), slack);
 }
-
-// A product rounded to fp32, which no compiler fuses with the sum that follows.
-inline float product(float a, float b) { return static_cast<float>(static_cast<double>(a) * b); }
 
 // Compares `count` elements of an output, from `first` on, byte for byte.
 Verdict compare_bytes(const TensorType& type, const void* output, std::int64_t first, std::int64_t count,

@@ -42,7 +42,7 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   operands.push_back({DType::fp32, kSigns.data(), halves, {0, 1, 0}});
   return verify_formula<float, 5>(type, output, operands,
                                   [](float x, float cos, float sin, float partner, float sign) {
-                                    return product(x, cos) + product(sign * partner, sin);
+                                    return x * cos + sign * partner * sin;
                                   });
 }
 

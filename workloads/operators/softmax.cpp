@@ -42,19 +42,20 @@ Plan plan(const Call& call) {
 }
 
 // Replaces a length x inner matrix by the softmax of each of its columns.
-void normalise(std::vector<float>& values, std::int64_t inner) {
+void normalise_columns(std::vector<float>& values, std::int64_t inner) {
+  if (inner == 1) return normalise(values);
   std::vector<float> max(values.begin(), values.begin() + inner);
   std::vector<double> sum(inner);
   const auto for_each = [&](auto body) {
-    for (auto value = values.begin(); value != values.end();) {
-      for (std::int64_t lane = 0; lane < inner; ++lane) body(*value++, lane);
-    }
+    with_widest_vectors([&] {
+      for (auto row = values.begin(); row != values.end(); row += inner) {
+        for (std::int64_t lane = 0; lane < inner; ++lane) body(row[lane], lane);
+      }
+    });
   };
   for_each([&](float value, std::int64_t lane) { max[lane] = std::max(max[lane], value); });
-  for_each([&](float& value, std::int64_t lane) {
-    value = std::exp(value - max[lane]);
-    sum[lane] += value;
-  });
+  for_each([&](float& value, std::int64_t lane) { value = exponential(value - max[lane]); });
+  for_each([&](float value, std::int64_t lane) { sum[lane] += value; });
   for_each([&](float& value, std::int64_t lane) { value = static_cast<float>(value / sum[lane]); });
 }
 
@@ -68,11 +69,11 @@ Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   for (std::int64_t first = 0; first < problem.outer * size; first += size) {
     read_floats(problem.dtype, inputs[0], first, size, expected.data());
     read_floats(problem.dtype, output, first, size, actual.data());
-    normalise(expected, problem.inner);
-    for (std::int64_t i = 0; i < size; ++i) {
-      if (rounding.explains(actual[i], expected[i], slack * expected[i])) continue;
-      return mismatch_at(call.output(), first + i, actual[i], expected[i]);
-    }
+    normalise_columns(expected, problem.inner);
+    const std::int64_t wrong = rounding.first_unexplained(
+        actual.data(), size, [&](std::int64_t i) { return expected[i]; },
+        [&](std::int64_t i) { return slack * expected[i]; });
+    if (wrong < size) return mismatch_at(call.output(), first + wrong, actual[wrong], expected[wrong]);
   }
   return std::nullopt;
 }

@@ -37,11 +37,21 @@ Plan plan(const Call& call) {
 Verdict verify(const Call& call, HostInputs inputs, const void* output) {
   const TensorType& type = call.output();
   const Gathered source{type.dtype, inputs[0], type.shape, source_strides(call)};
-  std::vector<std::byte> expected(kRun * size_of(type.dtype));
-  for (std::int64_t first = 0, total = type.elements(); first < total; first += kRun) {
-    const std::int64_t count = std::min(kRun, total - first);
-    source.read(first, count, expected.data());
-    if (Verdict mismatch = compare_bytes(type, output, first, count, expected.data())) return mismatch;
+  std::vector<std::byte> buffer(kRun * size_of(type.dtype));
+  // Each element of a row may come from another line of the host's cache. Going down strips of the output
+  // then uses those lines again before they are gone.
+  constexpr std::int64_t kStrip = 32;
+  const std::int64_t total = type.elements();
+  const bool strips =
+      total > 0 && !type.shape.empty() && source.strides.back() > 1 && type.shape.back() > kStrip;
+  const std::int64_t width = strips ? type.shape.back() : total, piece = strips ? kStrip : kRun;
+  for (std::int64_t column = 0; column < width; column += piece) {
+    const std::int64_t count = std::min(piece, width - column);
+    for (std::int64_t first = column; first < total; first += width) {
+      if (Verdict mismatch =
+              compare_bytes(type, output, first, count, source.read(first, count, buffer.data())))
+        return mismatch;
+    }
   }
   return std::nullopt;
 }

@@ -8,6 +8,7 @@
 
 #include "runtime/numerics/integer_type.h"
 #include "runtime/numerics/numerics.h"
+#include "runtime/numerics/widest_vectors.h"
 #include "sim/text.h"
 #include "sim/yaml.h"
 #include "workloads/scenario/views.h"
@@ -42,8 +43,9 @@ RandomRange default_range(DType dtype) {
 }
 
 // SplitMix64: each word depends on its position alone, so nothing serialises the loop.
-std::uint64_t random_word(std::uint64_t position) {
-  std::uint64_t word = (position + 1) * 0x9e3779b97f4a7c15;
+constexpr std::uint64_t kIncrement = 0x9e3779b97f4a7c15;
+std::uint64_t state_at(std::uint64_t position) { return (position + 1) * kIncrement; }
+std::uint64_t random_word(std::uint64_t word) {
   word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9;
   word = (word ^ (word >> 27)) * 0x94d049bb133111eb;
   return word ^ (word >> 31);
@@ -55,21 +57,22 @@ void write_random(const ScenarioTensor& tensor, std::byte* destination) {
   const auto low = static_cast<float>(range.low);
   const auto step = static_cast<float>((range.high - range.low) / 0x1p24);
   const float last = std::nextafter(static_cast<float>(range.high), low);
-  std::uint64_t position = random_word(tensor.init.seed);
-  std::array<std::uint32_t, kPiece> bits{};
+  const std::uint64_t start = random_word(state_at(tensor.init.seed));
   std::array<float, kPiece> values{};
   for_each_piece(tensor.type.elements(), [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t i = 0; i < count; i += 2) {
-      const std::uint64_t word = random_word(position++);
-      bits[i] = static_cast<std::uint32_t>(word);
-      bits[i + 1] = static_cast<std::uint32_t>(word >> 32);
-    }
-    for (std::int64_t i = 0; i < kPiece; ++i) {
-      const float value = low + step * static_cast<float>(static_cast<std::int32_t>(bits[i] >> 8));
-      values[i] = value < last ? value : last;
-    }
-    if (range.whole)
-      std::ranges::transform(values, values.begin(), [](float value) { return std::floor(value); });
+    numerics::with_widest_vectors([=, &values] {
+      std::array<std::uint64_t, kPiece / 2> words;
+      std::uint64_t state = state_at(start + first / 2);
+      for (std::int64_t i = 0; i < ceil_div(count, 2); ++i, state += kIncrement)
+        words[i] = random_word(state);
+      for (std::int64_t i = 0; i < count; ++i) {
+        std::uint32_t bits = 0;
+        std::memcpy(&bits, reinterpret_cast<const std::byte*>(words.data()) + i * sizeof bits, sizeof bits);
+        const float value = low + step * static_cast<float>(static_cast<std::int32_t>(bits >> 8));
+        values[i] = value < last ? value : last;
+      }
+      for (float& value : std::span(values).first(range.whole ? count : 0)) value = std::floor(value);
+    });
     std::byte* piece = destination + first * size_of(dtype);
     if (goes_through_float(dtype)) return numerics::from_float(dtype, values.data(), piece, count);
     write_elements(dtype, std::vector<double>(values.begin(), values.begin() + count), piece);

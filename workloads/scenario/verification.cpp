@@ -6,12 +6,13 @@
 #include <bit>
 #include <cstring>
 
+#include "workloads/operators/reference.h"
 #include "workloads/scenario/tensor_data.h"
 
 namespace ascsim {
 namespace {
 
-using Verdict = std::optional<std::string>;
+using Complaint = std::optional<std::string>;
 
 std::vector<double> piece_of(const void* data, DType dtype, std::int64_t first, std::int64_t count) {
   std::vector<double> values(count);
@@ -23,16 +24,16 @@ std::span<const std::uint8_t> bytes_of(const void* data, const TensorType& type)
   return {static_cast<const std::uint8_t*>(data), static_cast<std::size_t>(type.bytes())};
 }
 
-Verdict check(const Call& call, const TensorType& /*type*/, const TaskData& data) {
+Complaint check(const Call& call, const TensorType& /*type*/, const TaskData& data) {
   const auto mismatch = call.verify(data.inputs, data.output);
-  return mismatch ? Verdict{mismatch->message} : std::nullopt;
+  return mismatch ? Complaint{mismatch->message} : std::nullopt;
 }
 
-Verdict check(const UserKernelWork& /*kernel*/, const TensorType& /*type*/, const TaskData& /*data*/) {
+Complaint check(const UserKernelWork& /*kernel*/, const TensorType& /*type*/, const TaskData& /*data*/) {
   return std::nullopt;
 }
 
-Verdict check(const CopyWork& copy, const TensorType& type, const TaskData& data) {
+Complaint check(const CopyWork& copy, const TensorType& type, const TaskData& data) {
   const CopyWork::Rows rows = copy.rows.value_or(CopyWork::Rows{1, type.bytes()});
   for (std::int64_t row = 0; row < rows.count; ++row) {
     const auto* source = static_cast<const std::uint8_t*>(data.inputs[0]) + row * rows.source_pitch;
@@ -45,17 +46,21 @@ Verdict check(const CopyWork& copy, const TensorType& type, const TaskData& data
   return std::nullopt;
 }
 
-Verdict check(const FillWork& fill, const TensorType& type, const TaskData& data) {
+Complaint check(const FillWork& fill, const TensorType& type, const TaskData& data) {
   const auto output = bytes_of(data.output, type);
+  // All bytes are the same if each equals the next.
+  if (!output.empty() && output[0] == fill.byte &&
+      std::equal(output.begin() + 1, output.end(), output.begin()))
+    return std::nullopt;
   const auto wrong = std::ranges::find_if(output, [&](std::uint8_t byte) { return byte != fill.byte; });
   if (wrong == output.end()) return std::nullopt;
   return fmt::format("byte {} is {}, not {}", wrong - output.begin(), *wrong, fill.byte);
 }
 
-Verdict check(const ReduceWork& reduce, const TensorType& type, const TaskData& data) {
+Complaint check(const ReduceWork& reduce, const TensorType& type, const TaskData& data) {
   const void* source = data.inputs[0] == data.output ? data.output_before : data.inputs[0];
   const bool sums = reduce.kind == ReduceWork::Kind::sum;
-  Verdict verdict;
+  Complaint verdict;
   std::vector<std::uint64_t> storage(kPiece);
   for_each_piece(type.elements(), [&](std::int64_t first, std::int64_t count) {
     const auto left = piece_of(data.output_before, type.dtype, first, count);
@@ -81,7 +86,7 @@ Verdict check(const ReduceWork& reduce, const TensorType& type, const TaskData& 
 // A sample strays this many standard errors from its distribution less than once in 10^11 runs.
 constexpr double kStandardErrors = 7;
 
-Verdict check_mask(double ratio, const TensorType& type, const void* mask) {
+Complaint check_mask(double ratio, const TensorType& type, const void* mask) {
   double kept = 0;
   for (const std::uint8_t byte : bytes_of(mask, type)) kept += std::popcount(byte);
   const double bits = 8.0 * static_cast<double>(type.bytes()), wanted = bits * (1 - ratio);
@@ -105,11 +110,11 @@ Law law_of(const RandomWork& random, DType dtype) {
   return {(a + b - 1) / 2, std::sqrt(((b - a) * (b - a) - 1) / 12), a, b - 1};
 }
 
-Verdict check(const MeasuredWork& /*work*/, const TensorType& /*type*/, const TaskData& /*data*/) {
+Complaint check(const MeasuredWork& /*work*/, const TensorType& /*type*/, const TaskData& /*data*/) {
   return std::nullopt;
 }
 
-Verdict check(const RandomWork& random, const TensorType& type, const TaskData& data) {
+Complaint check(const RandomWork& random, const TensorType& type, const TaskData& data) {
   if (random.distribution == RandomWork::Distribution::dropout)
     return check_mask(random.first, type, data.output);
   const Law law = law_of(random, type.dtype);
@@ -118,16 +123,17 @@ Verdict check(const RandomWork& random, const TensorType& type, const TaskData& 
   const double rounding =
       is_float(type.dtype) ? precision * (std::abs(law.mean) + 3 * law.deviation) + smallest : 0;
 
-  Verdict verdict;
+  Complaint verdict;
   double sum = 0, squares = 0;
   for_each_piece(type.elements(), [&](std::int64_t first, std::int64_t count) {
-    for (const double value : piece_of(data.output, type.dtype, first, count)) {
+    const std::vector<double> values = piece_of(data.output, type.dtype, first, count);
+    for (const double value : values) {
       const bool possible =
           std::isfinite(value) && value >= law.low - rounding && value <= law.high + rounding;
       if (!possible && !verdict) verdict = fmt::format("{} lies outside the distribution", value);
-      sum += value - law.mean;
-      squares += (value - law.mean) * (value - law.mean);
     }
+    sum += sum_of(count, [&](std::int64_t i) { return values[i] - law.mean; });
+    squares += sum_of(count, [&](std::int64_t i) { return (values[i] - law.mean) * (values[i] - law.mean); });
   });
   if (verdict) return verdict;
   const auto count = static_cast<double>(type.elements());
