@@ -99,14 +99,10 @@ void CoreMemory::mark_ub(Address begin, Address end, bool real) {
   std::fill(real_in_ub_.begin() + begin, real_in_ub_.begin() + end, real);
 }
 
-const std::byte* CoreMemory::for_scalar_load(Space space, Address address, Bytes bytes) {
-  if (!gm_.keeps_values()) {
-    const bool real = space == Space::gm
-                          ? gm_.has_values(address) && gm_.is_backed(address, address + bytes)
-                          : !real_in_ub_.empty() && real_in_ub_[address] && real_in_ub_[address + bytes - 1];
-    if (!real) return nullptr;
-  }
-  return pointer_to(space, address, address + bytes);
+bool CoreMemory::is_real(Space space, Address address, Bytes bytes) const {
+  return space == Space::gm
+             ? gm_.has_values(address) && gm_.is_backed(address, address + bytes)
+             : !real_in_ub_.empty() && real_in_ub_[address] && real_in_ub_[address + bytes - 1];
 }
 
 std::byte* CoreMemory::for_scalar_store(Space space, Address address, Bytes bytes) {

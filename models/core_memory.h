@@ -35,7 +35,10 @@ class CoreMemory {
   std::optional<OperandData> prepare(const Instruction& instruction);
 
   // Null if the bytes were skipped.
-  const std::byte* for_scalar_load(Space space, Address address, Bytes bytes);
+  const std::byte* for_scalar_load(Space space, Address address, Bytes bytes) {
+    if (!gm_.keeps_values() && !is_real(space, address, bytes)) return nullptr;
+    return space == Space::gm ? gm_.pointer(address) : pointer_to(space, address, address + bytes);
+  }
   std::byte* for_scalar_store(Space space, Address address, Bytes bytes);
 
   // Where a buffer lies in the host's memory; kernels get raw pointers into it.
@@ -52,6 +55,7 @@ class CoreMemory {
 
   CoreMemory& owner_of(const Operand& operand) { return operand.peer ? *peers[*operand.peer] : *this; }
   std::byte* pointer_to(Space space, Address begin, Address end);
+  bool is_real(Space space, Address address, Bytes bytes) const;
   bool keeps_real(const Instruction& instruction);
   void mark_ub(Address begin, Address end, bool real);
 

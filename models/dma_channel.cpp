@@ -1,6 +1,7 @@
 #include "models/dma_channel.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace ascsim {
 namespace {
@@ -90,15 +91,36 @@ int DmaChannel::send_chunk(MemoryPort& port, Time now) {
   const Time first = std::max(path_ready, now);
   Time leaves = first, path_free_at = first;
   int size = 0;
+  const Time* slot = window_.data() + oldest_;
   while (active_ && size < capacity) {
-    leaves = std::max(leaves, window_[oldest_ + size]);
     const bool whole =
         whole_lines_ && (cursor_ & (line_.bytes - 1)) == 0 && cursor_ + line_.bytes <= burst_end_;
-    const Cut& cut = whole ? line_ : piece_;
-    chunk.storage[size++] = {cursor_, cut.bytes, leaves};
-    leaves += cut.interval;
-    path_free_at += cut.interval;
-    cursor_ += cut.bytes;
+    const auto [bytes, interval] = whole ? line_ : piece_;
+    // A series of like requests: the whole lines of a burst, or bursts of one request that lie whole lines
+    // apart.
+    const Step rows = transfer_.region.steps[0];
+    const bool across_bursts =
+        cursor_ == burst_start_ && cursor_ + bytes >= burst_end_ && (rows.stride & (line_.bytes - 1)) == 0;
+    const std::int64_t alike = across_bursts ? rows.count - burst_index_[0]
+                               : whole ? (burst_end_ - cursor_) >> std::countr_zero<std::uint64_t>(bytes)
+                                       : 1;
+    const int count = static_cast<int>(std::min<std::int64_t>(alike, capacity - size));
+    const Bytes step = across_bursts ? rows.stride : bytes;
+    for (Address cursor = cursor_; Request& request : std::span(chunk.storage).subspan(size, count)) {
+      leaves = std::max(leaves, *slot++);
+      request = {cursor, bytes, leaves};
+      leaves += interval;
+      cursor += step;
+    }
+    size += count;
+    path_free_at += interval * count;
+    const Bytes to_last = (count - 1) * step;
+    cursor_ += to_last + bytes;
+    if (across_bursts) {
+      burst_index_[0] += count - 1;
+      burst_start_ += to_last;
+      burst_end_ += to_last;
+    }
     if (cursor_ >= burst_end_) active_ = next_burst();
   }
   chunk.size = size;

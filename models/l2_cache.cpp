@@ -46,42 +46,41 @@ void L2Cache::fill_with_dirty_lines() {
 
 inline L2Cache::Lookup L2Cache::look_up(const Request& request) const {
   const auto line = static_cast<std::uint64_t>(request.address >> line_bits_);
-  if (request.bytes == config_.line) return {line, tags_.place_of(line), all_sectors_, sectors_per_line_};
+  if (sectors_per_line_ == 1 || request.bytes == config_.line)
+    return {line, tags_.place_of(line), all_sectors_, sectors_per_line_};
   const Bytes offset = request.address & (config_.line - 1);
   const auto first = static_cast<int>(offset >> sector_bits_);
   const int count = static_cast<int>((offset + request.bytes - 1) >> sector_bits_) - first + 1;
   return {line, tags_.place_of(line), static_cast<std::uint8_t>(((1U << count) - 1) << first), count};
 }
 
-Time& L2Cache::bank_of(std::uint64_t line) { return bank_free_at_[interleaved(line, bank_bits_)]; }
-
-// Nearly all requests hit, so the rest is kept out of line.
-[[gnu::always_inline]] inline Time L2Cache::serve(const Lookup& lookup, Bytes bytes, Access access, Time now,
-                                                  Time time) {
-  const TagArray::Entry victim = tags_.use(lookup.place);
-  TagArray::Entry& entry = lookup.place.set[0];
-  if (access != Access::read || (lookup.sectors & ~entry.valid) != 0) [[unlikely]]
-    return serve_change(lookup, victim, bytes, access, now, time);
-  ++traffic_.l2_hits;
-  served_bytes_ += bytes;
-  return entry.fill == 0 ? time : std::max(time, filled_at(entry, lookup.line, now));
-}
+inline Time& L2Cache::bank_of(std::uint64_t line) { return bank_free_at_[interleaved(line, bank_bits_)]; }
 
 void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   Chunk& chunk = *payload.get_extension<ChunkExtension>();
   const Time now = sc_now() + from_sc(delay);
   if (before_chunk) before_chunk(now);
+  // A scalar miss comes alone, and should not pay for the loops.
+  if (chunk.size == 1) {
+    serve_chunk(chunk, 1, now);
+  } else {
+    serve_chunk(chunk, chunk.size, now);
+  }
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+}
 
+[[gnu::always_inline]] inline void L2Cache::serve_chunk(Chunk& __restrict chunk, int size, Time now) {
   // The tags are too large for the host's caches, so fetch all of a chunk's sets at once.
   std::array<Lookup, Chunk::kCapacity> lookups;
-  const int size = chunk.size;
   for (int i = 0; i < size; ++i) {
     lookups[i] = look_up(chunk.storage[i]);
     __builtin_prefetch(lookups[i].place.set);
   }
+  const bool is_plain_load = chunk.access == Access::read && !chunk.bypass;
   Bytes bytes = 0;
   std::int64_t sectors = 0;
-  RoundTrips waits;
+  Time in_banks{};
+  chunk.waits = {};
   for (int i = 0; i < size; ++i) {
     Request& request = chunk.storage[i];
     const Lookup& lookup = lookups[i];
@@ -90,25 +89,33 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
     Time& bank = bank_of(lookup.line);
     bank = std::max(bank, now) + service;
     const Time time = std::max(bank, request.time + service);
-    waits.l2 += time - request.time;
-    request.time = chunk.bypass ? serve_bypassing(lookup, request, chunk, now, time)
-                                : serve(lookup, request.bytes, chunk.access, now, time);
-    if (request.time > time) {
-      const Time fetch = std::min(request.time - time, chunk.unloaded_fetch);
-      waits.latency += fetch;
-      waits.hbm += request.time - time - fetch;
-    }
+    in_banks += time - std::exchange(request.time, time);
     sectors += lookup.sector_count;
     bytes += request.bytes;
+    // Nearly all requests are loads that hit, so the rest is kept out of line.
+    if (is_plain_load && tags_.renew(lookup.place, lookup.sectors)) [[likely]] {
+      count_hit(request.bytes);
+    } else {
+      serve_slowly(lookup, request, chunk, now);
+    }
   }
   sectors_served_ += sectors;
-  chunk.waits = waits;
+  chunk.waits.l2 = in_banks;
+  chunk.bytes = bytes;
   (chunk.access == Access::read ? traffic_.l2_read : traffic_.l2_written) += bytes;
-  payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
-Time L2Cache::serve_change(const Lookup& lookup, TagArray::Entry victim, Bytes bytes, Access access, Time now,
-                           Time time) {
+void L2Cache::serve_slowly(const Lookup& lookup, Request& request, Chunk& chunk, Time now) {
+  const Time served = chunk.bypass ? serve_bypassing(lookup, request, chunk, now, request.time)
+                                   : serve(lookup, request.bytes, chunk.access, now, request.time);
+  const Time behind_l2 = served - std::exchange(request.time, served);
+  const Time fetch = std::min(behind_l2, chunk.unloaded_fetch);
+  chunk.waits.latency += fetch;
+  chunk.waits.hbm += behind_l2 - fetch;
+}
+
+inline Time L2Cache::serve(const Lookup& lookup, Bytes bytes, Access access, Time now, Time time) {
+  const TagArray::Entry victim = tags_.use(lookup.place);
   TagArray::Entry& entry = lookup.place.set[0];
   Time done = time;
   if (access == Access::write) {
@@ -117,8 +124,7 @@ Time L2Cache::serve_change(const Lookup& lookup, TagArray::Entry victim, Bytes b
     if (entry.fill != 0) done = std::max(done, filled_at(entry, lookup.line, now));
     const auto missing = static_cast<std::uint8_t>(lookup.sectors & ~entry.valid);
     if (missing == 0) {
-      ++traffic_.l2_hits;
-      served_bytes_ += bytes;
+      count_hit(bytes);
     } else {
       ++traffic_.l2_misses;
       const auto address =

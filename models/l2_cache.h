@@ -54,9 +54,13 @@ class L2Cache : public sc_core::sc_module {
   Lookup look_up(const Request& request) const;
   Time& bank_of(std::uint64_t line);
   Time serve(const Lookup& lookup, Bytes bytes, Access access, Time now, Time time);
-  // A store, or a load that misses; the line has been entered in place of the victim.
-  Time serve_change(const Lookup& lookup, TagArray::Entry victim, Bytes bytes, Access access, Time now,
-                    Time time);
+  void serve_chunk(Chunk& chunk, int size, Time now);
+  // From the request's time at its bank to its answer.
+  void serve_slowly(const Lookup& lookup, Request& request, Chunk& chunk, Time now);
+  void count_hit(Bytes bytes) {
+    ++traffic_.l2_hits;
+    served_bytes_ += bytes;
+  }
   Time serve_bypassing(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now, Time time);
   bool evict_unused_instead(TagArray::Place place, TagArray::Entry dirty_victim, Time now);
   Time filled_at(TagArray::Entry& entry, std::uint64_t line, Time now);

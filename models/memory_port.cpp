@@ -2,10 +2,8 @@
 
 namespace ascsim {
 
-Time MemoryPort::access(Access access, bool bypass, Address address, Bytes bytes, Time now, Time leaves) {
+Time MemoryPort::send_lines(Address address, Bytes bytes, Time now, Time leaves) {
   Chunk& out = chunk();
-  out.access = access;
-  out.bypass = bypass;
   Time served = leaves;
   for (const Address end = address + bytes; address < end;) {
     for (out.size = 0; address < end && out.size < Chunk::kCapacity; ++out.size) {

@@ -32,7 +32,9 @@ struct Chunk {
   int size = 0;
   std::array<Request, kCapacity> storage;
   Time unloaded_fetch{};  // what a miss adds while the memory behind L2 is idle
-  RoundTrips waits;       // coming back: what L2 added
+  // Coming back.
+  Bytes bytes = 0;
+  RoundTrips waits;  // what L2 added
 
   std::span<Request> requests() { return {storage.data(), static_cast<std::size_t>(size)}; }
 };
@@ -40,22 +42,34 @@ struct Chunk {
 // An engine's way to L2.
 class MemoryPort {
  public:
-  explicit MemoryPort(Bytes l2_line) : l2_line_(l2_line) {}
+  MemoryPort(Bytes l2_line, Chunk& chunk) : l2_line_(l2_line), chunk_(chunk) {}
   virtual ~MemoryPort() = default;
 
   // Where to count the bytes sent.
   Bytes* account = nullptr;
 
   // The chunk to fill before send().
-  virtual Chunk& chunk() = 0;
+  Chunk& chunk() const { return chunk_; }
   // No other engine may have anything to send before `now`.
   virtual void send(Time now) = 0;
 
-  // Sends a short contiguous range line by line, all leaving at `leaves`; returns when L2 has served it.
-  Time access(Access access, bool bypass, Address address, Bytes bytes, Time now, Time leaves);
+  // Sends a short contiguous range, which is not empty, line by line, all leaving at `leaves`; returns when
+  // L2 has served it.
+  Time access(Access access, bool bypass, Address address, Bytes bytes, Time now, Time leaves) {
+    chunk_.access = access;
+    chunk_.bypass = bypass;
+    if ((address ^ (address + bytes - 1)) >= l2_line_) return send_lines(address, bytes, now, leaves);
+    chunk_.size = 1;
+    chunk_.storage[0] = {address, bytes, leaves};
+    send(now);
+    return chunk_.storage[0].time;
+  }
 
  private:
+  Time send_lines(Address address, Bytes bytes, Time now, Time leaves);
+
   Bytes l2_line_;
+  Chunk& chunk_;
 };
 
 }  // namespace ascsim

@@ -70,6 +70,7 @@ void ScalarUnit::abandon() {
 void ScalarUnit::resume_if_due(Time now) {
   if (wake_at_ != kNever && wake_at_ > now) return;
   wake_at_ = kNever;
+  alone_until_ = {};
   current_ = this;
   if (on_resume != nullptr) on_resume(*this);
   coroutine_.resume();
@@ -94,7 +95,7 @@ void ScalarUnit::checkpoint(Site site) {
   horizon_ = time_ + kQuantum * core_.period;
 }
 
-void ScalarUnit::count_gm_access(Address address, bool write) {
+inline void ScalarUnit::count_gm_access(Address address, bool write) {
   Launch& launch = *core_.launch;
   if (write || std::exchange(last_fetch_, address) != address) {
     ++launch.fresh_accesses;
@@ -104,8 +105,10 @@ void ScalarUnit::count_gm_access(Address address, bool write) {
 }
 
 // Afterwards nothing else can happen before this unit's time.
-void ScalarUnit::catch_up_clock() {
-  if (time_ <= Simulation::now() || time_ < std::min(Simulation::next_event(), pipeline_.due())) return;
+inline void ScalarUnit::catch_up_clock() {
+  if (time_ < alone_until_ || time_ <= Simulation::now()) return;
+  alone_until_ = std::min(Simulation::next_event(), pipeline_.due());
+  if (time_ < alone_until_) return;
   wake_at_ = time_;
   coroutine_.suspend();
 }
@@ -138,12 +141,13 @@ void ScalarUnit::pass_flag(int id, bool cross_core, const RaisedFlag& raised, Si
 }
 
 // The unit counts as busy meanwhile, as in the vendor's profiles.
-void ScalarUnit::await_memory(Time until) {
+inline void ScalarUnit::await_memory(Time until) {
   if (lines_ != nullptr) lines_->at(last_site_, Pipe::scalar).busy += until - time_;
   time_ = reached_.spend_until(time_, Part::scalar).spend(until - time_, Part::scalar_misses).time;
 }
 
 void ScalarUnit::await_room(Pipe pipe, Site site) {
+  alone_until_ = {};
   core_.use.queue_stall[pipe] +=
       stall_until(*wait_for({Wait::Kind::room, {.to = pipe}, site}, [&] { return pipeline_.room_at(pipe); }));
 }
@@ -176,8 +180,12 @@ bool ScalarUnit::admit(const Instruction& instruction) {
 
 void ScalarUnit::require_reach(const char* what, Space space, Address begin, Address end, Site site,
                                Pipe pipe) {
-  if (core_.memory.holds(space, begin, end)) [[likely]]
-    return;
+  if (!core_.memory.holds(space, begin, end)) [[unlikely]]
+    fail_out_of_reach(what, space, begin, end, site, pipe);
+}
+
+void ScalarUnit::fail_out_of_reach(const char* what, Space space, Address begin, Address end, Site site,
+                                   Pipe pipe) {
   const bool host = space == Space::gm && !DeviceMemory::device_of(core_.memory.gm().pointer(begin));
   Finding excess = fault_finding(
       host ? "host-pointer" : "out-of-bounds",
@@ -205,6 +213,7 @@ void ScalarUnit::set_flag(Flag flag, Site site) {
   if (!has_pipe(core_.id.kind, flag.from) || !has_pipe(core_.id.kind, flag.to)) return;
   spend(chip().scalar.sync_call, site);
   tell({Sync::Kind::set, flag.from, flag, {}, site});
+  alone_until_ = {};
   if (flag.from == Pipe::scalar) return pipeline_.set_from_scalar(flag, moment(), site);
   await_room(flag.from, site);
   pipeline_.push_set(flag, moment(), site);
@@ -251,6 +260,7 @@ void ScalarUnit::signal_cores(CrossCoreMode mode, Pipe pipe, int id, Site site) 
   if (!has_pipe(core_.id.kind, pipe)) return;
   spend(chip().scalar.sync_call, site);
   tell({Sync::Kind::signal_cores, pipe, {.id = static_cast<std::uint8_t>(id)}, mode, site});
+  alone_until_ = {};
   if (pipe == Pipe::scalar)
     return core_.launch->flags.signal(place(), mode, id, core_.set_at(moment(), pipe, site));
   await_room(pipe, site);
@@ -329,7 +339,8 @@ void ScalarUnit::run_threads(WarpSource& threads, Site site) {
   pipeline_.occupy(Pipe::vector, "threads", start, end, site);
 }
 
-const std::byte* ScalarUnit::load(const ScalarAccess& access) {
+// A list walk spends its time here.
+[[gnu::flatten]] const std::byte* ScalarUnit::load(const ScalarAccess& access) {
   charge(access, /*write=*/false);
   const std::byte* bytes = core_.memory.for_scalar_load(access.space, access.address, access.bytes);
   if (bytes == nullptr) {
@@ -350,7 +361,11 @@ void ScalarUnit::order(const ScalarAccess& access, bool write) {
   if (!access.auto_synced || core_.use.instructions == 0 || core_.id.kind == CoreKind::cube ||
       !work().auto_sync)
     return;
-  const Hull hull = Hull::of(access.space, access.address, end);
+  await_conflicts(access, write);
+}
+
+void ScalarUnit::await_conflicts(const ScalarAccess& access, bool write) {
+  const Hull hull = Hull::of(access.space, access.address, access.address + access.bytes);
   for (const Pipe pipe : {Pipe::vector, Pipe::mte2, Pipe::mte3}) {
     await_moment(*wait_for({Wait::Kind::pipe, {.to = pipe}, access.site},
                            [&] { return pipeline_.clear_at(pipe, hull, write, time_); }),

@@ -111,8 +111,8 @@ class ScalarUnit {
   Finding fault_finding(std::string_view kind, const std::string& message, Site site) const;
   void report(const Finding& finding) const { core_.observer.on_finding(finding); }
   // Ends the kernel, as an exception on the chip does.
-  [[noreturn]] void fault(std::string_view kind, const std::string& message, Site site,
-                          const char* remedy = "");
+  [[noreturn, gnu::noinline]] void fault(std::string_view kind, const std::string& message, Site site,
+                                         const char* remedy = "");
 
   // --- Called by the core ---
 
@@ -146,7 +146,7 @@ class ScalarUnit {
       checkpoint(site);
   }
   void run();
-  void checkpoint(Site site);
+  [[gnu::noinline]] void checkpoint(Site site);
   void count_gm_access(Address address, bool write);
   void tell(const Sync& sync) const {
     if (watcher != nullptr) watcher->on_sync(sync);
@@ -160,13 +160,16 @@ class ScalarUnit {
   void await_memory(Time until);
   void require_reach(const char* what, Space space, Address begin, Address end, Site site,
                      Pipe pipe = Pipe::scalar);
+  [[noreturn, gnu::noinline]] void fail_out_of_reach(const char* what, Space space, Address begin,
+                                                     Address end, Site site, Pipe pipe);
+  [[gnu::noinline]] void await_conflicts(const ScalarAccess& access, bool write);
   void await_room(Pipe pipe, Site site);
   bool admit(const Instruction& instruction);
   void apply(const OperandData& data, const void* effect, void (*call)(const void*, const OperandData&));
   bool use_line(Address line, bool write);
   void fetch(Address address, Bytes bytes);
-  void await_stores_of_others(const ScalarAccess& access);
-  void write_back(const std::vector<Address>& lines, Bytes bytes);
+  [[gnu::noinline]] void await_stores_of_others(const ScalarAccess& access);
+  [[gnu::noinline]] void write_back(const std::vector<Address>& lines, Bytes bytes);
   [[noreturn]] void fail(Finding finding, Outcome outcome);
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local ScalarUnit* current_ = nullptr;
@@ -181,6 +184,9 @@ class ScalarUnit {
   FetchedCode code_;
   Coroutine coroutine_;
   Time working_since_{}, wake_at_ = kNever;
+  // Nothing else happens before this. It holds until the unit yields, or gives work to a pipe or another
+  // core.
+  Time alone_until_{};
   Moment reached_;  // all time since has been the unit's own work
   Wait waiting_;
   std::shared_ptr<SimtUnit> simt_;  // made on first use

@@ -55,6 +55,14 @@ class TagArray {
     return moving;
   }
 
+  // The same for a line that is there with these sectors and no fill. Otherwise false, and nothing changes.
+  bool renew(Place place, std::uint8_t sectors) const {
+    Entry* entry = find(place);
+    if (entry == nullptr || entry->fill != 0 || (sectors & ~entry->valid) != 0) return false;
+    for (; entry != place.set; --entry) std::swap(entry[0], entry[-1]);
+    return true;
+  }
+
   // Leaves the order of use alone.
   Entry* find(Place place) const {
     for (Entry& entry : std::span{place.set, ways_}) {

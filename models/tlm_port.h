@@ -19,18 +19,17 @@ class TlmPort final : public MemoryPort {
  public:
   tlm_utils::simple_initiator_socket<TlmPort> socket{"to_l2"};
 
-  explicit TlmPort(Bytes l2_line) : MemoryPort(l2_line) { payload_.set_extension(&chunk_); }
-  ~TlmPort() override { payload_.clear_extension(&chunk_); }
+  explicit TlmPort(Bytes l2_line) : MemoryPort(l2_line, extension_) { payload_.set_extension(&extension_); }
+  ~TlmPort() override { payload_.clear_extension(&extension_); }
 
-  Chunk& chunk() override { return chunk_; }
   void send(Time now) override {
-    for (const Request& request : chunk_.requests()) *account += request.bytes;
     sc_core::sc_time delay = to_sc(now - sc_now());
     socket->b_transport(payload_, delay);
+    *account += extension_.bytes;
   }
 
  private:
-  ChunkExtension chunk_;
+  ChunkExtension extension_;
   tlm::tlm_generic_payload payload_;
 };
 

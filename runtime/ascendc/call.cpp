@@ -8,29 +8,8 @@
 
 namespace ascsim::ascendc {
 
-Space space_of(AscendC::TPosition position) {
-  using enum AscendC::TPosition;
-  switch (position) {
-    case GM:
-    case CO2: return Space::gm;
-    case A1:
-    case B1:
-    case C1:
-    case SPM:
-    case TSCM: return Space::l1;
-    case A2: return Space::l0a;
-    case B2: return Space::l0b;
-    case CO1: return Space::l0c;
-    case C2: return Space::bias_table;
-    case C2PIPE2GM:
-    case C2PIPE2LOCAL: return Space::fixpipe_buffer;
-    default: return Space::ub;
-  }
-}
-
-bool Call::is_mapped_from_host(Address begin, Address end) const {
-  const DeviceMemory& gm = unit.memory().gm();
-  return !gm.is_mapped(begin, end) && Session::is_mapped_host_memory(gm.pointer(begin), end - begin);
+bool Call::is_mapped_host_memory(Address begin, Address end) const {
+  return Session::is_mapped_host_memory(unit.memory().gm().pointer(begin), end - begin);
 }
 
 const VectorResults& Call::vector_results() const {

@@ -51,7 +51,25 @@ struct CoreState {
   }
 };
 
-Space space_of(AscendC::TPosition position);
+constexpr Space space_of(AscendC::TPosition position) {
+  using enum AscendC::TPosition;
+  switch (position) {
+    case GM:
+    case CO2: return Space::gm;
+    case A1:
+    case B1:
+    case C1:
+    case SPM:
+    case TSCM: return Space::l1;
+    case A2: return Space::l0a;
+    case B2: return Space::l0b;
+    case CO1: return Space::l0c;
+    case C2: return Space::bias_table;
+    case C2PIPE2GM:
+    case C2PIPE2LOCAL: return Space::fixpipe_buffer;
+    default: return Space::ub;
+  }
+}
 
 // One call of the kernel API, on the core that made it.
 class Call {
@@ -82,7 +100,9 @@ class Call {
     return result;
   }
   // True if the range of GM addresses is host memory that the program has mapped for the device.
-  bool is_mapped_from_host(Address begin, Address end) const;
+  bool is_mapped_from_host(Address begin, Address end) const {
+    return !unit.memory().gm().is_mapped(begin, end) && is_mapped_host_memory(begin, end);
+  }
   Address address_of(Space space, std::int64_t tensor_address) const {
     return space == Space::gm ? unit.memory().gm().address_of(reinterpret_cast<const void*>(tensor_address))
                               : tensor_address;
@@ -139,6 +159,7 @@ class Call {
     return *unit;
   }
   [[noreturn]] static void called_from_host();
+  bool is_mapped_host_memory(Address begin, Address end) const;
   void check_alignment(const Operand& operand) const;
 };
 

@@ -13,8 +13,9 @@ namespace {
 using ascendc::Call;
 
 // Empty if this kind of core lacks the memory, as when a cube core runs a mixed kernel's vector code.
-std::optional<ScalarAccess> element_access(const Call& call, const abi::Tensor& tensor, Bytes offset,
-                                           Bytes bytes) {
+[[gnu::always_inline]] inline std::optional<ScalarAccess> element_access(const Call& call,
+                                                                         const abi::Tensor& tensor,
+                                                                         Bytes offset, Bytes bytes) {
   const Space space = call.space_in(tensor);
   if (!has_space(call.unit.core().kind, space)) return std::nullopt;
   if (space != Space::gm && space != Space::ub)
@@ -45,7 +46,7 @@ void refuse_host_pointer(ScalarUnit& unit, const void* pointer, Site site) {
 }
 
 // Mapped host memory is not cached, so every access crosses the host link.
-bool reaches_host(const Call& call, const ScalarAccess& access, bool write) {
+[[gnu::always_inline]] inline bool reaches_host(const Call& call, const ScalarAccess& access, bool write) {
   if (access.space != Space::gm || !call.is_mapped_from_host(access.address, access.address + access.bytes))
     return false;
   const Chip& chip = call.chip();
@@ -63,6 +64,15 @@ std::byte* store(const Call& call, const ScalarAccess& access) {
                                                     : call.unit.store(access);
 }
 
+// With a fixed size it is one move, and no call.
+void copy_element(void* to, const void* from, int bytes) {
+  if (bytes == 4) {
+    std::memcpy(to, from, 4);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
 ScalarAccess uncached_access(const Call& call, const void* pointer, Bytes bytes) {
   return {.space = Space::gm,
           .address = call.unit.memory().gm().address_of(pointer),
@@ -71,33 +81,37 @@ ScalarAccess uncached_access(const Call& call, const void* pointer, Bytes bytes)
           .bypass_cache = true};
 }
 
-}  // namespace
-
-void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
-  ScalarUnit* unit = ScalarUnit::current();
-  // The kernel's own variables cost nothing beyond the basic block they are used in.
-  if (unit == nullptr || unit->on_stack(pointer)) return;
-  ScalarAccess access{Space::gm, unit->memory().gm().address_of(pointer), static_cast<Bytes>(size), site};
+[[gnu::noinline]] void access_memory(ScalarUnit& unit, const void* pointer, std::size_t size, bool write,
+                                     Site site) {
+  ScalarAccess access{Space::gm, unit.memory().gm().address_of(pointer), static_cast<Bytes>(size), site};
   if (!DeviceMemory::device_of(pointer)) {
-    const std::optional<Address> address = unit->memory().ub_address_of(pointer);
+    const std::optional<Address> address = unit.memory().ub_address_of(pointer);
     if (!address) {
-      if (!reaches_host(Call(site), access, write)) refuse_host_pointer(*unit, pointer, site);
+      if (!reaches_host(Call(site), access, write)) refuse_host_pointer(unit, pointer, site);
       return;
     }
     access.space = Space::ub;
     access.address = *address;
   }
   if (write) {
-    unit->store(access);
+    unit.store(access);
   } else {
-    unit->load(access);
+    unit.load(access);
   }
+}
+
+}  // namespace
+
+void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
+  ScalarUnit* unit = ScalarUnit::current();
+  // The kernel's own variables cost nothing beyond the basic block they are used in.
+  if (unit != nullptr && !unit->on_stack(pointer)) access_memory(*unit, pointer, size, write, site);
 }
 
 void abi::load_element(const Tensor& tensor, std::int64_t offset, void* value, int bytes) {
   const Call call = ASCSIM_CALL();
   if (const auto access = element_access(call, tensor, offset, bytes)) {
-    std::memcpy(value, load(call, *access), bytes);
+    copy_element(value, load(call, *access), bytes);
   } else {
     std::memset(value, 0, bytes);
   }
@@ -108,7 +122,7 @@ void abi::store_element(const Tensor& tensor, std::int64_t offset, const void* v
   if (auto access = element_access(call, tensor, offset, bytes)) {
     // The compiler does not order GlobalTensor::SetValue.
     access->auto_synced = access->space == Space::ub;
-    std::memcpy(store(call, *access), value, bytes);
+    copy_element(store(call, *access), value, bytes);
   }
 }
 

@@ -50,7 +50,7 @@ bool extend(Record& record, const Region& next, Epoch epoch) {
 }
 
 void scatter_into(Record& record, const Region& bytes) {
-  record.scatter->assign(bytes.address, bytes.address + bytes.run, true);
+  record.scatter->add_element(bytes.address, bytes.run);
   record.region.address = std::min(record.region.address, bytes.address);
   record.end = std::max(record.end, bytes.address + bytes.run);
   record.region.run = record.end - record.region.address;
@@ -160,6 +160,16 @@ void AccessLog::add(const Region& region, const Accessor& by, Epoch epoch, std::
     }
   }
   drop_covered_by(recent_.size() - 1);
+}
+
+const Record* AccessLog::scatter_of(const Accessor& by, Epoch epoch) const {
+  const std::uint64_t kind = kind_of(by);
+  for (std::size_t index = recent_.size(); index-- > 0;) {
+    if (keys_[index].site != by.site || keys_[index].kind != kind) continue;
+    const Record& record = recent_[index];
+    return record.scatter && record.epoch == epoch && record.by.task == by.task ? &record : nullptr;
+  }
+  return nullptr;
 }
 
 void AccessLog::note_span(std::size_t index) {

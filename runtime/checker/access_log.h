@@ -75,6 +75,9 @@ class AccessLog {
 
   void add(const Region& region, const Accessor& by, Epoch epoch, std::shared_ptr<ByteSet> scatter = {});
 
+  // The record that takes all such accesses, once they have proved to be scattered.
+  const Record* scatter_of(const Accessor& by, Epoch epoch) const;
+
   // Visits the records whose span meets the range.
   void visit(Address begin, Address end, const auto& visitor) {
     for (const Key& key : keys_) {

@@ -258,6 +258,11 @@ void BlockCheck::on_reference(const ScalarAccess& element) {
 }
 
 void BlockCheck::on_scalar(const ScalarAccess& access, bool write, bool hit) {
+  if (access.space != Space::gm || write || !gm_.continues_walk(access, order.now(Pipe::scalar)))
+    check_scalar(access, write, hit);
+}
+
+void BlockCheck::check_scalar(const ScalarAccess& access, bool write, bool hit) {
   Accessor by = accessor("the scalar unit", access.site, Pipe::scalar, write ? Access::write : Access::read);
   if (in_library || (auto_sync_ && place_.kind == CoreKind::vector &&
                      (access.auto_synced || std::ranges::count(references_, access.address) > 0)))

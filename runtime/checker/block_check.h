@@ -53,6 +53,7 @@ class BlockCheck final : public BlockWatcher {
   Accessor accessor(const char* name, Site site, Pipe pipe, Access access) const;
   void check(const Instruction& instruction);
   void supply_order(const Instruction& instruction, const Accessor& by);
+  [[gnu::noinline]] void check_scalar(const ScalarAccess& access, bool write, bool hit);
   void check_shape(const Instruction& instruction);
   void require_inside(const Accessor& by, const Region& bytes, Address tensor_begin, Address tensor_end);
   bool access_local(LocalMemory& memory, const Region& bytes, const Accessor& by);

@@ -15,11 +15,27 @@ class ByteSet {
     if (!member || end > solid_) change(begin, end, member);
   }
   void assign(const Region& region, bool member);
+  // The same as adding them, but quick for a few bytes.
+  void add_element(Address address, Bytes bytes) {
+    const auto page = static_cast<std::size_t>(address) / kPageBytes;
+    if (address > solid_ && (address & 63) + bytes <= 64 && bytes < 64 && page < pages_.size() &&
+        pages_[page].words) {
+      std::uint64_t& word = (*pages_[page].words)[static_cast<std::size_t>(address) % kPageBytes / 64];
+      const std::uint64_t fuller = word | ((std::uint64_t{1} << bytes) - 1) << (address & 63);
+      if (~fuller != 0) {
+        word = fuller;
+        return;
+      }
+    }
+    assign(address, address + bytes, true);
+  }
 
   // The first address of the range that is, or is not, in the set; `end` if there is none.
   Address find(Address begin, Address end, bool member) const {
     return !member && end <= solid_ ? end : search(begin, end, member);
   }
+  // All addresses below this are in the set.
+  Address solid_end() const { return solid_; }
   // True if some byte of the region is, or is not, in the set.
   bool any(const Region& region, bool member) const;
   // Visits the longest stretches of the range that are, or are not, in the set.
@@ -44,7 +60,7 @@ class ByteSet {
   Address search(Address begin, Address end, bool member) const;
 
   std::vector<Page> pages_;
-  Address solid_ = 0;  // all below it are in the set
+  Address solid_ = 0;
 };
 
 }  // namespace ascsim::checker

@@ -12,6 +12,7 @@ namespace {
 constexpr Bytes kLargestFlag = 64;
 constexpr Bytes kLargestPoll = 4 * kKiB;
 constexpr std::size_t kReleasesKept = 8;
+constexpr std::size_t kMostWalks = 8;
 
 }  // namespace
 
@@ -132,6 +133,22 @@ void GmCheck::scalar(const ScalarAccess& access, Accessor by, bool hit) {
     kernel_.checker.reporter.undefined_use(by, state.origin_at(bytes.address),
                                            kernel_.describe(footprint, bytes), Severity::error);
   }
+  if (!by.writes() && !hit) note_walk(*footprint, access, by);
+}
+
+void GmCheck::note_walk(const Footprint& footprint, const ScalarAccess& access, const Accessor& by) {
+  if (!footprint.accesses.writes.empty() || access.bypass_cache || block_.in_library) return;
+  const Record* record = footprint.accesses.reads.scatter_of(by, block_.order.now(Pipe::scalar));
+  if (record == nullptr) return;
+  const Cached& cached = *std::ranges::find(cached_, &footprint, &Cached::footprint);
+  const Address begin = std::max(record->region.address, cached.begin);
+  Address end = std::min(record->end, cached.end);
+  if (kernel_.checker.values) end = std::min(end, footprint.allocation->state.defined.solid_end());
+  auto walk = std::ranges::find(walks_, by.site, &Walk::site);
+  if (walk == walks_.end()) walk = walks_.size() < kMostWalks ? walks_.emplace(walk) : walks_.begin();
+  const Address base = address_of(footprint);
+  *walk = {by.site,       &footprint,     base + begin, base + end, access.tensor_begin,
+           record->epoch, record->scatter};
 }
 
 void GmCheck::ordered(const Region& touched, const Accessor& by) {

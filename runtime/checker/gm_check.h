@@ -11,6 +11,23 @@ class GmCheck {
 
   Followed transfer(const Operand& operand, Accessor by);
   void scalar(const ScalarAccess& access, Accessor by, bool hit);
+  // The quick way for one more load of a walk through memory that the kernel leaves alone. False if the load
+  // needs the whole check.
+  bool continues_walk(const ScalarAccess& access, Epoch epoch) {
+    for (const Walk& walk : walks_) {
+      if (walk.site != access.site) continue;
+      const Address pointer = window_ + access.address;
+      const Footprint& footprint = *walk.footprint;
+      if (access.address < walk.begin || access.address + access.bytes > walk.end || pointer == last_read_ ||
+          epoch != walk.epoch || access.tensor_begin != walk.tensor_begin || access.bypass_cache ||
+          !footprint.accesses.writes.empty() || footprint.allocation->freed || !kernel_.suspicions.empty())
+        return false;
+      last_read_ = pointer;
+      walk.bytes->add_element(access.address - address_of(footprint), access.bytes);
+      return true;
+    }
+    return false;
+  }
   void ordered(const Region& bytes, const Accessor& by);
   void flush(std::optional<Address> address);
   void truncate(KernelCheck::Truncation truncation);
@@ -42,6 +59,17 @@ class GmCheck {
     Address begin, end;
   };
 
+  // Scattered loads of one line of code. Between `begin` and `end` all bytes are defined, and lie within the
+  // spans that are on record for these loads and for the scalar cache.
+  struct Walk {
+    Site site = nullptr;
+    const Footprint* footprint = nullptr;
+    Address begin = 0, end = 0, tensor_begin = 0;
+    Epoch epoch = 0;
+    std::shared_ptr<ByteSet> bytes;
+  };
+
+  void note_walk(const Footprint& footprint, const ScalarAccess& access, const Accessor& by);
   // Finds the allocation, and counts `bytes` from its start. Null if they lie outside, which is reported.
   Footprint* place(Region& bytes, Address tensor_begin, const Accessor& by);
   Footprint* place_slowly(Region& bytes, Address tensor_begin, const Accessor& by);
@@ -75,6 +103,7 @@ class GmCheck {
   bool sees_fresh_ = false;  // the scalar load being checked takes care to get past the cache
   std::vector<Sighting> sightings_;
   std::vector<Cached> cached_;
+  std::vector<Walk> walks_;
   std::map<Address, Footprint::DirtyLine*> dirty_;  // these two by the line's address
   std::map<Address, Change> changes_;
 };
