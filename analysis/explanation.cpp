@@ -152,7 +152,8 @@ class Explainer {
   std::string copy_advice() const {
     const Bytes copy = both_.copied / std::max<std::int64_t>(both_.copies, 1);
     const Bytes request = both_.copied / std::max<std::int64_t>(both_.requests, 1);
-    if (copy < kShortCopy) return fmt::format("; copies average {} B: use larger tiles", copy);
+    if (copy < kShortCopy)
+      return fmt::format("; copies average {} B: use larger tiles, or more buffers", copy);
     if (2 * request <= chip_.l2.line) {
       return fmt::format("; requests average {} B of a {} B line: use longer rows that start on a line",
                          request, chip_.l2.line);
@@ -167,13 +168,15 @@ class Explainer {
       text += fmt::format("; {} was {} busy, which is near the memory limit", title_of(memory_.level),
                           percent(memory_.busy));
     }
-    if (bound_ != Part::launch && share_of(parts_[Part::launch], task_.duration()) >= 2 * kNotable)
+    const bool launch_matters = share_of(parts_[Part::launch], task_.duration()) >= 2 * kNotable;
+    if (bound_ != Part::launch && launch_matters)
       text += fmt::format("; launching takes {}", share(parts_[Part::launch]));
     for (const CoreKind kind : kCoreKinds) {
       const int used = core_use(task_, kind).cores;
       const std::int64_t all = kind == CoreKind::cube ? chip_.cores.cube : chip_.cores.vector;
       if (used == 0 || used >= all) continue;
-      const bool more_would_help = bound_ <= Part::fix && !memory_is_full && 2 * used <= all;
+      const bool more_would_help =
+          bound_ <= Part::fix && !memory_is_full && !launch_matters && 2 * used <= all;
       text += fmt::format("; {} of {} {} cores {} work{}", used, all, name_of(kind),
                           used == 1 ? "has" : "have", more_would_help ? ", so use more" : "");
     }
@@ -208,13 +211,13 @@ std::string explain(const Timeline& timeline, const CriticalPath& path) {
   std::string text =
       fmt::format("{} takes {} of the run", capitalised(title_of(largest)), share(path.parts[largest]));
   if (timeline.tasks.size() == 1) return text + '.';
+  if (largest == Part::between_tasks)
+    return text + ": queue fewer, longer tasks, and synchronise with the host less often.";
   const TaskRecord& longest = *timeline.tasks[std::ranges::max(
       path.tasks, {}, [&](std::size_t place) { return timeline.tasks[place]->duration(); })];
   text += fmt::format("; {} of the {} tasks {} on its critical path, the longest being {} ({})",
                       path.tasks.size(), timeline.tasks.size(), path.tasks.size() == 1 ? "is" : "are",
                       printable(longest.name), share(longest.duration()));
-  if (largest == Part::between_tasks)
-    text += ": queue fewer, longer tasks, and synchronise with the host less often";
   return text + '.';
 }
 

@@ -126,8 +126,7 @@ TEST(CriticalPath, TasksThatTheHostIsLateForHaveSlack) {
   EXPECT_THAT(path.tasks, ElementsAre(0, 2, 3));
   EXPECT_THAT(path.slack, ElementsAre(us(0), us(148), us(0), us(0)));
   EXPECT_EQ(path.parts[Part::between_tasks], us(302));
-  EXPECT_THAT(explain(timeline, path),
-              HasSubstr("The time between tasks takes 50% of the run; 3 of the 4 tasks"));
+  EXPECT_THAT(explain(timeline, path), HasSubstr("The time between tasks takes 50% of the run: queue fewer"));
 }
 
 }  // namespace

@@ -120,12 +120,13 @@ tasks:
   - {name: short, op: measured, attrs: {duration_us: 30}, stream: b, after: [first]}
   - {name: long, op: measured, attrs: {duration_us: 200}, stream: c, after: [first]}
   - {name: last, op: measured, attrs: {duration_us: 50}, stream: a, after: [short, long]}
-  - {name: aside, op: measured, attrs: {duration_us: 10}, stream: b}
+  - {repeat: 2, name: aside, tasks: [{op: measured, attrs: {duration_us: 5}, stream: b}]}
 )");
   const Json run = result("run graph.yaml --set launch.gap=0ns");
   std::map<std::string, double> slack;
   std::vector<std::string> path;
-  for (const Json& task : run.at("tasks")) slack[task.at("name")] = task.at("slack_us");
+  for (const Json& task : run.at("tasks"))
+    slack[task.at("name").get<std::string>().substr(0, 5)] = task.at("slack_us");
   for (const Json& place : run.at("critical_path").at("tasks"))
     path.push_back(run.at("tasks").at(place.get<int>()).at("name"));
   EXPECT_EQ(slack, (std::map<std::string, double>{

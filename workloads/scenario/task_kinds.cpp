@@ -252,7 +252,9 @@ TensorType prepare_task(ScenarioTask& task, const TaskAttributes& attributes, st
   }
   if (task.op == "measured") {
     const Request request{task, attributes, kNoTensor, chip};
-    if (output != nullptr) request.fail("measured writes no tensor; order it with 'after'");
+    // An earlier pass of a repeat has given its stand-in for an output this type.
+    if (output != nullptr && *output != kNoTensor)
+      request.fail("measured writes no tensor; order it with 'after'");
     task.work = kind.prepare(request);
     return kNoTensor;
   }
