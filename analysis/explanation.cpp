@@ -123,7 +123,7 @@ class Explainer {
       return pipe != first && pipe != Pipe::scalar && exposed(pipe) >= 0.75 ? on_path(pipe) : Time{};
     });
     const double least = std::min(exposed(first), exposed(second));
-    if (second == Pipe::scalar || least < 0.75 || share_of(on_path(second), task_.duration()) < kNotable / 2)
+    if (second == Pipe::scalar || least < 0.75 || share_of(on_path(second), task_.duration()) < kNotable / 3)
       return "";
     const Bytes held = std::reduce(task_.footprint.begin(), task_.footprint.end(), Bytes{});
     const bool has_tiles = both_.copied > 2 * held * task_.blocks;
