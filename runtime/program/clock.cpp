@@ -1,8 +1,10 @@
 #include "runtime/program/clock.h"
 
 #include <dlfcn.h>
+#include <sys/syscall.h>
 
 #include <atomic>
+#include <cerrno>
 
 #include "runtime/acl/call.h"
 
@@ -20,9 +22,17 @@ timespec timespec_of(nanoseconds time) {
   return {seconds.count(), (time - seconds).count()};
 }
 
+// Looking it up allocates, and an allocator such as AddressSanitizer's reads the clock while it holds its
+// lock. So it is looked up as the library loads, and until then the kernel is asked directly.
+const auto system_clock_gettime =
+    reinterpret_cast<decltype(&clock_gettime)>(dlsym(RTLD_NEXT, "clock_gettime"));
+
 int read_system(clockid_t clock, timespec* time) {
-  static const auto next = reinterpret_cast<decltype(&clock_gettime)>(dlsym(RTLD_NEXT, "clock_gettime"));
-  return next(clock, time);
+  if (system_clock_gettime != nullptr) return system_clock_gettime(clock, time);
+  long result = SYS_clock_gettime;
+  asm volatile("syscall" : "+a"(result) : "D"(clock), "S"(time) : "rcx", "r11", "memory");
+  if (result < 0) errno = static_cast<int>(-result);
+  return result < 0 ? -1 : 0;
 }
 
 // What is added to one system clock. While held, the sum stands still.
