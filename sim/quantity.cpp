@@ -127,6 +127,7 @@ double parse_quantity(std::string_view text, Unit unit) {
     for (const Symbol& symbol : *symbols) {
       if (lower_case(symbol.name) != lower_case(reading->symbol)) continue;
       const double value = reading->number * symbol.scale;
+      if (!std::isfinite(value)) throw InputError(quote(text) + " is too large");
       return unit == Unit::bytes && symbol.scale > 1 ? std::round(value) : value;
     }
   }

@@ -45,6 +45,7 @@ TEST(Quantity, IsRefusedWithTheReason) {
       {"1 000", Unit::count, "not a plain number"},
       {"inf", Unit::count, "not a number"},
       {"1e999", Unit::count, "not a number"},
+      {"1e300 PB/s", Unit::bytes_per_second, "too large"},
       {"", Unit::bytes, "not a number"}};
   for (const auto& item : cases) {
     EXPECT_THAT(refusal_of([&] { parse_quantity(std::get<0>(item), std::get<1>(item)); }),

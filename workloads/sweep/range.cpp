@@ -53,7 +53,7 @@ Quantity read_quantity(std::string_view text) {
   if (trim(text).empty()) throw InputError(fmt::format("a number is missing; {}", kForms));
   const Unit unit = unit_of(text);
   const double number = parse_quantity(text, unit);
-  if (!std::isfinite(number) || (unit == Unit::count && std::abs(number) >= kLargestPlainNumber))
+  if (unit == Unit::count && std::abs(number) >= kLargestPlainNumber)
     throw InputError(
         fmt::format("{} is too large; a range stays below {:g}", quote(text), kLargestPlainNumber));
   return {number, unit};
