@@ -288,6 +288,8 @@ class Rewriter {
   }
 
   void rewrite_kernel(const Declaration& kernel) {
+    if (!kernel.has(tokens_, "__global__"))
+      throw InputError(tokens_.location(kernel.name), "__global__ must come before a kernel's name");
     if (!kernel.body) {
       if (const auto type = type_in_head(kernel)) declared_types_[tokens_[kernel.name]] = *type;
       return;

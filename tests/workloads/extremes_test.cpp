@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "runtime/compiler/rewriter.h"
 #include "sim/chip_loader.h"
 #include "sim/chip_parameters.h"
 #include "sim/quantity.h"
@@ -130,6 +131,13 @@ tasks: [{op: relu, inputs: [x]}])";
   for (const char* setting : {"spare=2", "width=2"})
     EXPECT_THAT(refusal_of([&] { scenario_of(text, {setting}); }),
                 HasSubstr("only tensors that no task uses"));
+}
+
+TEST(RewriterExtremes, AKernelWithoutANameIsRefusedAtItsLine) {
+  EXPECT_EQ(refusal_of([] {
+              compiler::rewrite("\n# 7 \"k.asc\"\n__global__ (int n) {}", {.pass = compiler::Pass::vector});
+            }),
+            "k.asc:7: __global__ must come before a kernel's name");
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ constexpr std::int64_t kMaxEntries = 1'000'000;
 constexpr std::int64_t kValuesPerEntry = 64;  // of an `init` list
 // Of their names, attributes and arguments.
 constexpr Bytes kMaxText = 512 * kMiB;
+constexpr Bytes kTextPerItem = 32;  // of a list, beside its letters
 constexpr std::int64_t kMaxBlocks = 65535;
 
 // A list, such as a permutation, is passed on as it would be typed after --set.
@@ -58,7 +59,7 @@ KernelArgument read_argument(const YamlNode& node, const std::string& key) {
   return argument;
 }
 
-Bytes text_in(const std::string& word) { return Bytes{sizeof word} + std::ssize(word); }
+Bytes text_in(const std::string& word) { return kTextPerItem + std::ssize(word); }
 Bytes text_in(const Setting& setting) { return text_in(setting.key) + text_in(setting.value); }
 Bytes text_in(const KernelArgument& argument);
 template <typename Item>
