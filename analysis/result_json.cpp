@@ -4,9 +4,9 @@
 #include <ostream>
 #include <ranges>
 
-#include "analysis/bound.h"
-#include "analysis/explanation.h"
-#include "analysis/sensitivity.h"
+#include "analysis/explanation/bound.h"
+#include "analysis/explanation/explanation.h"
+#include "analysis/explanation/sensitivity.h"
 #include "sim/chip_parameters.h"
 
 namespace ascsim {

@@ -7,9 +7,9 @@
 #include <ostream>
 #include <span>
 
-#include "analysis/bound.h"
 #include "analysis/display.h"
-#include "analysis/explanation.h"
+#include "analysis/explanation/bound.h"
+#include "analysis/explanation/explanation.h"
 #include "sim/diagnostic.h"
 
 namespace ascsim {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/bound.h"
+#include "analysis/explanation/bound.h"
 
 namespace ascsim {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analysis/sweep_table.h"
+#include "analysis/sweep/sweep_table.h"
 #include "cli/command_line.h"
 #include "sim/process.h"
 

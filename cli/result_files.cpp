@@ -4,13 +4,13 @@
 #include <iostream>
 #include <sstream>
 
-#include "analysis/gtkwave.h"
-#include "analysis/insight.h"
-#include "analysis/msprof_tables.h"
-#include "analysis/perfetto.h"
 #include "analysis/report/report.h"
 #include "analysis/result_json.h"
-#include "analysis/vcd.h"
+#include "analysis/traces/gtkwave.h"
+#include "analysis/traces/insight.h"
+#include "analysis/traces/msprof_tables.h"
+#include "analysis/traces/perfetto.h"
+#include "analysis/traces/vcd.h"
 #include "cli/command.h"
 #include "sim/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/sensitivity.h"
+#include "analysis/explanation/sensitivity.h"
 #include "cli/run_arguments.h"
 
 namespace ascsim {

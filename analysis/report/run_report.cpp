@@ -3,8 +3,8 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "analysis/bound.h"
-#include "analysis/explanation.h"
+#include "analysis/explanation/bound.h"
+#include "analysis/explanation/explanation.h"
 #include "analysis/report/page.h"
 #include "analysis/report/report.h"
 #include "analysis/report/source_files.h"

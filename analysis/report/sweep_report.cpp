@@ -3,7 +3,7 @@
 #include "analysis/report/page.h"
 #include "analysis/report/report.h"
 #include "analysis/result_table.h"
-#include "analysis/sweep_table.h"
+#include "analysis/sweep/sweep_table.h"
 
 namespace ascsim {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "analysis/bound.h"
+#include "analysis/explanation/bound.h"
 
 namespace ascsim {
 namespace {

@@ -1,8 +1,8 @@
-#include "analysis/bound.h"
+#include "analysis/explanation/bound.h"
 
 #include <gmock/gmock.h>
 
-#include "analysis/explanation.h"
+#include "analysis/explanation/explanation.h"
 #include "tests/analysis/records.h"
 
 namespace ascsim {

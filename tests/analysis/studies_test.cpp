@@ -3,8 +3,8 @@
 #include <sstream>
 
 #include "analysis/comparison.h"
-#include "analysis/sensitivity.h"
-#include "analysis/sweep_summary.h"
+#include "analysis/explanation/sensitivity.h"
+#include "analysis/sweep/sweep_summary.h"
 
 namespace ascsim {
 namespace {

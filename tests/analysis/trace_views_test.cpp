@@ -5,8 +5,8 @@
 #include <random>
 #include <sstream>
 
-#include "analysis/msprof_tables.h"
-#include "analysis/waveform.h"
+#include "analysis/traces/msprof_tables.h"
+#include "analysis/traces/waveform.h"
 #include "sim/recorder.h"
 #include "tests/analysis/records.h"
 

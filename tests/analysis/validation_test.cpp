@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "analysis/validation_views.h"
+#include "analysis/validation/validation_views.h"
 
 namespace ascsim {
 namespace {

@@ -8,9 +8,9 @@
 #include "analysis/display.h"
 #include "analysis/result_json.h"
 #include "analysis/result_table.h"
-#include "analysis/sweep_table.h"
+#include "analysis/sweep/sweep_table.h"
 #include "analysis/timeline.h"
-#include "analysis/vcd.h"
+#include "analysis/traces/vcd.h"
 #include "tests/analysis/records.h"
 
 namespace ascsim {

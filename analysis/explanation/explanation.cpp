@@ -1,0 +1,242 @@
+#include "analysis/explanation/explanation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "analysis/display.h"
+#include "analysis/explanation/bound.h"
+
+namespace ascsim {
+namespace {
+
+// Smaller shares of a task's time are not worth a clause.
+constexpr double kNotable = 0.1;
+// From here on, more cores can at best make the task half as fast again.
+constexpr double kNearMemoryLimit = 2.0 / 3;
+// Shorter copies and vector instructions spend most of their time starting up.
+constexpr Bytes kShortCopy = 4 * kKiB;
+constexpr std::int64_t kShortVector = 1024;
+
+std::string capitalised(std::string_view text) {
+  std::string result(text);
+  result.front() = static_cast<char>(std::toupper(result.front()));
+  return result;
+}
+
+// Writes the sentence on one task.
+class Explainer {
+ public:
+  Explainer(const TaskRecord& task, const Chip& chip)
+      : task_(task), chip_(chip), bound_(bound_of(task)), parts_(parts_of(task)), memory_(memory_load(task)) {
+    both_.add(task.cube);
+    both_.add(task.vector);
+  }
+
+  std::string sentence() const {
+    const Time taken = parts_[bound_] + (bound_ == Part::scalar ? parts_[Part::scalar_misses] : Time{});
+    std::string text = fmt::format("{} takes {} of the time", capitalised(title_of(bound_)), share(taken));
+    text += task_.engine == Engine::cores ? kernel_advice() + further_clauses() : transfer_advice();
+    return text + '.';
+  }
+
+ private:
+  std::string share(Time part) const { return percent(share_of(part, task_.duration())); }
+  bool is_notable(Time part) const { return share_of(part, task_.duration()) >= kNotable; }
+  bool at_memory_limit() const { return bound_ == Part::l2 || bound_ == Part::hbm; }
+
+  std::string transfer_advice() const {
+    if (bound_ == Part::launch) return fmt::format(" for {} bytes: move more in one task", task_.payload);
+    const double rate = static_cast<double>(task_.payload) / to_seconds(task_.duration() - task_.overhead);
+    std::string text = fmt::format(" for {} bytes at {:.1f} GB/s: ", task_.payload, rate / 1e9);
+    if (is_notable(task_.sharing_engine))
+      return text + fmt::format("other tasks had the engine for {}, so run them at another time",
+                                share(task_.sharing_engine));
+    return text + "move fewer bytes, or overlap the task with a kernel on another stream";
+  }
+
+  std::string kernel_advice() const {
+    if (bound_ == Part::launch) return launch_advice();
+    if (at_memory_limit()) return memory_advice();
+    if (bound_ == Part::sync) return ": use fewer flags and barriers, with more work between them";
+    if (bound_ == Part::scalar) return scalar_advice();
+    if (std::string text = overlap_advice(); !text.empty()) return text;
+    if (bound_ == Part::vector) return vector_advice();
+    if (bound_ == Part::cube) return ": only less arithmetic, a narrower type or more cube cores would help";
+    if (bound_ == Part::mte1) return ": use each tile in L0 for more arithmetic";
+    return copy_advice();
+  }
+
+  std::string launch_advice() const {
+    if (parts_[Part::launch] < 2 * task_.overhead)
+      return ": give each launch more work, or fuse it with a neighbour";
+    return fmt::format(", mostly to dispatch {} blocks: launch fewer, longer blocks", task_.blocks);
+  }
+
+  std::string memory_advice() const {
+    const Time served = bound_ == Part::l2 ? task_.traffic.l2_busy : task_.traffic.hbm_busy;
+    const double busy = share_of(served, task_.duration() - task_.overhead);
+    const std::string text = fmt::format(" and was {} busy", percent(busy));
+    if (1 - memory_.own >= kNotable) {
+      return text +
+             fmt::format(
+                 "; other tasks made {} of the traffic: overlap it with tasks that need less bandwidth",
+                 percent(1 - memory_.own));
+    }
+    if (busy < 0.5) return text + ", so requests queue in bursts or at a few addresses: spread them out";
+    const double spare = 1 - busy;
+    return fmt::format("{}, which is near the memory limit: {}; {}", text,
+                       bound_ == Part::hbm ? "move fewer bytes, or keep them in L2 between tasks"
+                                           : "reuse more of what each core has loaded",
+                       spare < kNotable / 2
+                           ? "more cores would not help"
+                           : fmt::format("more cores could save {} at most", percent(spare)));
+  }
+
+  std::string scalar_advice() const {
+    if (2 * parts_[Part::scalar_misses] < parts_[Part::scalar])
+      return ": issue fewer, longer instructions, and move loops over elements to the vector unit";
+    return fmt::format(
+        "; {} of its {} accesses missed the data cache and took {}: read in address order, or copy the data "
+        "to UB first",
+        both_.scalar_misses, both_.scalar_hits + both_.scalar_misses, share(parts_[Part::scalar_misses]));
+  }
+
+  // A pipe's time on the path, with its share of the queueing behind it.
+  Time on_path(Pipe pipe) const {
+    const CoreParts& path = task_.path;
+    const Time own = path[part_of(pipe)];
+    if (!faces_memory(pipe)) return own;
+    const double part = share_of(own, path[Part::mte2] + path[Part::mte3] + path[Part::fix]);
+    return own + from_seconds(part * to_seconds(path[Part::l2] + path[Part::hbm]));
+  }
+
+  // Two pipes take turns if nearly all the time that each was busy lies on the path.
+  std::string overlap_advice() const {
+    const auto exposed = [&](Pipe pipe) {
+      return share_of(on_path(pipe),
+                      std::max(task_.cube.critical_busy[pipe], task_.vector.critical_busy[pipe]));
+    };
+    const auto first = static_cast<Pipe>(bound_);
+    const Pipe second = std::ranges::max(kAllPipes, {}, [&](Pipe pipe) {
+      return pipe != first && pipe != Pipe::scalar && exposed(pipe) >= 0.75 ? on_path(pipe) : Time{};
+    });
+    const double least = std::min(exposed(first), exposed(second));
+    if (second == Pipe::scalar || least < 0.75 || share_of(on_path(second), task_.duration()) < kNotable / 3)
+      return "";
+    const Bytes held = std::reduce(task_.footprint.begin(), task_.footprint.end(), Bytes{});
+    const bool has_tiles = both_.copied > 2 * held * task_.blocks;
+    // Loads come first in a tile, and stores last.
+    constexpr PerPipe<int> kStage{{0, 3, 2, 1, 0, 5, 4}};
+    const auto [earlier, later] =
+        std::minmax(first, second, [&](Pipe a, Pipe b) { return kStage[a] < kStage[b]; });
+    return fmt::format("; {} and {} {} overlap: {}", api_name_of(earlier), api_name_of(later),
+                       least >= 0.95 ? "never" : "hardly",
+                       has_tiles ? "use two buffers" : "work in several tiles, with two buffers");
+  }
+
+  std::string vector_advice() const {
+    const CoreUse& use = task_.vector;
+    const double conflicts =
+        share_of(use.bank_conflicts * period_of(chip_.cores.clock), use.busy[Pipe::vector]);
+    if (conflicts >= 0.4)
+      return fmt::format("; UB bank conflicts cause {} of that: pad the rows, or move the operands apart",
+                         percent(conflicts));
+    const std::int64_t mean = use.operations / std::max<std::int64_t>(use.instructions - use.copies, 1);
+    if (mean > 0 && mean < kShortVector)
+      return fmt::format("; its instructions average {} elements: use longer ones", mean);
+    return ": only less arithmetic, a narrower type or more vector cores would help";
+  }
+
+  std::string copy_advice() const {
+    const Bytes copy = both_.copied / std::max<std::int64_t>(both_.copies, 1);
+    const Bytes request = both_.copied / std::max<std::int64_t>(both_.requests, 1);
+    if (copy < kShortCopy)
+      return fmt::format("; copies average {} B: use larger tiles, or more buffers", copy);
+    if (2 * request <= chip_.l2.line) {
+      return fmt::format("; requests average {} B of a {} B line: use longer rows that start on a line",
+                         request, chip_.l2.line);
+    }
+    return ": move fewer bytes through each core";
+  }
+
+  std::string further_clauses() const {
+    std::string text;
+    const bool memory_is_full = memory_.busy >= kNearMemoryLimit;
+    if (!at_memory_limit() && memory_is_full) {
+      text += fmt::format("; {} was {} busy, which is near the memory limit", title_of(memory_.level),
+                          percent(memory_.busy));
+    }
+    const bool launch_matters = share_of(parts_[Part::launch], task_.duration()) >= 2 * kNotable;
+    if (bound_ != Part::launch && launch_matters)
+      text += fmt::format("; launching takes {}", share(parts_[Part::launch]));
+    for (const CoreKind kind : kCoreKinds) {
+      const int used = core_use(task_, kind).cores;
+      const std::int64_t all = kind == CoreKind::cube ? chip_.cores.cube : chip_.cores.vector;
+      if (used == 0 || used >= all) continue;
+      const bool more_would_help =
+          bound_ <= Part::fix && !memory_is_full && !launch_matters && 2 * used <= all;
+      text += fmt::format("; {} of {} {} cores {} work{}", used, all, name_of(kind),
+                          used == 1 ? "has" : "have", more_would_help ? ", so use more" : "");
+    }
+    if (is_notable(parts_[Part::imbalance]))
+      text += fmt::format("; even shares among the cores would save {}", share(parts_[Part::imbalance]));
+    if (is_notable(parts_[Part::waiting_for_cores]))
+      text += fmt::format("; it waited {} of the time for cores that other tasks held",
+                          share(parts_[Part::waiting_for_cores]));
+    return text;
+  }
+
+  const TaskRecord& task_;
+  const Chip& chip_;
+  Part bound_;
+  TimeParts parts_;
+  MemoryLoad memory_;
+  CoreUse both_;  // kinds of core
+};
+
+}  // namespace
+
+std::string explain(const TaskRecord& task, const Chip& chip) {
+  if (task.failed) return "The task failed before it finished.";
+  if (is_measured(task)) return "It was not simulated, and keeps the time measured on a real chip.";
+  return Explainer(task, chip).sentence();
+}
+
+std::string explain(const Timeline& timeline, const CriticalPath& path) {
+  if (path.tasks.empty()) return "No task ran.";
+  const auto share = [&](Time part) { return percent(share_of(part, timeline.total)); };
+  const auto largest = static_cast<Part>(std::ranges::max_element(path.parts) - path.parts.begin());
+  std::string text =
+      fmt::format("{} takes {} of the run", capitalised(title_of(largest)), share(path.parts[largest]));
+  if (timeline.tasks.size() == 1) return text + '.';
+  if (largest == Part::between_tasks)
+    return text + ": queue fewer, longer tasks, and synchronise with the host less often.";
+  const TaskRecord& longest = *timeline.tasks[std::ranges::max(
+      path.tasks, {}, [&](std::size_t place) { return timeline.tasks[place]->duration(); })];
+  text += fmt::format("; {} of the {} tasks {} on its critical path, the longest being {} ({})",
+                      path.tasks.size(), timeline.tasks.size(), path.tasks.size() == 1 ? "is" : "are",
+                      printable(longest.name), share(longest.duration()));
+  return text + '.';
+}
+
+std::string shares_text(const TimeParts& parts) {
+  const Time whole = std::reduce(parts.begin(), parts.end());
+  std::vector<std::string> shares;
+  for (const Part part : by_size(parts)) {
+    const double share = share_of(parts[part], whole);
+    if (share >= 0.005) shares.push_back(fmt::format("{} {}", name_of(part), percent(share)));
+  }
+  return fmt::format("{}", fmt::join(shares, ", "));
+}
+
+std::string_view title_of(Part part) {
+  return PerPart<std::string_view>{
+      {"the scalar unit", "the vector unit", "the cube unit", "MTE1 (L1 to L0)", "MTE2 (loads)",
+       "MTE3 (stores)", "FIX (results out of L0C)", "waiting for scalar cache misses", "synchronisation",
+       "L2", "HBM", "launching", "waiting for cores", "uneven work among the cores", "SDMA", "the host link",
+       "the random engine", "measured time", "the time between tasks"}}[part];
+}
+
+}  // namespace ascsim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "analysis/explanation/critical_path.h"
+
+namespace ascsim {
+
+// One sentence: what bound the task, the figures behind that, and what would help.
+std::string explain(const TaskRecord& task, const Chip& chip);
+
+// One sentence on where a run's time went.
+std::string explain(const Timeline& timeline, const CriticalPath& path);
+
+// "mte2 62%, vector 25%, launch 13%": the parts that round to at least 1%.
+std::string shares_text(const TimeParts& parts);
+
+// For the middle of a sentence: "the vector unit", "HBM".
+std::string_view title_of(Part part);
+
+}  // namespace ascsim

@@ -1,0 +1,141 @@
+#include "analysis/sweep/flat_curve.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/display.h"
+
+namespace ascsim {
+namespace {
+
+// A memory that is busy for this share of the time is what the cores wait for.
+constexpr double kSaturated = 0.8;
+
+using Clauses = std::vector<std::string>;
+
+template <typename Map>
+Map::mapped_type value_or_default(const Map& map, const typename Map::key_type& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? typename Map::mapped_type{} : found->second;
+}
+
+// The least and the most of a figure along the curve.
+auto extremes(const Curve& curve, const auto& figure_of) {
+  std::vector<decltype(figure_of(ResultFigures{}))> figures;
+  figures.reserve(curve.points.size());
+  for (const PointResult* point : curve.points) figures.push_back(figure_of(*point->figures));
+  return std::ranges::minmax(figures);
+}
+
+bool chip_differs_in(const Curve& curve, const std::string& key) {
+  const auto [least, most] =
+      extremes(curve, [&](const ResultFigures& run) { return value_or_default(run.use.offered, key); });
+  return least != most;
+}
+
+std::string share_range(double least, double most) {
+  return percent(least) == percent(most) ? percent(most) : percent(least) + " to " + percent(most);
+}
+
+std::string size_text(std::int64_t bytes) {
+  return bytes < kKiB   ? fmt::format("{} B", bytes)
+         : bytes < kMiB ? fmt::format("{:.4g} KiB", static_cast<double>(bytes) / kKiB)
+                        : fmt::format("{:.5g} MiB", static_cast<double>(bytes) / kMiB);
+}
+
+int cores_used(const ResultFigures& run, CoreKind kind) {
+  return value_or_default(run.use.widest, kind).cores;
+}
+
+void add_unused_buffers(const Curve& curve, Clauses& clauses) {
+  for (const Space space : {Space::ub, Space::l1, Space::l0a, Space::l0b, Space::l0c}) {
+    const std::string name(name_of(space));
+    if (!chip_differs_in(curve, lower_case(name) + ".size")) continue;
+    const auto [least, most] = extremes(
+        curve, [&](const ResultFigures& run) { return value_or_default(run.use.buffer_bytes, name); });
+    if (most == 0) {
+      clauses.push_back("no kernel uses " + name);
+    } else if (least == most) {
+      clauses.push_back(fmt::format("the kernel allocates {} whatever the {} size", size_text(most), name));
+    }
+  }
+}
+
+void add_idle_cores(const Curve& curve, Clauses& clauses) {
+  for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+    const std::string name(name_of(kind));
+    if (!chip_differs_in(curve, "cores." + name) && lower_case(curve.key) != "limit." + name) continue;
+    const auto used = [&](const PointResult* point) { return cores_used(*point->figures, kind); };
+    const PointResult* widest = std::ranges::max(curve.points, {}, used);
+    const auto [blocks, cores] = value_or_default(widest->figures->use.widest, kind);
+    if (cores == 0) {
+      clauses.push_back(fmt::format("no task runs on the {} cores", name));
+    } else if (std::ranges::count(curve.points, cores, used) > 1) {
+      // Points that offered different numbers of cores took the same number.
+      clauses.push_back(blocks > cores
+                            ? fmt::format("no task runs on more than {} {} cores", cores, name)
+                            : fmt::format("only {} launched, so {} cores beyond {} are idle",
+                                          blocks == 1 ? "1 block is" : fmt::format("{} blocks are", blocks),
+                                          name, cores));
+    }
+  }
+}
+
+// "from 16 cores on", if it is the cores that grow along the curve.
+std::string stretch_text(const Curve& curve) {
+  const PointResult& first = *curve.points.front();
+  for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+    const int cores = cores_used(*first.figures, kind);
+    if (first.figures->streams.size() == 1 && cores < cores_used(*curve.points.back()->figures, kind))
+      return fmt::format("from {} {} on", cores, cores == 1 ? "core" : "cores");
+  }
+  return "throughout";
+}
+
+// True if a memory is the bound.
+bool add_memory_load(const Curve& curve, Clauses& clauses) {
+  bool saturated = false;
+  for (const auto& [name, busy] : {std::pair{"HBM", &ResourceUse::hbm_busy}, {"L2", &ResourceUse::l2_busy}}) {
+    const auto [least, most] =
+        extremes(curve, [busy = busy](const ResultFigures& run) { return run.use.*busy; });
+    if (least >= kSaturated) {
+      clauses.push_back(fmt::format("{} is {} busy {}", name, share_range(least, most), stretch_text(curve)));
+      saturated = true;
+    } else if (most < kSaturated && chip_differs_in(curve, lower_case(name) + ".bandwidth")) {
+      clauses.push_back(fmt::format("{} is at most {} busy", name, percent(most)));
+    }
+  }
+  return saturated;
+}
+
+void add_unused_l2(const Curve& curve, Clauses& clauses) {
+  if (!chip_differs_in(curve, "l2.size")) return;
+  const auto [least, most] = extremes(curve, [](const ResultFigures& run) { return run.use.hbm_bytes; });
+  if (most - least <= most / 50)
+    clauses.push_back(fmt::format("HBM moves {} whatever the L2 size", size_text(most)));
+}
+
+void add_largest_part(const Curve& curve, Clauses& clauses) {
+  const NamedTimes& parts = curve.points.back()->figures->parts_us;
+  if (parts.empty()) return;
+  const std::string& part = largest_part(parts);
+  const auto [least, most] = extremes(curve, [&](const ResultFigures& run) {
+    return run.total_us > 0 ? value_or_default(run.parts_us, part) / run.total_us : 0;
+  });
+  clauses.push_back(fmt::format("{} of the time goes to {}", share_range(least, most), part_text(part)));
+}
+
+}  // namespace
+
+std::string why_flat(const Curve& curve) {
+  Clauses clauses;
+  add_unused_buffers(curve, clauses);
+  add_idle_cores(curve, clauses);
+  const bool takes_no_more = !clauses.empty();
+  add_unused_l2(curve, clauses);
+  if (!add_memory_load(curve, clauses) && !takes_no_more) add_largest_part(curve, clauses);
+  return clauses.empty() ? "no task ran" : fmt::format("{}", fmt::join(clauses, "; "));
+}
+
+}  // namespace ascsim

@@ -1,0 +1,224 @@
+#include "analysis/sweep/sweep_summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/display.h"
+#include "analysis/sweep/flat_curve.h"
+
+namespace ascsim {
+namespace {
+
+// Times within this factor of the best count as level with it.
+constexpr double kLevel = 1.05;
+// A level stretch may hold bumps up to this, such as core counts that divide the work badly.
+constexpr double kBump = 1.10;
+// On a curve that falls far, so little of the whole fall is level too, up to the size of a bump.
+constexpr double kLevelShareOfFall = 0.04;
+// Neighbours on a fine grid are always close. On a level stretch, 1% more of the key changes the time by less
+// than this many percent.
+constexpr double kSteepestLevel = 0.25;
+constexpr std::size_t kMostChoicesCompared = 8;
+
+using Points = std::vector<const PointResult*>;
+
+double time_of(const PointResult* point) { return point->figures->total_us; }
+
+double ratio(const PointResult* slow, const PointResult* quick) {
+  return time_of(quick) > 0 ? time_of(slow) / time_of(quick) : 1;
+}
+
+double spread_of(std::span<const PointResult* const> points) {
+  const auto [quickest, slowest] = std::ranges::minmax(points, {}, time_of);
+  return ratio(slowest, quickest);
+}
+
+std::string flatness(const Curve& curve) {
+  const double spread = spread_of(curve.points);
+  return spread == 1 ? "to the cycle" : fmt::format("within {:.1f}%", std::max(0.1, 100 * (spread - 1)));
+}
+
+// Of points whose times are close, and whose values are numbers in rising order.
+bool is_level(const Curve& curve) {
+  const PointResult* first = curve.points.front();
+  const PointResult* last = curve.points.back();
+  const double from = *first->numbers[curve.axis], to = *last->numbers[curve.axis];
+  return from < to &&
+         (from <= 0 || std::abs(std::log(ratio(first, last))) <= kSteepestLevel * std::log(to / from));
+}
+
+std::vector<std::string> values_without(std::size_t axis, const PointResult& point) {
+  std::vector<std::string> values = point.values;
+  values[axis].clear();
+  return values;
+}
+
+const std::string& last_stream(const PointResult* point) {
+  return std::ranges::max_element(point->figures->streams, {}, &ResultFigures::Stream::end_us)->name;
+}
+
+class Summariser {
+ public:
+  explicit Summariser(const SweepResult& sweep) : sweep_(sweep) {
+    for (const PointResult& point : sweep.points) {
+      if (sound_figures(point) != nullptr) sound_.push_back(&point);
+    }
+  }
+
+  SweepSummary summarise() {
+    if (!sound_.empty()) {
+      best_ = std::ranges::min(sound_, {}, time_of);
+      summary_.best = best_ - sweep_.points.data();
+      name_best();
+      for (std::size_t axis = 0; axis < sweep_.keys.size(); ++axis) describe_key(axis);
+    }
+    if (const std::size_t wrong = sweep_.points.size() - sound_.size(); wrong > 0)
+      say(fmt::format("{} of {} points went wrong; each row gives its reason.", wrong, sweep_.points.size()));
+    return summary_;
+  }
+
+ private:
+  void say(const std::string& sentence) { summary_.sentences.push_back(printable(sentence)); }
+
+  // "tile=256, buffers=2".
+  std::string label(const PointResult* point, std::optional<std::size_t> left_out = {}) const {
+    std::vector<std::string> settings;
+    for (std::size_t axis = 0; axis < sweep_.keys.size(); ++axis) {
+      if (axis != left_out) settings.push_back(sweep_.keys[axis] + '=' + point->values[axis]);
+    }
+    return fmt::format("{}", fmt::join(settings, ", "));
+  }
+
+  // What the other keys are along a curve.
+  std::string context(std::size_t axis) const {
+    return sweep_.keys.size() > 1 ? " (at " + label(best_, axis) + ")" : "";
+  }
+
+  void name_best() {
+    const PointResult* worst = std::ranges::max(sound_, {}, time_of);
+    const std::string gain =
+        ratio(worst, best_) < 1.005
+            ? ""
+            : fmt::format(", {:.2f}x as fast as the slowest point, {}", ratio(worst, best_), label(worst));
+    say(fmt::format("The best point is {}: {} us{}.", label(best_), microseconds(time_of(best_)), gain));
+  }
+
+  void describe_key(std::size_t axis) {
+    Points line;
+    const std::vector<std::string> others = values_without(axis, *best_);
+    std::ranges::copy_if(sound_, std::back_inserter(line),
+                         [&](const PointResult* point) { return values_without(axis, *point) == others; });
+    if (line.size() < 2) return;
+    const bool numeric = std::ranges::all_of(
+        line, [&](const PointResult* point) { return axis < point->numbers.size() && point->numbers[axis]; });
+    if (numeric)
+      std::ranges::stable_sort(line, {}, [&](const PointResult* point) { return *point->numbers[axis]; });
+    const Curve curve{sweep_.keys[axis], axis, line};
+    if (numeric && line.size() > 2) return describe_shape(curve);
+    if (!compare_choices(curve)) describe_flat(curve);
+  }
+
+  void describe_flat(const Curve& curve) {
+    say(fmt::format("The curve over {}{} is flat, {}: {}.", curve.key, context(curve.axis), flatness(curve),
+                    why_flat(curve)));
+  }
+
+  void describe_shape(const Curve& curve) {
+    const auto& points = curve.points;
+    const double spread = spread_of(points);
+    const double near = std::clamp(std::pow(spread, kLevelShareOfFall), kLevel, kBump);
+    auto first = std::ranges::find(points, best_);
+    auto last = first;
+    for (auto at = first; at != points.begin() && ratio(*(at - 1), best_) <= kBump; --at) {
+      if (ratio(*(at - 1), best_) <= near) first = at - 1;
+    }
+    for (auto at = last + 1; at != points.end() && ratio(*at, best_) <= kBump; ++at) {
+      if (ratio(*at, best_) <= near) last = at;
+    }
+    const bool falls = first != points.begin();
+    const bool rises = last + 1 != points.end();
+    const Curve stretch{curve.key, curve.axis, {first, last + 1}};
+    const bool level = is_level(stretch);
+    if (!level && !(falls && rises)) {
+      return say(fmt::format(
+          "The curve over {}{} has no knee: the time is still falling towards the {} value.", curve.key,
+          context(curve.axis), time_of(points.back()) < time_of(points.front()) ? "largest" : "smallest"));
+    }
+    if (!falls && !rises) return describe_flat(curve);
+
+    const PointResult* knee = !level ? best_ : falls ? *first : *last;
+    if (spread > knee_spread_) {
+      knee_spread_ = spread;
+      summary_.knee = knee - sweep_.points.data();
+      summary_.knee_key = curve.axis;
+    }
+    std::string text =
+        fmt::format("The knee is at {}={}{}.", curve.key, curve.value(*knee), context(curve.axis));
+    if (level) {
+      text += fmt::format(" From {} to {} the curve is flat, {}: {}.", curve.value(**first),
+                          curve.value(**last), flatness(stretch), why_flat(stretch));
+    }
+    if (rises)
+      text += fmt::format(" Beyond {} the time rises{}.", curve.value(**last),
+                          why_slower(points.back(), points.front()));
+    say(text);
+  }
+
+  // What grows from the best point to the curve's far end.
+  std::string why_slower(const PointResult* far, const PointResult* near) const {
+    const ResultFigures& slow = *far->figures;
+    if (slow.streams.size() > 1 && !near->figures->streams.empty() && last_stream(far) != last_stream(near))
+      return fmt::format(", because stream {} ends last", last_stream(far));
+    NamedTimes growth = slow.parts_us;
+    for (const auto& [part, time] : best_->figures->parts_us) growth[part] -= time;
+    if (growth.empty()) return "";
+    return ", most of all in " + part_text(largest_part(growth));
+  }
+
+  // Sets each value against the first, at every combination of the other keys. False if none differs.
+  bool compare_choices(const Curve& curve) {
+    const std::size_t axis = curve.axis;
+    const std::string& reference = curve.value(*curve.points.front());
+    std::map<std::vector<std::string>, const PointResult*> references;
+    for (const PointResult* point : sound_) {
+      if (curve.value(*point) == reference) references.emplace(values_without(axis, *point), point);
+    }
+    using Gain = std::pair<double, const PointResult*>;
+    std::map<std::string, std::vector<Gain>> gains;
+    bool differs = false;
+    for (const PointResult* point : sound_) {
+      const auto found = references.find(values_without(axis, *point));
+      if (found == references.end() || curve.value(*point) == reference) continue;
+      const double gain = ratio(found->second, point);
+      gains[curve.value(*point)].emplace_back(gain, point);
+      differs |= std::abs(gain - 1) > 0.01;
+    }
+    if (!differs || gains.size() > kMostChoicesCompared) return differs;
+    for (const PointResult* choice : curve.points) {
+      const auto entry = gains.extract(curve.value(*choice));
+      if (entry.empty()) continue;
+      const auto [least, most] = std::ranges::minmax(entry.mapped(), {}, &Gain::first);
+      const std::string gain =
+          most.first - least.first < 0.005
+              ? fmt::format("{:.2f}x", most.first)
+              : fmt::format("from {:.2f}x (at {}) to {:.2f}x (at {})", least.first, label(least.second, axis),
+                            most.first, label(most.second, axis));
+      say(fmt::format("{0}={1} runs {2} as fast as {0}={3}.", curve.key, entry.key(), gain, reference));
+    }
+    return true;
+  }
+
+  const SweepResult& sweep_;
+  Points sound_;
+  const PointResult* best_ = nullptr;
+  double knee_spread_ = 0;
+  SweepSummary summary_;
+};
+
+}  // namespace
+
+SweepSummary summarise(const SweepResult& sweep) { return Summariser(sweep).summarise(); }
+
+}  // namespace ascsim
