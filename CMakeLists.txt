@@ -40,6 +40,11 @@ add_subdirectory(cli)
 add_subdirectory(benchmarks/speed)
 include(cmake/Install.cmake)
 
+option(ASCSIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(ASCSIM_SANITIZE)
+  include(cmake/Sanitize.cmake)
+endif()
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
