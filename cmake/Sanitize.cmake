@@ -8,7 +8,7 @@ foreach(target sim models runtime operators compiler workloads analysis ascsim)
                         "${PROJECT_SOURCE_DIR}/cmake/compile-batch;${CMAKE_CXX_COMPILER_LAUNCHER}")
 endforeach()
 # Highway's files include themselves once for each instruction set, and every command has a `run`.
-file(GLOB apart runtime/numerics/*.cpp cli/*_command.cpp)
+file(GLOB_RECURSE apart runtime/numerics/*.cpp cli/*_command.cpp)
 set_source_files_properties(${apart} DIRECTORY runtime cli PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Device code calls hooks that have the names of AddressSanitizer's, so our library must come before its own.
