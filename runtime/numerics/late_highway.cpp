@@ -1,0 +1,30 @@
+// Highway's library calibrates a timer for 3 ms as it is loaded. So it is not linked: the two functions that
+// choose the host's vector instructions load it when the first value is computed.
+#include <dlfcn.h>
+#include <hwy/targets.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace {
+
+template <typename Function>
+Function* from_library(const char* symbol) {
+  void* library = dlopen("libhwy.so.1", RTLD_LAZY);
+  void* function = library != nullptr ? dlsym(library, symbol) : nullptr;
+  if (function != nullptr) return reinterpret_cast<Function*>(function);
+  std::fprintf(stderr, "ascsim: error: %s; install Highway (libhwy1)\n", dlerror());
+  std::_Exit(2);
+}
+
+}  // namespace
+
+hwy::ChosenTarget& hwy::GetChosenTarget() {
+  static ChosenTarget& chosen = from_library<ChosenTarget&()>("_ZN3hwy15GetChosenTargetEv")();
+  return chosen;
+}
+
+std::int64_t hwy::SupportedTargets() { return from_library<std::int64_t()>("_ZN3hwy16SupportedTargetsEv")(); }
+
+// A program that uses Highway itself must get the library's.
+asm(".hidden _ZN3hwy15GetChosenTargetEv, _ZN3hwy16SupportedTargetsEv");
