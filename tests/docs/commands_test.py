@@ -20,11 +20,12 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PIECE = re.compile(r"^```(?P<kind>[^\n]*)\n(?P<body>.*?)^```$|^<!-- setup: (?P<setup>[^\n]*) -->$", re.M | re.S)
+PIECE = re.compile(r"^```(?P<kind>[^\n]*)\n(?P<body>.*?)^```$|^<!-- setup: (?P<setup>[^\n]*) -->$",
+                   re.M | re.S)
 END = "=== end of a command's output ==="
 
 # Each has a test of its own, or needs what a test cannot have.
-NOT_RUN = re.compile(r"^(\./dev (?!run)|sudo |gtkwave |git clone )|--executor slurm")
+NOT_RUN = re.compile(r"^\./dev (?!run)|^gtkwave |--executor slurm|(examples|build)/platform")
 
 
 def commands_of(block):
@@ -33,7 +34,8 @@ def commands_of(block):
 
 def script_of(page):
     # `./dev run` would build first.
-    lines = ["set -e", 'function ./dev() { shift; ascsim "$@"; }', "trap 'echo \"failed: $BASH_COMMAND\" >&2' ERR"]
+    lines = ['function ./dev() { shift; ascsim "$@"; }', "set -e",
+             "trap 'echo \"failed: $BASH_COMMAND\" >&2' ERR"]
     for piece in PIECE.finditer(page):
         kind, body = piece["kind"], piece["body"]
         if piece["setup"]:
@@ -42,7 +44,8 @@ def script_of(page):
             kept = [line for line in body.replace("\\\n", "").splitlines() if not NOT_RUN.search(line)]
             lines.append("{ :\n" + "\n".join(kept) + "\n} >/dev/null")
         elif kind == "console":
-            lines += [f"{{ {command}\n}} 2>&1 || echo exit status $?; echo {shlex.quote(END)}" for command in commands_of(body)]
+            lines += [f"{{ {command}\n}} 2>&1 || echo exit status $?; echo {shlex.quote(END)}"
+                      for command in commands_of(body)]
         elif name := re.search(r"file=(\S+)", kind):
             lines.append(f"printf %s {shlex.quote(body)} > {name[1]}")
         elif re.search(r"^(\$ )?ascsim ", body, re.M):
@@ -53,7 +56,8 @@ def script_of(page):
 def outputs_of(script, ascsim):
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "workloads/examples", Path(folder) / "workloads/examples")
-        environment = os.environ | {"PATH": f"{ascsim.parent}:{os.environ['PATH']}", "XDG_CACHE_HOME": f"{folder}/.cache"}
+        environment = os.environ | {"PATH": f"{ascsim.parent}:{os.environ['PATH']}",
+                                    "XDG_CACHE_HOME": f"{folder}/.cache"}
         run = subprocess.run(["bash", "-c", script], cwd=folder, env=environment, check=True, text=True,
                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
     return run.stdout.split(END + "\n")
@@ -79,13 +83,14 @@ def main():
     def with_real_output(piece):
         if piece["kind"] != "console":
             return piece[0]
-        return "```console\n" + "".join(f"$ {command}\n{next(outputs)}" for command in commands_of(piece["body"])) + "```"
+        session = "".join(f"$ {command}\n{next(outputs)}" for command in commands_of(piece["body"]))
+        return f"```console\n{session}```"
 
     real = PIECE.sub(with_real_output, page)
     if real != page and os.environ.get("ASCSIM_UPDATE_DOCS"):
         path.write_text(real)
     elif real != page:
-        sys.stdout.writelines(difflib.unified_diff(page.splitlines(True), real.splitlines(True), "page", "real"))
+        sys.stdout.writelines(difflib.unified_diff(page.splitlines(True), real.splitlines(True)))
         sys.exit("the page is out of date; run this test with ASCSIM_UPDATE_DOCS=1, then reread the text")
     if broken := list(broken_links(path, page)):
         sys.exit(f"broken links: {broken}")
