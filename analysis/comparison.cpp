@@ -152,8 +152,7 @@ std::string extra_tasks(char side, const TaskGroup* Tasks::* own, const std::vec
     time_us += (tasks.*own)->total_us;
   }
   if (count == 0) return "";
-  return fmt::format("{} only in {}, taking {} us.",
-                     count == 1 ? "1 task is" : fmt::format("{} tasks are", count), side,
+  return fmt::format("{} only in {}, taking {} us.", counted(count, "task is", "tasks are"), side,
                      microseconds(time_us));
 }
 

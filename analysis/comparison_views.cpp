@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <ostream>
 #include <ranges>
 
 #include "analysis/comparison.h"
 #include "analysis/display.h"
+#include "analysis/json.h"
 
 namespace ascsim {
 namespace {
@@ -78,22 +78,20 @@ std::string task_table(const std::vector<Comparison::Tasks>& rows) {
   if (differing == 0) return "No task changed.\n";
   const std::size_t same = rows.size() - differing;
   return table.text() + and_more(differing, kMostTaskRows, "that changed") +
-         (same > 0 ? fmt::format("{} other{} did not change.\n", same, same > 1 ? "s" : "") : "");
+         (same > 0 ? counted(same, "other", "others") + " did not change.\n" : "");
 }
 
 Json settings_json(const std::vector<Comparison::Setting>& settings) {
-  const auto value = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-  Json json = Json::array();
-  for (const auto& [key, a, b] : settings) json.push_back({{"key", key}, {"a", value(a)}, {"b", value(b)}});
-  return json;
+  return array_of(settings, [](const Comparison::Setting& setting) {
+    return Json{{"key", setting.key}, {"a", or_null(setting.a)}, {"b", or_null(setting.b)}};
+  });
 }
 
 Json parts_json(const std::vector<Comparison::Part>& parts) {
-  Json json = Json::array();
-  for (const Comparison::Part& part : parts)
-    json.push_back(
-        {{"name", part.name}, {"a_us", part.a_us}, {"b_us", part.b_us}, {"change_us", part.change_us()}});
-  return json;
+  return array_of(parts, [](const Comparison::Part& part) {
+    return Json{
+        {"name", part.name}, {"a_us", part.a_us}, {"b_us", part.b_us}, {"change_us", part.change_us()}};
+  });
 }
 
 Json group_json(const TaskGroup* group) {
@@ -107,11 +105,10 @@ Json group_json(const TaskGroup* group) {
 }
 
 Json side_json(const StoredResult& result, const std::string& label) {
-  const std::string& failure = result.figures.failure;
   return {{"file", label},
           {"chip", result.chip},
           {"total_us", result.figures.total_us},
-          {"failure", failure.empty() ? Json() : Json(failure)}};
+          {"failure", or_null(result.figures.failure)}};
 }
 
 }  // namespace
@@ -149,9 +146,9 @@ void write_comparison_json(std::ostream& out, const Comparison& comparison, cons
                              {"change_us", tasks.change_us()},
                              {"setup", settings_json(tasks.setup)},
                              {"parts", parts_json(tasks.parts)},
-                             {"most_changed", tasks.most_changed ? Json(*tasks.most_changed) : Json()}});
+                             {"most_changed", or_null(tasks.most_changed)}});
   }
-  out << json.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
+  out << json_text(json, 1) << '\n';
 }
 
 }  // namespace ascsim

@@ -19,6 +19,16 @@ std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); 
 
 std::string microseconds(double value) { return fmt::format("{:.2f}", value); }
 
+std::string counted(std::size_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+std::string cores_text(int cube, int vector) {
+  if (cube > 0 && vector > 0) return fmt::format("{} cube + {} vector", cube, vector);
+  if (cube > 0) return fmt::format("{} cube", cube);
+  return vector > 0 ? fmt::format("{} vector", vector) : "";
+}
+
 TextTable::TextTable(const std::vector<Column>& columns) {
   std::vector<std::string> titles;
   for (const Column& column : columns) {

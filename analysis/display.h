@@ -1,20 +1,30 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "sim/text.h"
 #include "sim/units.h"
 
 // The pieces that every readable view is made of.
-#include "sim/text.h"
-
 namespace ascsim {
 
 std::string percent(double share);
 // Microseconds with two decimals and no unit.
 std::string microseconds(double value);
 inline std::string microseconds(Time time) { return microseconds(to_microseconds(time)); }
+// "1 row", "2 rows".
+std::string counted(std::size_t count, std::string_view one, std::string_view many);
+// "24 cube + 48 vector"; empty for a task that used no core.
+std::string cores_text(int cube, int vector);
+
+// All the elements, if there are no more than `most`.
+auto first_of(const auto& elements, std::size_t most) {
+  return std::span(elements).first(std::min(elements.size(), most));
+}
 
 // Columns of aligned text under a row of titles.
 class TextTable {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "analysis/result_format.h"
 #include "sim/input_error.h"
 #include "sim/text.h"
 
@@ -20,7 +21,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kFormat = 1;
 constexpr int kDeepestNesting = 64;
 constexpr std::array kOfferedKeys{"cores.cube", "cores.vector", "ub.size", "l1.size",      "l0a.size",
                                   "l0b.size",   "l0c.size",     "l2.size", "l2.bandwidth", "hbm.bandwidth"};
@@ -40,7 +40,7 @@ int cores_of(const Json& task, CoreKind kind) {
 
 KernelFigures kernel_figures(const Json& task) {
   KernelFigures kernel{task.at("duration_us")};
-  for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+  for (const CoreKind kind : kCoreKinds) {
     const double cores = cores_of(task, kind);
     if (cores == 0) continue;
     const Json& use = member(member(task, "core_use"), std::string(name_of(kind)));
@@ -67,9 +67,9 @@ class ResultReader {
   bool on_event(int depth, Json::parse_event_t event, const Json& value) {
     if (depth > kDeepestNesting) throw InputError("it is nested too deeply to be a result");
     if (depth == 1 && event == Json::parse_event_t::key) section_ = value;
-    if (depth == 1 && event == Json::parse_event_t::value && section_ == "format" && value != kFormat) {
-      throw InputError(
-          fmt::format("this version of ascsim reads results of format {}, not {}", kFormat, value.dump()));
+    if (depth == 1 && event == Json::parse_event_t::value && section_ == "format" && value != kResultFormat) {
+      throw InputError(fmt::format("this version of ascsim reads results of format {}, not {}", kResultFormat,
+                                   value.dump()));
     }
     if (depth != 2 || event != Json::parse_event_t::object_end || section_ != "tasks") return true;
     add_to_figures(value);
@@ -98,7 +98,7 @@ class ResultReader {
 
   void add_to_use(const Json& task) {
     ResourceUse& use = result_.figures.use;
-    for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+    for (const CoreKind kind : kCoreKinds) {
       const int cores = cores_of(task, kind);
       if (cores == 0) continue;
       if (cores > use.widest[kind].cores) use.widest[kind] = {task.value("blocks", 0), cores};

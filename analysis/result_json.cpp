@@ -1,20 +1,19 @@
 #include "analysis/result_json.h"
 
-#include <nlohmann/json.hpp>
 #include <ostream>
 #include <ranges>
 
 #include "analysis/explanation/bound.h"
 #include "analysis/explanation/explanation.h"
 #include "analysis/explanation/sensitivity.h"
+#include "analysis/json.h"
+#include "analysis/result_format.h"
 #include "sim/chip_parameters.h"
 
 namespace ascsim {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
 
 Json pipe_times(const PerPipe<Time>& times, CoreKind kind) {
   Json json;
@@ -32,7 +31,7 @@ Json parts_json(const TimeParts& parts) {
 
 Json buffers_json(const Footprint& footprint, CoreKind kind) {
   Json json = Json::object();
-  for (const Space space : {Space::ub, Space::l1, Space::l0a, Space::l0b, Space::l0c}) {
+  for (const Space space : kLocalMemories) {
     if (has_space(kind, space)) json[std::string(name_of(space))] = footprint[space];
   }
   return json;
@@ -92,7 +91,7 @@ Json task_json(std::size_t place, const Timeline& timeline, const CriticalPath& 
   json["critical"] = path.contains(place);
   json["tiling"] = Json::object();
   for (const auto& [key, value] : task.tiling) json["tiling"][key] = value;
-  json["verified"] = task.verified ? Json(*task.verified) : Json();
+  json["verified"] = or_null(task.verified);
   json["failed"] = task.failed;
   json["measured"] = is_measured(task);
   json["device"] = task.device;
@@ -184,38 +183,31 @@ Json finding_json(const Finding& finding) {
   json["remedy"] = finding.remedy;
   if (const auto& bytes = finding.bytes)
     json["bytes"] = {{"buffer", bytes->buffer}, {"begin", bytes->begin}, {"end", bytes->end}};
-  json["accesses"] = Json::array();
-  for (const Party& party : finding.parties) json["accesses"].push_back(party_json(party));
+  json["accesses"] = array_of(finding.parties, party_json);
   return json;
 }
-
-// Bytes that are not UTF-8 become U+FFFD.
-std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 // One element a line, so that a long run is never held as one document.
 void write_array(std::ostream& out, std::string_view key, const auto& elements, const auto& to_json) {
   out << ",\n \"" << key << "\": [";
   const char* separator = "\n  ";
-  for (const auto& element : elements) out << std::exchange(separator, ",\n  ") << text_of(to_json(element));
+  for (const auto& element : elements)
+    out << std::exchange(separator, ",\n  ") << json_text(to_json(element));
   out << (elements.empty() ? "]" : "\n ]");
 }
 
 }  // namespace
 
-void write_result_json(std::ostream& out, const RunRecord& record) {
-  write_ranked_result_json(out, record, nullptr);
-}
-
-void write_ranked_result_json(std::ostream& out, const RunRecord& record, const Sensitivity* ranking) {
+void write_result_json(std::ostream& out, const RunRecord& record, const Sensitivity* ranking) {
   const Timeline timeline(record);
   const CriticalPath path(timeline, record.chip);
-  out << "{\"format\": " << kFormat << ", \"chip\": " << text_of(record.chip.name)
-      << ", \"total_us\": " << text_of(to_microseconds(timeline.total))
-      << ", \"values\": " << text_of(record.values)
-      << ", \"estimate\": " << text_of(record.chip.identity.estimate)
-      << ", \"measured_share\": " << text_of(share_of(timeline.measured, timeline.busy));
-  out << ",\n \"explanation\": " << text_of(explain(timeline, path))
-      << ",\n \"critical_path\": " << text_of({{"parts_us", parts_json(path.parts)}, {"tasks", path.tasks}});
+  out << kResultStart << kResultFormat << ", \"chip\": " << json_text(record.chip.name)
+      << ", \"total_us\": " << json_text(to_microseconds(timeline.total))
+      << ", \"values\": " << json_text(record.values)
+      << ", \"estimate\": " << json_text(record.chip.identity.estimate)
+      << ", \"measured_share\": " << json_text(share_of(timeline.measured, timeline.busy));
+  out << ",\n \"explanation\": " << json_text(explain(timeline, path)) << ",\n \"critical_path\": "
+      << json_text({{"parts_us", parts_json(path.parts)}, {"tasks", path.tasks}});
   const auto places = [](const auto& list) { return std::views::iota(std::size_t{0}, list.size()); };
   write_array(out, "streams", places(timeline.streams),
               [&](std::size_t place) { return stream_json(timeline.streams[place], path.slowdowns[place]); });
@@ -226,7 +218,7 @@ void write_ranked_result_json(std::ostream& out, const RunRecord& record, const 
   write_array(out, "notes", record.notes, [](const std::string& note) { return Json(note); });
   if (ranking != nullptr)
     write_array(out, "sensitivity", ranking->parameters, std::bind_front(effect_json, std::cref(*ranking)));
-  out << ",\n \"chip_parameters\": " << text_of(parameters_json(record.chip)) << "}\n";
+  out << ",\n \"chip_parameters\": " << json_text(parameters_json(record.chip)) << "}\n";
 }
 
 }  // namespace ascsim

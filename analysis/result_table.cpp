@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <ostream>
 #include <span>
 
+#include "analysis/alike_tasks.h"
 #include "analysis/display.h"
 #include "analysis/explanation/bound.h"
 #include "analysis/explanation/explanation.h"
@@ -102,29 +102,11 @@ void write_run(std::ostream& out, const Timeline& timeline, const CriticalPath& 
   out << '\n';
 }
 
-// Tasks of one operator with one bound.
-struct Alike {
-  const TaskRecord* longest;
-  std::size_t count = 0;
-  Time total{};
-};
-
 // Each task of a short run; of a long one, the kinds of task that took most time.
-std::vector<Alike> worth_explaining(Tasks tasks) {
-  const bool is_long = tasks.size() > kMostExplained;
-  std::vector<Alike> groups;
-  std::map<std::pair<std::string_view, Part>, std::size_t> places;
-  for (const TaskRecord* task : tasks) {
-    if (is_measured(*task)) continue;
-    const std::size_t place =
-        is_long ? places.try_emplace({task->op, bound_of(*task)}, groups.size()).first->second
-                : groups.size();
-    Alike& group = place == groups.size() ? groups.emplace_back(task) : groups[place];
-    if (task->duration() > group.longest->duration()) group.longest = task;
-    ++group.count;
-    group.total += task->duration();
-  }
-  if (is_long) std::ranges::stable_sort(groups, std::greater{}, &Alike::total);
+std::vector<AlikeTasks> worth_explaining(Tasks tasks) {
+  std::vector<AlikeTasks> groups = group_alike(tasks, kMostExplained, [](const TaskRecord& task) {
+    return std::pair{std::string_view(task.op), bound_of(task)};
+  });
   groups.resize(std::min(groups.size(), kMostExplained));
   return groups;
 }
@@ -134,14 +116,13 @@ void write_lines(std::ostream& out, const std::vector<KernelLines>& all) {
   kernels.reserve(all.size());
   for (const KernelLines& kernel : all) kernels.push_back(&kernel);
   std::ranges::stable_sort(kernels, std::greater{}, &KernelLines::core_time);
-  for (const KernelLines* kernel : std::span(kernels).first(std::min(kernels.size(), kMostExplained))) {
+  for (const KernelLines* kernel : first_of(kernels, kMostExplained)) {
     TextTable table(
         {{"line"}, {"pipe"}, {"instruction"}, {"count", right}, {"busy", right}, {"stalled", right}});
     const auto share = [&](Time time) {
       return time > Time{} ? percent(share_of(time, kernel->core_time)) : "";
     };
-    for (const auto& [where, pipe, instruction, use] :
-         std::span(kernel->lines).first(std::min(kernel->lines.size(), kLinesShown))) {
+    for (const auto& [where, pipe, instruction, use] : first_of(kernel->lines, kLinesShown)) {
       if (share_of(use.busy + use.stalled, kernel->core_time) < 0.01) break;
       table.add(
           {where.file.empty() ? "(no debug information)" : where.text().substr(where.file.rfind('/') + 1),
@@ -155,10 +136,10 @@ void write_lines(std::ostream& out, const std::vector<KernelLines>& all) {
   }
 }
 
-void write_details(std::ostream& out, const Alike& tasks, const Chip& chip) {
-  const TaskRecord& task = *tasks.longest;
+void write_details(std::ostream& out, const AlikeTasks& alike, const Chip& chip) {
+  const TaskRecord& task = *alike.longest;
   out << printable(task.name);
-  if (tasks.count > 1) out << fmt::format(", the longest of {} alike", tasks.count);
+  if (alike.tasks.size() > 1) out << fmt::format(", the longest of {} alike", alike.tasks.size());
   out << ": " << explain(task, chip) << "\n  time: " << shares_text(parts_of(task)) << '\n';
   if (task.tiling.empty()) return;
   out << "  tiling:";
@@ -175,7 +156,7 @@ void write_result_table(std::ostream& out, const RunRecord& record) {
   out << fmt::format("{}: {} cube and {} vector cores at {:g} GHz{}\n\n", printable(chip.name),
                      chip.cores.cube, chip.cores.vector, chip.cores.clock / 1e9,
                      record.values ? "" : " (timing only)");
-  const Tasks shown = Tasks(timeline.tasks).first(std::min(timeline.tasks.size(), kMostRows));
+  const Tasks shown = first_of(timeline.tasks, kMostRows);
   if (shown.empty()) {
     out << "No task ran.\n";
   } else {
@@ -186,17 +167,11 @@ void write_result_table(std::ostream& out, const RunRecord& record) {
     out << total_line(timeline) << '\n' << measured_line(timeline) << '\n';
   }
   if (timeline.tasks.size() > 1) write_run(out, timeline, path);
-  for (const Alike& tasks : worth_explaining(timeline.tasks)) write_details(out, tasks, chip);
+  for (const AlikeTasks& alike : worth_explaining(timeline.tasks)) write_details(out, alike, chip);
   write_lines(out, record.lines);
   for (const std::string& note : record.notes) out << "note: " << printable(note) << '\n';
   if (!record.findings.empty()) out << '\n';
   for (const Finding& finding : record.findings) out << diagnostic(finding);
-}
-
-std::string cores_text(int cube, int vector) {
-  if (cube > 0 && vector > 0) return fmt::format("{} cube + {} vector", cube, vector);
-  if (cube > 0) return fmt::format("{} cube", cube);
-  return vector > 0 ? fmt::format("{} vector", vector) : "";
 }
 
 }  // namespace ascsim

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/explanation/bound.h"
+#include "analysis/task_facts.h"
 
 namespace ascsim {
 
@@ -34,7 +34,6 @@ Timeline::Timeline(const RunRecord& record) {
 }
 
 bool run_failed(const RunRecord& record) {
-  const auto went_wrong = [](const TaskRecord& task) { return task.failed || task.verified == false; };
   const auto is_error = [](const Finding& finding) { return finding.severity == Severity::error; };
   return std::ranges::any_of(record.tasks, went_wrong) || std::ranges::any_of(record.findings, is_error);
 }

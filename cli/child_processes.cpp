@@ -38,7 +38,7 @@ int default_jobs() {
 void run_children(std::size_t count, int jobs,
                   const std::function<std::vector<std::string>(std::size_t)>& arguments_of,
                   const std::function<void(std::size_t, const ProcessResult&)>& on_end,
-                  const std::function<Variables(std::size_t)>& variables_of) {
+                  const std::function<Environment(std::size_t)>& variables_of) {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");
   const LastWill end_groups(kEndGroups);
   std::map<std::size_t, Process> running;
@@ -53,7 +53,7 @@ void run_children(std::size_t count, int jobs,
       std::vector<std::string> command = arguments_of(next);
       command.insert(command.begin(), self);
       running.try_emplace(next, std::move(command),
-                          Process::Options{.environment = variables_of ? variables_of(next) : Variables{},
+                          Process::Options{.environment = variables_of ? variables_of(next) : Environment{},
                                            .own_group = true});
       list_groups();
     }

@@ -14,14 +14,14 @@ inline constexpr int kMostJobs = 256;
 // One per core that this process may use.
 int default_jobs();
 
-using Variables = std::vector<std::pair<std::string, std::string>>;
+using Environment = Process::Environment;
 
 // Runs this program `count` times, `jobs` at once, and reports each run as it ends. No shell sees the
 // arguments. However this process ends, the children end with it, and so does whatever they started.
 void run_children(std::size_t count, int jobs,
                   const std::function<std::vector<std::string>(std::size_t)>& arguments_of,
                   const std::function<void(std::size_t, const ProcessResult&)>& on_end,
-                  const std::function<Variables(std::size_t)>& variables_of = {});
+                  const std::function<Environment(std::size_t)>& variables_of = {});
 
 // A shell script that runs when this object is destroyed or this process ends, even by SIGKILL.
 class LastWill {

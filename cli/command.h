@@ -10,6 +10,9 @@ namespace ascsim {
 // exec also passes on any status of its program.
 enum class ExitStatus : int { ok = 0, work_failed = 1, bad_input = 2 };
 
+// What a shell adds to the number of the signal that ended a program, and exec too.
+inline constexpr int kSignalled = 128;
+
 extern const std::string_view kVersion;
 
 // What every message about bad input starts with.

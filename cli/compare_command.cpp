@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/comparison.h"
+#include "analysis/result_format.h"
 #include "cli/command.h"
 #include "sim/text.h"
 #include "sim/yaml.h"
@@ -15,8 +16,6 @@ namespace ascsim {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kResultFile = "result.json";
 
 // A sweep's folder, and that of a script with several programs, have their results one level down.
 [[noreturn]] void refuse_folder(const fs::path& folder) {

@@ -84,9 +84,7 @@ class Answers {
     if (kind.starts_with("KEY=")) offer_keys();
     if (kind == "VIEWS") {
       kept_ = typed_.substr(0, std::max(kept_.size(), typed_.rfind(',') + 1));
-      Words views = split(view_names(), " ,");
-      std::erase(views, "or");
-      offer_all(views);
+      offer_all(view_names());
     }
     if (kind == "NAME") {
       for (const std::string& op : op_names())

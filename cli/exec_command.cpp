@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <iostream>
 
+#include "analysis/display.h"
 #include "analysis/result_json.h"
-#include "analysis/result_table.h"
 #include "cli/recorded_program.h"
 #include "cli/result_files.h"
 #include "cli/run_arguments.h"
@@ -71,14 +71,12 @@ void report(RunRecord record, const Sensitivity* ranking, const ResultFiles& fil
   }
   if (record.chip.identity.estimate) record.notes.push_back(estimate_note(record.chip));
   const Words written = files.write(record, ranking);
-  if (json) return write_ranked_result_json(std::cerr, record, ranking);
+  if (json) return write_result_json(std::cerr, record, ranking);
   // The program has printed them.
   if (const std::size_t count = std::exchange(record.findings, {}).size(); count > 0) {
-    record.notes.push_back(fmt::format("{} finding{} printed above", count, count > 1 ? "s are" : " is"));
+    record.notes.push_back(counted(count, "finding is", "findings are") + " printed above");
   }
-  write_result_table(std::cerr, record);
-  if (ranking != nullptr) write_sensitivity_table(std::cerr, *ranking);
-  for (const std::string& path : written) std::cerr << "wrote " << path << '\n';
+  print_result(std::cerr, record, ranking, written);
 }
 
 void report_all(std::vector<ProgramRecord> programs, const RunArguments& arguments, const ResultFiles& files,

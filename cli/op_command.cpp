@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "analysis/display.h"
-#include "cli/run_arguments.h"
+#include "cli/scenario_run.h"
 #include "workloads/operators/operator.h"
 
 namespace ascsim {

@@ -7,6 +7,9 @@
 
 namespace ascsim {
 
+// Where views go that were asked for without --out.
+inline constexpr const char* kDefaultFolder = "ascsim-out";
+
 // A file that appears whole or not at all. Failures throw InputError.
 class OutputFile {
  public:

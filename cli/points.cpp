@@ -6,7 +6,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "cli/child_processes.h"
+#include "analysis/result_format.h"
 #include "cli/command.h"
 
 namespace ascsim {
@@ -14,9 +14,6 @@ namespace {
 
 // A compiler's messages can run to pages.
 constexpr std::size_t kLongestReason = 2000;
-constexpr std::string_view kResultStart = R"({"format": )";
-// What a shell adds to the number of the signal that ended a program, and exec too.
-constexpr int kSignalled = 128;
 
 std::string complaint(const ProcessResult& child) {
   std::string text =
@@ -59,18 +56,6 @@ PointResult judge_point(ProcessResult child, bool is_exec) {
   if (point.reason.empty())
     point.reason = fmt::format("exit status {}{}", child.exit_status, point.figures ? "" : " and no result");
   return point;
-}
-
-std::vector<PointResult> run_points(std::size_t count, int jobs,
-                                    const std::function<Point(std::size_t)>& point_at) {
-  std::vector<PointResult> results(count);
-  run_children(
-      count, jobs, [&](std::size_t index) { return with_options(point_at(index).command, {"--json"}); },
-      [&](std::size_t index, const ProcessResult& child) {
-        results[index] = judge_point(child, runs_program(point_at(index).command));
-        results[index].values = point_at(index).values;
-      });
-  return results;
 }
 
 bool runs_program(const Words& command) { return command.front() == kExecCommand.name; }

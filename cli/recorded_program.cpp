@@ -31,7 +31,7 @@ void drop_idle(std::vector<ProgramRecord>& programs) {
 
 ExitStatus RecordedRun::status() const {
   if (!result.ok())
-    return static_cast<ExitStatus>(result.signal != 0 ? 128 + result.signal : result.exit_status);
+    return static_cast<ExitStatus>(result.signal != 0 ? kSignalled + result.signal : result.exit_status);
   return std::ranges::any_of(programs, run_failed, &ProgramRecord::record) ? ExitStatus::work_failed
                                                                            : ExitStatus::ok;
 }

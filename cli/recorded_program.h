@@ -1,13 +1,11 @@
 #pragma once
 
+#include "cli/child_processes.h"
 #include "cli/command.h"
-#include "sim/process.h"
 #include "sim/record_file.h"
 
 // Running a user's program or script, and collecting the record of every simulated program beneath it.
 namespace ascsim {
-
-using Environment = std::vector<std::pair<std::string, std::string>>;
 
 struct RecordedRun {
   ProcessResult result;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <iostream>
-#include <sstream>
 
+#include "analysis/explanation/sensitivity.h"
 #include "analysis/report/report.h"
+#include "analysis/result_format.h"
 #include "analysis/result_json.h"
+#include "analysis/result_table.h"
 #include "analysis/traces/gtkwave.h"
 #include "analysis/traces/insight.h"
 #include "analysis/traces/msprof_tables.h"
@@ -13,11 +15,11 @@
 #include "analysis/traces/vcd.h"
 #include "cli/command.h"
 #include "sim/text.h"
+#include "workloads/measurements/csv_table.h"
 
 namespace ascsim {
 namespace {
 
-constexpr const char* kDefaultFolder = "ascsim-out";
 constexpr const char* kVcdFile = "trace.vcd";
 constexpr const char* kGtkwaveFile = "trace.gtkw";
 
@@ -74,29 +76,28 @@ const std::vector<View> kViews{
 const View& find_view(const std::string& name) {
   const auto view = std::ranges::find(kViews, name, &View::name);
   if (view != kViews.end()) return *view;
-  throw InputError({"--trace"}, unknown_name("view", name, names_of(kViews)));
+  throw InputError({"--trace"}, unknown_name("view", name, view_names()));
 }
 
 }  // namespace
 
-std::string view_names() { return either_of(names_of(kViews)); }
+Words view_names() { return names_of(kViews); }
 
 ResultFiles::ResultFiles(const std::optional<std::string>& folder, const std::vector<std::string>& view_lists,
                          const FilterArguments& filter, const std::vector<std::string>& inputs)
     : folder_(folder), view_lists_(view_lists), filter_(filter) {
   filter.parse();
   if (filter.any() && view_lists.empty())
-    throw InputError("a filter needs a trace to apply to; add --trace with " + view_names());
+    throw InputError("a filter needs a trace to apply to; add --trace with " + either_of(view_names()));
   if (!folder && view_lists.empty()) return;
   std::vector<const View*> wanted;
   for (const std::string& list : view_lists) {
-    std::istringstream names(list + ',');
-    for (std::string name; std::getline(names >> std::ws, name, ',');) {
+    for (const std::string& name : split_list(list, ',')) {
       const View* view = &find_view(name);
       if (std::ranges::count(wanted, view) == 0) wanted.push_back(view);
     }
   }
-  result_.emplace(path_in(folder.value_or(kDefaultFolder), "result.json"), inputs);
+  result_.emplace(path_in(folder.value_or(kDefaultFolder), kResultFile), inputs);
   for (const View* view : wanted) {
     detail_ = std::max(detail_, view->needs);
     views_.push_back({view->write, {}});
@@ -116,13 +117,20 @@ std::vector<std::string> ResultFiles::write(RunRecord& record, const Sensitivity
   record.trace.filter = filter_.parse();
   for (const std::string& warning : filter_warnings(record)) std::cerr << kWarningPrefix << warning << '\n';
   if (!result_) return {};
-  result_->write([&](std::ostream& out) { write_ranked_result_json(out, record, ranking); });
+  result_->write([&](std::ostream& out) { write_result_json(out, record, ranking); });
   std::vector<std::string> paths{result_->path()};
   for (const auto& [writer, files] : views_) {
     writer(record, files);
     for (const OutputFile& file : files) paths.push_back(file.path());
   }
   return paths;
+}
+
+void print_result(std::ostream& out, const RunRecord& record, const Sensitivity* ranking,
+                  const Words& written) {
+  write_result_table(out, record);
+  if (ranking != nullptr) write_sensitivity_table(out, *ranking);
+  for (const std::string& path : written) out << "wrote " << path << '\n';
 }
 
 }  // namespace ascsim

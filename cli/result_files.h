@@ -11,7 +11,7 @@ namespace ascsim {
 struct Sensitivity;
 
 // What --trace accepts, separated by commas.
-std::string view_names();
+Words view_names();
 
 // The files that --out and --trace ask for.
 class ResultFiles {
@@ -39,5 +39,9 @@ class ResultFiles {
   FilterArguments filter_;
   TraceDetail detail_ = TraceDetail::none;
 };
+
+// The result for people, then the paths of the files written.
+void print_result(std::ostream& out, const RunRecord& record, const Sensitivity* ranking,
+                  const Words& written);
 
 }  // namespace ascsim

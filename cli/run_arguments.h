@@ -17,8 +17,4 @@ struct RunArguments {
   Overrides overrides() const;
 };
 
-// Runs the scenario, prints its result and writes the files asked for. `command` is what loads the
-// same scenario, without these arguments.
-ExitStatus simulate(const Scenario& scenario, const RunArguments& arguments, const Words& command);
-
 }  // namespace ascsim

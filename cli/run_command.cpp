@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "analysis/display.h"
-#include "cli/run_arguments.h"
+#include "cli/scenario_run.h"
 
 namespace ascsim {
 namespace {

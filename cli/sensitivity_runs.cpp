@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/split.hpp>
 #include <fstream>
 
 #include "analysis/timeline.h"
@@ -13,6 +12,7 @@
 #include "cli/source_program.h"
 #include "runtime/program/environment.h"
 #include "sim/text.h"
+#include "workloads/measurements/csv_table.h"
 
 namespace ascsim {
 namespace {
@@ -101,15 +101,14 @@ ResolvedChip chip_of(const StoredResult& run, const ChipReference& given) {
 // Whether a parameter is among the keys and sections of --sensitivity-of.
 std::function<bool(const Parameter&)> selection(const std::optional<std::string>& list) {
   if (!list) return [](const Parameter&) { return true; };
-  Words wanted, known;
-  boost::split(wanted, lower_case(*list), [](char letter) { return letter == ','; });
+  const Words wanted = split_list(lower_case(*list), ',');
+  Words known;
   const auto covers = [](const std::string& name, const std::string& key) {
     return key == name || key.starts_with(name + '.');
   };
   for (const Parameter& parameter : plan_sensitivity(resolve_chip({std::string(kDefaultChip)})))
     known.push_back(parameter.key);
-  for (std::string& name : wanted) {
-    name = std::string(trim(name));
+  for (const std::string& name : wanted) {
     if (std::ranges::none_of(known, std::bind_front(covers, name)))
       throw InputError({"--sensitivity-of"}, unknown_name("numeric chip key", name, known));
   }

@@ -13,6 +13,11 @@ namespace {
 
 using Results = std::vector<PointResult>;
 
+// One row of a comparison: its labels, and the ascsim arguments that give its result.
+struct Point {
+  Words values, command;
+};
+
 struct Comparison {
   std::string title;
   std::string command;  // that repeats it
@@ -82,6 +87,18 @@ Comparison access_order() {
           }};
 }
 
+Results run_points(const std::vector<Point>& points) {
+  Results results(points.size());
+  run_children(
+      points.size(), default_jobs(),
+      [&](std::size_t index) { return with_options(points[index].command, {"--json"}); },
+      [&](std::size_t index, const ProcessResult& child) {
+        results[index] = judge_point(child, /*is_exec=*/false);
+        results[index].values = points[index].values;
+      });
+  return results;
+}
+
 ExitStatus run(CommandLine& line) {
   line.parse(0);
   std::cout << "Three things that change latency on an Ascend 910B, simulated just now.\n";
@@ -89,8 +106,7 @@ ExitStatus run(CommandLine& line) {
   for (const Comparison& comparison : {core_limits(), tiling(), access_order()}) {
     std::cout << fmt::format("\n{}. {}\n   $ ascsim {}\n\n", ++number, comparison.title, comparison.command)
               << std::flush;
-    const Results results = run_points(comparison.points.size(), default_jobs(),
-                                       [&](std::size_t index) { return comparison.points[index]; });
+    const Results results = run_points(comparison.points);
     std::cout << sweep_table({comparison.keys, results}, "   ");
     if (std::ranges::count(results, PointStatus::ok, &PointResult::status) != std::ssize(results)) {
       return ExitStatus::work_failed;

@@ -8,6 +8,7 @@
 #include "sim/quantity.h"
 #include "sim/text.h"
 #include "sim/trace_reader.h"
+#include "sim/yaml.h"
 #include "workloads/measurements/csv_table.h"
 
 namespace ascsim {
@@ -63,16 +64,12 @@ Time parse_moment(std::string_view text, Time if_empty) {
 }
 
 void parse_window(const std::string& text, TraceFilter& filter) {
-  try {
-    const std::size_t dots = text.find("..");
-    if (dots == std::string::npos)
-      throw InputError(quote(text) + " is no window; write it like 10us..25us, 1ms.. or ..500ns");
-    filter.from = parse_moment(text.substr(0, dots), {});
-    filter.to = parse_moment(text.substr(dots + 2), kNever);
-    if (filter.to <= filter.from) throw InputError(quote(text) + " is empty; its end must follow its start");
-  } catch (const InputError& error) {
-    throw InputError({kWindowOption}, error.what());
-  }
+  const std::size_t dots = text.find("..");
+  if (dots == std::string::npos)
+    throw InputError(quote(text) + " is no window; write it like 10us..25us, 1ms.. or ..500ns");
+  filter.from = parse_moment(text.substr(0, dots), {});
+  filter.to = parse_moment(text.substr(dots + 2), kNever);
+  if (filter.to <= filter.from) throw InputError(quote(text) + " is empty; its end must follow its start");
 }
 
 }  // namespace
@@ -96,7 +93,7 @@ TraceFilter FilterArguments::parse() const {
       filter.tasks.push_back(name);
     }
   }
-  if (window) parse_window(*window, filter);
+  if (window) located({kWindowOption}, "", [&] { parse_window(*window, filter); });
   return filter;
 }
 

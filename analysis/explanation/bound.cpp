@@ -124,10 +124,6 @@ std::vector<Part> by_size(const TimeParts& parts) {
   return order;
 }
 
-double share_of(Time part, Time whole) {
-  return whole > Time{} ? std::min(1.0, to_seconds(part) / to_seconds(whole)) : 0;
-}
-
 std::vector<PipeLoad> pipe_loads(const TaskRecord& task) {
   std::vector<PipeLoad> loads;
   for (const CoreKind kind : kCoreKinds) {

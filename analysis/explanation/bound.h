@@ -2,13 +2,10 @@
 
 #include <vector>
 
-#include "sim/task_record.h"
+#include "analysis/task_facts.h"
 
 // What set a task's duration.
 namespace ascsim {
-
-// True for a task that was not simulated, and kept the time it took on a real chip.
-inline bool is_measured(const TaskRecord& task) { return task.engine == Engine::none; }
 
 // The task's duration, divided along its critical path.
 TimeParts parts_of(const TaskRecord& task);
@@ -22,13 +19,6 @@ Time lost_to_shared_bandwidth(const TaskRecord& task);
 
 // The parts that are not zero, largest first.
 std::vector<Part> by_size(const TimeParts& parts);
-
-// part / whole, at most 1; 0 for an empty whole.
-double share_of(Time part, Time whole);
-
-inline const CoreUse& core_use(const TaskRecord& task, CoreKind kind) {
-  return kind == CoreKind::cube ? task.cube : task.vector;
-}
 
 constexpr bool faces_memory(Pipe pipe) {
   return pipe == Pipe::mte2 || pipe == Pipe::mte3 || pipe == Pipe::fix;

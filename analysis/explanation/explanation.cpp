@@ -173,7 +173,7 @@ class Explainer {
       text += fmt::format("; launching takes {}", share(parts_[Part::launch]));
     for (const CoreKind kind : kCoreKinds) {
       const int used = core_use(task_, kind).cores;
-      const std::int64_t all = kind == CoreKind::cube ? chip_.cores.cube : chip_.cores.vector;
+      const std::int64_t all = core_count(chip_, kind);
       if (used == 0 || used >= all) continue;
       const bool more_would_help =
           bound_ <= Part::fix && !memory_is_full && !launch_matters && 2 * used <= all;

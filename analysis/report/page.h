@@ -16,6 +16,8 @@ std::span<const EmbeddedFile> sweep_report_scripts();
 // One of the scripts defines drawReport(main, data).
 void write_page(std::ostream& out, std::span<const EmbeddedFile> scripts, std::string_view json);
 
+inline constexpr std::size_t kLongestSentence = 2000;
+
 // Users' text as one line, cut short so that no name can make a report large.
 std::string page_text(std::string_view text, std::size_t most_bytes = 300);
 

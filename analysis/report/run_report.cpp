@@ -1,16 +1,16 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <nlohmann/json.hpp>
 
+#include "analysis/display.h"
 #include "analysis/explanation/bound.h"
 #include "analysis/explanation/explanation.h"
+#include "analysis/json.h"
 #include "analysis/report/page.h"
 #include "analysis/report/report.h"
 #include "analysis/report/source_files.h"
 #include "analysis/report/task_digest.h"
 #include "analysis/report/trace_digest.h"
-#include "analysis/result_table.h"
 #include "sim/chip_parameters.h"
 #include "sim/diagnostic.h"
 #include "sim/instruction.h"
@@ -22,7 +22,6 @@ using Json = nlohmann::json;
 
 constexpr std::size_t kMostBars = 50'000;
 constexpr std::size_t kMostRows = 200;  // of groups, kernels, a kernel's lines, findings and notes
-constexpr std::size_t kLongestSentence = 2000;
 constexpr std::size_t kLongestBarName = 80;
 constexpr std::size_t kLongestSourceLine = 240;
 constexpr int kContextLines = 2;
@@ -30,16 +29,7 @@ constexpr int kContextLines = 2;
 std::int64_t picoseconds(Time time) { return (time.count() + 500) / 1000; }
 double us(Time time) { return static_cast<double>(picoseconds(time)) / 1e6; }
 
-template <typename Element>
-std::span<const Element> first_rows(const std::vector<Element>& all) {
-  return std::span(all).first(std::min(all.size(), kMostRows));
-}
-
-Json list_of(const auto& elements, const auto& to_json) {
-  Json list = Json::array();
-  for (const auto& element : elements) list.push_back(to_json(element));
-  return list;
-}
+auto first_rows(const auto& all) { return first_of(all, kMostRows); }
 
 Json parts_json(const TimeParts& parts) {
   Json json = Json::object();
@@ -73,12 +63,12 @@ Json chip_json(Chip chip) {
           {"clock", chip.cores.clock},
           {"bandwidth", {{"l2", chip.l2.bandwidth}, {"hbm", chip.hbm.bandwidth}}},
           {"roofs", roofs_json(chip)},
-          {"parameters", list_of(parameters_of(chip), parameter_json)}};
+          {"parameters", array_of<Json>(parameters_of(chip), parameter_json)}};
 }
 
 Json group_json(const KernelGroup& group) {
   Json json{{"name", page_text(group.longest->name)},
-            {"count", group.count},
+            {"count", group.tasks.size()},
             {"time", us(group.total)},
             {"l2", share_of(group.l2_busy, group.total)},
             {"hbm", share_of(group.hbm_busy, group.total)}};
@@ -97,7 +87,7 @@ Json work_json(const TaskRecord& task, const Chip& chip) {
   for (const CoreKind kind : kCoreKinds) {
     const CoreUse& use = core_use(task, kind);
     if (use.operations == 0 || use.peak_cycles == 0) continue;
-    const auto cores = static_cast<double>(kind == CoreKind::cube ? chip.cores.cube : chip.cores.vector);
+    const auto cores = static_cast<double>(core_count(chip, kind));
     const double per_cycle = static_cast<double>(use.operations) / static_cast<double>(use.peak_cycles);
     json[name_of(kind)] = {{"operations", use.operations}, {"peak", per_cycle * cores * chip.cores.clock}};
   }
@@ -138,10 +128,11 @@ class RunReport {
               {"findingCount", record_.findings.size()},
               {"noteCount", record_.notes.size()},
               {"contextLines", kContextLines}};
-    json["pipeUse"] = {{"groups", list_of(first_rows(groups), group_json)}, {"groupCount", groups.size()}};
-    json["notes"] = list_of(first_rows(record_.notes),
-                            [](const auto& note) { return page_text(note, kLongestSentence); });
-    json["tasks"] = list_of(detailed_, [&](std::size_t place) { return task_json(place); });
+    json["pipeUse"] = {{"groups", array_of<Json>(first_rows(groups), group_json)},
+                       {"groupCount", groups.size()}};
+    json["notes"] = array_of<Json>(first_rows(record_.notes),
+                                   [](const auto& note) { return page_text(note, kLongestSentence); });
+    json["tasks"] = array_of<Json>(detailed_, [&](std::size_t place) { return task_json(place); });
     json["streams"] = streams_json();
     json["trace"] = trace_json();
     json["kernels"] = kernels_json();
@@ -273,7 +264,7 @@ class RunReport {
       return Json{{"device", pool.device},
                   {"kind", name_of(pool.kind)},
                   {"mean", {{"lanes", lanes_json(pool.mean)}}},
-                  {"cores", list_of(pool.cores, core_json)}};
+                  {"cores", array_of<Json>(pool.cores, core_json)}};
     };
     const auto traffic_json = [](const TraceDigest::DeviceTraffic& traffic) {
       return Json{{"device", traffic.device},
@@ -288,8 +279,8 @@ class RunReport {
               {"spanCount", digest.spans},
               {"mostSpans", TraceDigest::kMostSpans},
               {"wholeCores", digest.whole_cores}};
-    json["traffic"] = list_of(digest.traffic, traffic_json);
-    json["pools"] = list_of(digest.pools, pool_json);
+    json["traffic"] = array_of<Json>(digest.traffic, traffic_json);
+    json["pools"] = array_of<Json>(digest.pools, pool_json);
     json["calls"] = std::move(calls_);
     return json;
   }
@@ -307,13 +298,14 @@ class RunReport {
             {"kind", name_of(kernel.kind)},
             {"launches", kernel.launches},
             {"lineCount", kernel.lines.size()},
-            {"lines", list_of(first_rows(kernel.lines), line_json)}};
+            {"lines", array_of<Json>(first_rows(kernel.lines), line_json)}};
   }
 
   Json kernels_json() {
     std::vector<KernelLines> kernels = record_.lines;
     std::ranges::stable_sort(kernels, std::greater{}, &KernelLines::core_time);
-    return list_of(first_rows(kernels), [&](const KernelLines& kernel) { return kernel_json(kernel); });
+    return array_of<Json>(first_rows(kernels),
+                          [&](const KernelLines& kernel) { return kernel_json(kernel); });
   }
 
   Json finding_json(const Finding& finding) {
@@ -329,14 +321,15 @@ class RunReport {
             {"message", page_text(finding.message, kLongestSentence)},
             {"remedy", page_text(finding.remedy, kLongestSentence)},
             {"chipCode", finding.chip_code},
-            {"steps", finding.parties.empty() ? list_of(first_rows(finding.locations), bare_step)
-                                              : list_of(first_rows(finding.parties), party_step)}};
+            {"steps", finding.parties.empty() ? array_of<Json>(first_rows(finding.locations), bare_step)
+                                              : array_of<Json>(first_rows(finding.parties), party_step)}};
   }
 
   Json findings_json() {
     std::vector<Finding> findings = record_.findings;
     std::ranges::stable_sort(findings, std::greater{}, &Finding::severity);
-    return list_of(first_rows(findings), [&](const Finding& finding) { return finding_json(finding); });
+    return array_of<Json>(first_rows(findings),
+                          [&](const Finding& finding) { return finding_json(finding); });
   }
 
   const RunRecord& record_;
@@ -356,8 +349,7 @@ class RunReport {
 }  // namespace
 
 void write_run_report(std::ostream& out, const RunRecord& record) {
-  write_page(out, run_report_scripts(),
-             RunReport(record).json().dump(-1, ' ', false, Json::error_handler_t::replace));
+  write_page(out, run_report_scripts(), json_text<Json>(RunReport(record).json()));
 }
 
 }  // namespace ascsim

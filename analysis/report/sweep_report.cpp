@@ -1,8 +1,8 @@
-#include <nlohmann/json.hpp>
 
+#include "analysis/display.h"
+#include "analysis/json.h"
 #include "analysis/report/page.h"
 #include "analysis/report/report.h"
-#include "analysis/result_table.h"
 #include "analysis/sweep/sweep_table.h"
 
 namespace ascsim {
@@ -13,7 +13,6 @@ using Json = nlohmann::json;
 // A larger sweep keeps these of its best point and its knee alone: parts, stream ends and the sentence.
 constexpr std::size_t kMostInDetail = 5000;
 constexpr std::size_t kMostStreams = 6;
-constexpr std::size_t kLongestSentence = 2000;
 
 // Numbers texts in order of first appearance.
 class Numbering {
@@ -37,8 +36,8 @@ class SweepReport {
   Json json() {
     const auto& [best, knee, sentences, knee_key] = sweep_.summary;
     Json json{{"title", page_text(sweep_.title, kLongestSentence)},
-              {"best", best ? Json(*best) : Json()},
-              {"knee", knee ? Json(*knee) : Json()},
+              {"best", or_null<Json>(best)},
+              {"knee", or_null<Json>(knee)},
               {"kneeKey", knee_key},
               {"detailed", sweep_.points.size() <= kMostInDetail},
               {"sentences", Json::array()},
@@ -105,8 +104,7 @@ class SweepReport {
 }  // namespace
 
 void write_sweep_report(std::ostream& out, const SweepResult& sweep) {
-  write_page(out, sweep_report_scripts(),
-             SweepReport(sweep).json().dump(-1, ' ', false, Json::error_handler_t::replace));
+  write_page(out, sweep_report_scripts(), json_text<Json>(SweepReport(sweep).json()));
 }
 
 }  // namespace ascsim

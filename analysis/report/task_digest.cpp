@@ -1,7 +1,6 @@
 #include "analysis/report/task_digest.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 #include "analysis/explanation/bound.h"
@@ -12,10 +11,9 @@ namespace {
 constexpr std::size_t kMostInDetail = 2000;
 constexpr std::size_t kMostUngrouped = 30;
 
+bool used_cores(const TaskRecord& task) { return task.cube.cores + task.vector.cores > 0; }
+
 void add_to(KernelGroup& group, const TaskRecord& task) {
-  if (task.duration() > group.longest->duration()) group.longest = &task;
-  ++group.count;
-  group.total += task.duration();
   group.l2_busy += task.traffic.l2_busy;
   group.hbm_busy += task.traffic.hbm_busy;
   for (std::size_t kind = 0; kind < kCoreKinds.size(); ++kind) {
@@ -41,16 +39,16 @@ std::vector<std::size_t> tasks_in_detail(const Timeline& timeline) {
 }
 
 std::vector<KernelGroup> kernel_groups(const Timeline& timeline) {
-  const bool is_long = timeline.tasks.size() > kMostUngrouped;
+  const auto key_of = [](const TaskRecord& task) {
+    return std::tuple{used_cores(task), std::string_view(task.stream), std::string_view(task.op),
+                      bound_of(task)};
+  };
   std::vector<KernelGroup> groups;
-  std::map<std::tuple<std::string_view, std::string_view, Part>, std::size_t> places;
-  for (const TaskRecord* task : timeline.tasks) {
-    if (task->cube.cores + task->vector.cores == 0 || is_measured(*task)) continue;
-    std::size_t place = groups.size();
-    if (is_long) place = places.try_emplace({task->stream, task->op, bound_of(*task)}, place).first->second;
-    add_to(place == groups.size() ? groups.emplace_back(task) : groups[place], *task);
+  for (AlikeTasks& alike : group_alike(timeline.tasks, kMostUngrouped, key_of)) {
+    if (!used_cores(*alike.longest)) continue;
+    KernelGroup& group = groups.emplace_back(std::move(alike));
+    for (const TaskRecord* task : group.tasks) add_to(group, *task);
   }
-  if (is_long) std::ranges::stable_sort(groups, std::greater{}, &KernelGroup::total);
   return groups;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/alike_tasks.h"
 #include "analysis/timeline.h"
 #include "sim/trace_reader.h"
 
@@ -11,17 +12,13 @@ namespace ascsim {
 
 using TaskList = std::span<const TaskRecord* const>;
 
-inline bool went_wrong(const TaskRecord& task) { return task.failed || task.verified == false; }
-
 // The places in Timeline::tasks, in order, of those that a report explains one by one. If there are too many:
 // those that went wrong, then the longest.
 std::vector<std::size_t> tasks_in_detail(const Timeline& timeline);
 
 // Kernels whose use of the pipes is shown together.
-struct KernelGroup {
-  const TaskRecord* longest = nullptr;
-  std::size_t count = 0;
-  Time total{}, l2_busy{}, hbm_busy{};
+struct KernelGroup : AlikeTasks {
+  Time l2_busy{}, hbm_busy{};
   // By CoreKind: the time of the tasks that used such cores, and in it each pipe's mean busy time.
   std::array<Time, 2> on_cores{};
   std::array<PerPipe<Time>, 2> busy{};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/display.h"
+#include "analysis/task_facts.h"
 
 namespace ascsim {
 namespace {
@@ -49,7 +50,7 @@ int cores_used(const ResultFigures& run, CoreKind kind) {
 }
 
 void add_unused_buffers(const Curve& curve, Clauses& clauses) {
-  for (const Space space : {Space::ub, Space::l1, Space::l0a, Space::l0b, Space::l0c}) {
+  for (const Space space : kLocalMemories) {
     const std::string name(name_of(space));
     if (!chip_differs_in(curve, lower_case(name) + ".size")) continue;
     const auto [least, most] = extremes(
@@ -63,7 +64,7 @@ void add_unused_buffers(const Curve& curve, Clauses& clauses) {
 }
 
 void add_idle_cores(const Curve& curve, Clauses& clauses) {
-  for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+  for (const CoreKind kind : kCoreKinds) {
     const std::string name(name_of(kind));
     if (!chip_differs_in(curve, "cores." + name) && lower_case(curve.key) != "limit." + name) continue;
     const auto used = [&](const PointResult* point) { return cores_used(*point->figures, kind); };
@@ -73,11 +74,9 @@ void add_idle_cores(const Curve& curve, Clauses& clauses) {
       clauses.push_back(fmt::format("no task runs on the {} cores", name));
     } else if (std::ranges::count(curve.points, cores, used) > 1) {
       // Points that offered different numbers of cores took the same number.
-      clauses.push_back(blocks > cores
-                            ? fmt::format("no task runs on more than {} {} cores", cores, name)
-                            : fmt::format("only {} launched, so {} cores beyond {} are idle",
-                                          blocks == 1 ? "1 block is" : fmt::format("{} blocks are", blocks),
-                                          name, cores));
+      clauses.push_back(blocks > cores ? fmt::format("no task runs on more than {} {} cores", cores, name)
+                                       : fmt::format("only {} launched, so {} cores beyond {} are idle",
+                                                     counted(blocks, "block is", "blocks are"), name, cores));
     }
   }
 }
@@ -85,10 +84,10 @@ void add_idle_cores(const Curve& curve, Clauses& clauses) {
 // "from 16 cores on", if it is the cores that grow along the curve.
 std::string stretch_text(const Curve& curve) {
   const PointResult& first = *curve.points.front();
-  for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+  for (const CoreKind kind : kCoreKinds) {
     const int cores = cores_used(*first.figures, kind);
     if (first.figures->streams.size() == 1 && cores < cores_used(*curve.points.back()->figures, kind))
-      return fmt::format("from {} {} on", cores, cores == 1 ? "core" : "cores");
+      return fmt::format("from {} on", counted(cores, "core", "cores"));
   }
   return "throughout";
 }

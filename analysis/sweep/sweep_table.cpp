@@ -8,7 +8,6 @@
 
 #include "analysis/csv.h"
 #include "analysis/display.h"
-#include "analysis/result_table.h"
 
 namespace ascsim {
 namespace {

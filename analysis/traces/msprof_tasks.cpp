@@ -8,6 +8,7 @@
 #include <set>
 
 #include "analysis/csv.h"
+#include "analysis/task_facts.h"
 #include "analysis/traces/msprof_tables.h"
 #include "analysis/traces/trace_json.h"
 
@@ -19,10 +20,7 @@ using Cells = std::vector<std::string>;
 constexpr const char* kMissing = "N/A";
 constexpr std::string_view kOutsideAModel = "4294967295";
 
-// A task that keeps a measured time has no engine.
-bool is_operator(const TaskRecord& task) {
-  return task.engine == Engine::cores || task.engine == Engine::none;
-}
+bool is_operator(const TaskRecord& task) { return task.engine == Engine::cores || is_measured(task); }
 
 std::string task_type(const TaskRecord& task) {
   if (!is_operator(task)) return boost::to_upper_copy(task.op) + "_ASYNC";
@@ -101,7 +99,7 @@ constexpr std::string_view kCounterColumns =
 
 std::string counter_cells(const Chip& chip, const TraceClock& clock, const TaskRecord& task,
                           std::int64_t mixed_vector_blocks) {
-  if (task.engine == Engine::none)
+  if (is_measured(task))
     return fmt::format("{}", fmt::join(Cells(std::ranges::count(kCounterColumns, ','), kMissing), ","));
   const double cube_time = static_cast<double>(chip.cores.cube) * to_seconds(task.duration());
   return fmt::format(

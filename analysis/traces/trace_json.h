@@ -50,7 +50,6 @@ class TraceClock {
 class Rows {
  public:
   std::size_t place(Slice slice);
-  std::size_t size() const { return free_at_.size(); }
 
  private:
   std::vector<Nanoseconds> free_at_;

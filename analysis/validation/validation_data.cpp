@@ -1,10 +1,10 @@
 // The views of a validation that programs read.
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <ostream>
 #include <set>
 
 #include "analysis/csv.h"
+#include "analysis/json.h"
 #include "analysis/validation/validation_views.h"
 
 namespace ascsim {
@@ -13,15 +13,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
-
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json array_of(const auto& elements, const auto& to_json) {
-  Json array = Json::array();
-  for (const auto& element : elements) array.push_back(to_json(element));
-  return array;
-}
 
 Json with_errors(Json json, const ErrorSummary& error) {
   if (error.count == 0) return {};
@@ -124,7 +115,7 @@ void write_validation_json(std::ostream& out, const Validation& validation) {
                   {"sets", array_of(validation.sets, group_json)},
                   {"pipes", array_of(validation.pipes, pipe_json)},
                   {"rows", array_of(validation.rows, row_json)}};
-  out << json.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';
+  out << json_text(json, 1) << '\n';
 }
 
 void write_validation_csv(std::ostream& out, const Validation& validation) {

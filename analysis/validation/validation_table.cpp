@@ -21,9 +21,7 @@ std::string signed_error(double share) { return fmt::format("{:+.1f}%", 100 * sh
 std::string figure(double value) {
   return value < 1000 ? fmt::format("{:.4g}", value) : fmt::format("{:.0f}", value);
 }
-std::string counted(std::size_t count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", count, count == 1 ? one : many);
-}
+
 std::string rows_text(std::size_t count) { return counted(count, "row", "rows"); }
 
 // Indented, and wrapped between items.
@@ -39,7 +37,7 @@ std::string listed(std::vector<std::string> items, std::size_t total) {
 
 std::string ids_of(std::span<const Measurement* const> rows) {
   std::vector<std::string> ids;
-  for (const Measurement* row : rows.first(std::min(rows.size(), kMostListed))) ids.push_back(row->id);
+  for (const Measurement* row : first_of(rows, kMostListed)) ids.push_back(row->id);
   return listed(std::move(ids), rows.size());
 }
 

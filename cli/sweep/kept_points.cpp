@@ -1,130 +1,20 @@
 #include "cli/sweep/kept_points.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <iomanip>
-#include <set>
-#include <sstream>
 
 #include "cli/output_file.h"
-#include "cli/points.h"
 
 namespace ascsim {
 namespace {
-
-constexpr std::array kVariablePrefixes{"ASCSIM_", "ASCEND_", "CPATH=", "CPLUS_INCLUDE_PATH="};
-constexpr std::array kStatuses{PointStatus::ok, PointStatus::failed, PointStatus::refused,
-                               PointStatus::crashed};
-constexpr std::string_view kEndMark = "end";
-
-// A file in memory that a child and its descendants append to. It leaves nothing behind, however we end.
-class FileLog {
- public:
-  FileLog() : file_(memfd_create("ascsim-used-files", MFD_CLOEXEC)) {
-    if (file_ < 0) throw std::system_error(errno, std::generic_category(), "cannot track a point's files");
-  }
-  FileLog(const FileLog&) = delete;
-  FileLog& operator=(const FileLog&) = delete;
-  ~FileLog() { close(file_); }
-
-  std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_); }
-  void add(const FileStamp& stamp) const { std::ofstream(path(), std::ios::app) << stamp_line(stamp); }
-  std::vector<FileStamp> stamps() const {
-    std::ifstream file(path());
-    if (!file) return {{}};
-    std::ostringstream text;
-    text << file.rdbuf();
-    const std::vector<FileStamp> all = parse_stamp_lines(text.str());
-    const std::set distinct(all.begin(), all.end());
-    return {distinct.begin(), distinct.end()};
-  }
-
- private:
-  int file_;
-};
 
 std::string hash_text(const std::string& text) {
   return fmt::format("{:016x}", std::hash<std::string>{}(text));
 }
 
 }  // namespace
-
-void run_and_track(std::size_t count, int jobs, const CommandOf& command_of, const OnFinished& on_end,
-                   const Variables& variables) {
-  std::map<std::size_t, FileLog> logs;
-  run_children(
-      count, jobs, [&](std::size_t index) { return with_options(command_of(index), {"--json"}); },
-      [&](std::size_t index, const ProcessResult& child) {
-        on_end(index,
-               {judge_point(child, runs_program(command_of(index))), logs.extract(index).mapped().stamps()});
-      },
-      [&](std::size_t index) {
-        const FileLog& log = logs[index];
-        // A script does not say what it reads, but it and the files among its arguments are likely.
-        if (const Words command = command_of(index); runs_program(command)) {
-          for (const std::string& word : command) {
-            const std::string name = word.substr(word.rfind('=') + 1);
-            for (const std::string& path : std::set{word, name}) {
-              if (std::error_code error; std::filesystem::is_regular_file(path, error))
-                log.add(stamp_of(path));
-            }
-          }
-        }
-        Variables all = variables;
-        all.emplace_back(kUsedFilesVariable, log.path());
-        return all;
-      });
-}
-
-Variables simulation_variables() {
-  Variables variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::string_view name = text.substr(0, text.find('='));
-    if (name == text || name == kUsedFilesVariable) continue;
-    if (std::ranges::any_of(kVariablePrefixes, [&](const char* prefix) { return text.starts_with(prefix); }))
-      variables.emplace_back(name, text.substr(name.size() + 1));
-  }
-  std::ranges::sort(variables);
-  return variables;
-}
-
-void write_words(const std::string& path, const Words& words) {
-  OutputFile(path, {}).write([&](std::ostream& out) {
-    for (const std::string& word : words) out << std::quoted(word) << '\n';
-    out << kEndMark;
-  });
-}
-
-Words read_words(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  Words words;
-  std::string word;
-  while ((file >> std::ws).peek() == '"' && file >> std::quoted(word)) words.push_back(word);
-  return file >> word && word == kEndMark ? words : Words{};
-}
-
-Words pack_point(const FinishedPoint& point) {
-  const PointResult& result = point.result;
-  std::string stamps;
-  for (const FileStamp& stamp : point.files) stamps += stamp_line(stamp);
-  return {status_text(result.status), result.reason, result.figures ? pack_figures(*result.figures) : "",
-          stamps};
-}
-
-std::optional<FinishedPoint> unpack_point(std::span<const std::string> words) {
-  if (words.size() != 4) return std::nullopt;
-  const auto* status = std::ranges::find(kStatuses, words[0], status_text);
-  std::optional<ResultFigures> figures = unpack_figures(words[2]);
-  if (status == kStatuses.end() || (*status == PointStatus::ok && !figures)) return std::nullopt;
-  return FinishedPoint{{.status = *status, .reason = words[1], .figures = std::move(figures)},
-                       parse_stamp_lines(words[3])};
-}
 
 KeptPoints::KeptPoints(std::string folder)
     : folder_(std::move(folder)), working_folder_(std::filesystem::current_path()) {

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <thread>
 
+#include "analysis/display.h"
 #include "cli/output_file.h"
 #include "cli/sweep/slurm_tasks.h"
 #include "runtime/compiler/scratch_folder.h"
@@ -144,8 +145,9 @@ class SlurmSweep {
                    {"--parsable", "--job-name=" + name_, fmt::format("--array=0-{}", tasks - 1), script(),
                     fs::current_path(), fs::read_symlink("/proc/self/exe"), job_folder()});
     const std::string job = output_of(command);
-    options_.note(fmt::format("Slurm job {}: {} point{} for {} task{}{}", job, points, points > 1 ? "s" : "",
-                              tasks, tasks > 1 ? "s" : "", jobs_ > 1 ? ", to replace what was lost" : ""));
+    options_.note(fmt::format("Slurm job {}: {} for {}{}", job, counted(points, "point", "points"),
+                              counted(tasks, "task", "tasks"),
+                              jobs_ > 1 ? ", to replace what was lost" : ""));
   }
 
   // Looks less often as time goes by, to spare the file server and the controller.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/sweep/kept_points.h"
+#include "cli/sweep/finished_point.h"
 
 namespace ascsim {
 

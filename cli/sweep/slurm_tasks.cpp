@@ -36,9 +36,9 @@ std::vector<Words> read_commands(const std::string& folder) {
 }
 
 // A site may keep a job from inheriting the submitter's.
-Variables read_variables(const std::string& folder) {
+Environment read_variables(const std::string& folder) {
   const Words words = read_words(path_in(folder, kVariablesFile));
-  Variables variables;
+  Environment variables;
   for (std::size_t at = 0; at + 1 < words.size(); at += 2) variables.emplace_back(words[at], words[at + 1]);
   return variables;
 }
@@ -53,7 +53,7 @@ void refresh(const std::string& folder) {
 
 void work_as_slurm_task(const std::string& folder) {
   const std::vector<Words> commands = read_commands(folder);
-  const Variables variables = read_variables(folder);
+  const Environment variables = read_variables(folder);
   const std::size_t batches = batches_for(commands.size());
   for (std::size_t batch = 0; batch < batches; ++batch) {
     const std::string claim = entry_in(folder, batch);

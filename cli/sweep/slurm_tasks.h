@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/sweep/kept_points.h"
+#include "cli/sweep/finished_point.h"
 
 // How the tasks of a job array share out points, through a folder that every node sees. A task claims the
 // next batch by making its folder, and leaves each result there. So tasks that start early do more, and the

@@ -6,6 +6,7 @@
 
 #include "analysis/display.h"
 #include "analysis/report/report.h"
+#include "analysis/result_format.h"
 #include "cli/command.h"
 #include "cli/output_file.h"
 #include "cli/points.h"
@@ -16,8 +17,6 @@
 
 namespace ascsim {
 namespace {
-
-constexpr const char* kDefaultFolder = "ascsim-out";
 
 ExitStatus list() {
   TextTable table({{"study"}, {"points", TextTable::Align::right}, {"what it shows"}});
@@ -59,7 +58,7 @@ std::vector<SweepFile> files_of(const Study& study) {
 // In the folder of a point that gave no result, an earlier sweep's would pass for its own.
 void remove_earlier_results(const Study& study, const SweepResult& sweep) {
   for (std::size_t point = 0; study.out && point < sweep.points.size(); ++point) {
-    if (!sweep.points[point].figures) std::remove(path_in(point_folder(study, point), "result.json").c_str());
+    if (!sweep.points[point].figures) std::remove(path_in(point_folder(study, point), kResultFile).c_str());
   }
 }
 

@@ -88,7 +88,8 @@ class SweepRunner {
         if (kept_) kept_->keep(command_at(place), finished);
       } catch (const InputError& error) {
         // The sweep itself may still succeed.
-        progress.note(fmt::format("ascsim: warning: no more points are kept for resuming: {}", error.what()));
+        progress.note(
+            fmt::format("{}no more points are kept for resuming: {}", kWarningPrefix, error.what()));
         kept_.reset();
       }
       progress.advance(finished.result.status == PointStatus::ok);

@@ -19,9 +19,9 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-std::string written(const auto& write, const auto& subject) {
+std::string written(const auto& write, const auto& subject, auto... options) {
   std::ostringstream out;
-  write(out, subject);
+  write(out, subject, options...);
   return out.str();
 }
 
@@ -38,7 +38,7 @@ RunRecord two_streams() {
 }
 
 TEST(ResultJson, ListsTasksByStartAndCountsTimeFromTheFirst) {
-  const auto result = nlohmann::json::parse(written(write_result_json, two_streams()));
+  const auto result = nlohmann::json::parse(written(write_result_json, two_streams(), nullptr));
   EXPECT_EQ(result["total_us"], 100);
   const auto& tasks = result["tasks"];
   EXPECT_EQ(tasks[0]["name"], "early");
@@ -59,7 +59,7 @@ TEST(ResultJson, IsValidWhateverBytesANameHolds) {
     RunRecord record = record_of({kernel(name)});
     record.chip.name = record.tasks[0].stream = name;
     record.findings = {{.message = name, .locations = {{name, 1}}}};
-    EXPECT_TRUE(read_result_figures(written(write_result_json, record)));
+    EXPECT_TRUE(read_result_figures(written(write_result_json, record, nullptr)));
     EXPECT_NO_THROW(nlohmann::json(printable(name)).dump());
   }
 }
@@ -69,7 +69,7 @@ TEST(ResultJson, FiguresReadBackWithTheReasonForAFailure) {
   EXPECT_FALSE(run_failed(record));
   record.tasks[0].verified = false;
   EXPECT_TRUE(run_failed(record));
-  const ResultFigures figures = *read_result_figures(written(write_result_json, record));
+  const ResultFigures figures = *read_result_figures(written(write_result_json, record, nullptr));
   EXPECT_EQ(figures.total_us, 100);
   EXPECT_EQ(figures.verified, false);
   EXPECT_EQ(figures.failure, "task 'late' gave wrong values");

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+// What the writer of result.json and its readers agree on.
+namespace ascsim {
+
+inline constexpr const char* kResultFile = "result.json";
+inline constexpr int kResultFormat = 1;
+// By this a result is found among what a program printed.
+inline constexpr std::string_view kResultStart = R"({"format": )";
+
+}  // namespace ascsim
