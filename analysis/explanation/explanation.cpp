@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "analysis/display.h"
 #include "analysis/explanation/bound.h"
@@ -36,6 +37,13 @@ class Explainer {
 
   std::string sentence() const {
     const Time taken = parts_[bound_] + (bound_ == Part::scalar ? parts_[Part::scalar_misses] : Time{});
+    // Advice on the bound would miss most of the time.
+    if (const Part idle = std::max(Part::imbalance, Part::waiting_for_cores,
+                                   [&](Part a, Part b) { return parts_[a] < parts_[b]; });
+        parts_[idle] > taken) {
+      return fmt::format("{} takes {} of the time, and {} {}: {}.", capitalised(title_of(idle)),
+                         share(parts_[idle]), title_of(bound_), share(taken), idle_advice(idle));
+    }
     std::string text = fmt::format("{} takes {} of the time", capitalised(title_of(bound_)), share(taken));
     text += task_.engine == Engine::cores ? kernel_advice() + further_clauses() : transfer_advice();
     return text + '.';
@@ -45,6 +53,23 @@ class Explainer {
   std::string share(Time part) const { return percent(share_of(part, task_.duration())); }
   bool is_notable(Time part) const { return share_of(part, task_.duration()) >= kNotable; }
   bool at_memory_limit() const { return bound_ == Part::l2 || bound_ == Part::hbm; }
+
+  std::string idle_advice(Part idle) const {
+    if (idle == Part::waiting_for_cores)
+      return "other tasks held the cores, so give each stream its own share of them";
+    return last_wave_advice().value_or("give each core an even share");
+  }
+
+  // If the last wave of blocks leaves many cores idle.
+  std::optional<std::string> last_wave_advice() const {
+    const std::int64_t cores = task_.cube.cores > 0 ? task_.cube.cores : task_.vector.cores;
+    if (cores == 0) return std::nullopt;
+    const std::int64_t places = (task_.blocks + cores - 1) / cores * cores;
+    if (static_cast<double>(places - task_.blocks) < kNotable * static_cast<double>(places))
+      return std::nullopt;
+    return fmt::format("{0} blocks do not divide among {1} cores, so launch a multiple of {1}", task_.blocks,
+                       cores);
+  }
 
   std::string transfer_advice() const {
     if (bound_ == Part::launch) return fmt::format(" for {} bytes: move more in one task", task_.payload);
@@ -138,6 +163,10 @@ class Explainer {
 
   std::string vector_advice() const {
     const CoreUse& use = task_.vector;
+    // Only threads reach GM with neither a copy nor the scalar unit.
+    if (task_.own_l2_bytes > 0 && both_.copies + both_.scalar_misses == 0)
+      return ", running threads: more threads in a block hide their waits for memory, and fewer accesses "
+             "shorten them";
     const double conflicts =
         share_of(use.bank_conflicts * period_of(chip_.cores.clock), use.busy[Pipe::vector]);
     if (conflicts >= 0.4)
@@ -161,6 +190,14 @@ class Explainer {
     return ": move fewer bytes through each core";
   }
 
+  // Of a mixed kernel's two kinds of core, the one on which the bound is busier.
+  bool holds_bound(CoreKind kind) const {
+    if (bound_ > Part::fix) return false;
+    const auto pipe = static_cast<Pipe>(bound_);
+    return core_use(task_, kind).critical_busy[pipe] ==
+           std::max(task_.cube.critical_busy[pipe], task_.vector.critical_busy[pipe]);
+  }
+
   std::string further_clauses() const {
     std::string text;
     const bool memory_is_full = memory_.busy >= kNearMemoryLimit;
@@ -175,13 +212,14 @@ class Explainer {
       const int used = core_use(task_, kind).cores;
       const std::int64_t all = core_count(chip_, kind);
       if (used == 0 || used >= all) continue;
-      const bool more_would_help =
-          bound_ <= Part::fix && !memory_is_full && !launch_matters && 2 * used <= all;
+      const bool more_would_help = holds_bound(kind) && !memory_is_full && !launch_matters && 2 * used <= all;
       text += fmt::format("; {} of {} {} cores {} work{}", used, all, name_of(kind),
                           used == 1 ? "has" : "have", more_would_help ? ", so use more" : "");
     }
-    if (is_notable(parts_[Part::imbalance]))
+    if (is_notable(parts_[Part::imbalance])) {
       text += fmt::format("; even shares among the cores would save {}", share(parts_[Part::imbalance]));
+      if (const auto advice = last_wave_advice()) text += ": " + *advice;
+    }
     if (is_notable(parts_[Part::waiting_for_cores]))
       text += fmt::format("; it waited {} of the time for cores that other tasks held",
                           share(parts_[Part::waiting_for_cores]));

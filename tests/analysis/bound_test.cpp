@@ -73,7 +73,14 @@ TEST(Bound, ImbalanceIsWhatTheBusiestCoreDoesBeyondTheMean) {
   EXPECT_NEAR(in_us(task, Part::imbalance), 58, 1e-6);
   EXPECT_NEAR(in_us(task, Part::vector), 40, 1e-6);
   EXPECT_EQ(bound_of(task), Part::vector);
-  EXPECT_THAT(sentence(task), HasSubstr("even shares among the cores would save 58%"));
+  EXPECT_EQ(sentence(task),
+            "Uneven work among the cores takes 58% of the time, and the vector unit 40%: give each core an "
+            "even share.");
+  task.vector.occupied = 28 * us(60);
+  task.blocks = 29;
+  EXPECT_THAT(
+      sentence(task),
+      HasSubstr("even shares among the cores would save 38%: 29 blocks do not divide among 28 cores"));
 }
 
 TEST(Bound, TransferIsBoundByItsEngineLaunchOrMemory) {
@@ -103,6 +110,27 @@ TEST(Explanation, NamesMissesIdleCoresAndWaits) {
       "The scalar unit takes 68% of the time; 300 of its 400 accesses missed the data cache and took 45%: "
       "read in address order, or copy the data to UB first; 28 of 54 vector cores have work; it waited "
       "30% of the time for cores that other tasks held.");
+}
+
+TEST(Explanation, LeadsWithTheWaitForCoresIfThatIsLongest) {
+  EXPECT_THAT(
+      sentence(with_path({{Part::waiting_for_cores, 90}, {Part::vector, 8}})),
+      testing::StartsWith("Waiting for cores takes 90% of the time, and the vector unit 8%: other tasks"));
+}
+
+TEST(Explanation, AsksOnlyForTheKindOfCoreThatIsTheBound) {
+  TaskRecord task = with_path({{Part::vector, 98}});
+  task.blocks = task.cube.cores = 4;
+  task.vector.cores = 8;
+  task.vector.critical_busy[Pipe::vector] = us(98);
+  EXPECT_THAT(sentence(task),
+              HasSubstr("4 of 27 cube cores have work; 8 of 54 vector cores have work, so use more"));
+}
+
+TEST(Explanation, ThreadsAreNotToldThatOnlyLessArithmeticHelps) {
+  TaskRecord task = kernel();
+  task.own_l2_bytes = kMiB;
+  EXPECT_THAT(sentence(task), HasSubstr("running threads: more threads in a block"));
 }
 
 TEST(Explanation, TellsPipesThatTakeTurnsFromPipesThatOverlap) {
