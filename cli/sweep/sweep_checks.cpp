@@ -36,6 +36,11 @@ void check_command(const Study& study) {
                      "the points would overwrite each other's files; put --out DIR before the `--`, "
                      "and each gets a folder in it");
   }
+  if (!study.out && (has_option(command, "--sensitivity") || has_option(command, "--sensitivity-of"))) {
+    throw InputError(
+        study.command_at,
+        "a point's ranking goes to its result.json alone; put --out DIR before the `--` to keep it");
+  }
 }
 
 void refuse_pipes(const Words& command) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <iostream>
+#include <set>
 
 #include "analysis/display.h"
 #include "analysis/report/report.h"
@@ -14,6 +15,7 @@
 #include "cli/sweep/sweep_checks.h"
 #include "cli/sweep/sweep_runner.h"
 #include "sim/yaml.h"
+#include "workloads/scenario/loader.h"
 
 namespace ascsim {
 namespace {
@@ -56,9 +58,13 @@ std::vector<SweepFile> files_of(const Study& study) {
 }
 
 // In the folder of a point that gave no result, an earlier sweep's would pass for its own.
-void remove_earlier_results(const Study& study, const SweepResult& sweep) {
-  for (std::size_t point = 0; study.out && point < sweep.points.size(); ++point) {
-    if (!sweep.points[point].figures) std::remove(path_in(point_folder(study, point), kResultFile).c_str());
+void remove_earlier_results(const Study& study, const SweepResult& sweep, const Words& used_files) {
+  if (!study.out) return;
+  std::set<std::string> used;
+  for (const std::string& file : used_files) used.insert(resolved_path(file));
+  for (std::size_t point = 0; point < sweep.points.size(); ++point) {
+    const std::string path = path_in(point_folder(study, point), kResultFile);
+    if (!sweep.points[point].figures && !used.contains(resolved_path(path))) std::remove(path.c_str());
   }
 }
 
@@ -90,7 +96,7 @@ ExitStatus conduct(const Study& study, Reuse reuse) {
     print(sweep);
     throw;
   }
-  remove_earlier_results(study, sweep);
+  remove_earlier_results(study, sweep, used_files);
   print(sweep);
   for (const SweepFile& file : files) std::cout << "wrote " << file.path << '\n';
   return all_are(PointStatus::ok) ? ExitStatus::ok : ExitStatus::work_failed;

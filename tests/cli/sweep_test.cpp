@@ -21,6 +21,14 @@ TEST_F(Sweep, RowsAreInPointOrderAndMatchSingleRuns) {
   EXPECT_EQ(read("points.csv"), read("all/sweep.csv"));
 }
 
+TEST_F(Sweep, SparesAnInputInAPointsFolderAndRefusesARankingThatNobodyWouldSee) {
+  shell("mkdir -p out/point-1; echo 'tasks: 7' >out/point-1/result.json");
+  ascsim("sweep --vary chip=out/point-1/result.json,910b --out out -- op relu 64");
+  EXPECT_EQ(read("out/point-1/result.json"), "tasks: 7\n");
+  EXPECT_THAT(ascsim("sweep --vary n=64,128 -- op relu {n} --sensitivity").errors,
+              HasSubstr("put --out DIR"));
+}
+
 TEST_F(Sweep, FailedPointKeepsItsRowAndValuesReachNoShell) {
   EXPECT_EQ(
       ascsim("sweep --vary 'share=8,=$(touch x)' --csv points.csv -- run two-streams --set rows=64").status,
