@@ -5,12 +5,14 @@
 #include <fstream>
 #include <iostream>
 #include <set>
+#include <sstream>
 
 #include "analysis/comparison.h"
 #include "analysis/result_format.h"
 #include "cli/command.h"
 #include "sim/text.h"
 #include "sim/yaml.h"
+#include "workloads/measurements/csv_table.h"
 
 namespace ascsim {
 namespace {
@@ -37,7 +39,14 @@ StoredResult load_result(fs::path path) {
   }
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError(fmt::format("cannot read '{}': {}", path.string(), std::strerror(errno)));
-  return located({path}, "", [&] { return read_result(file); });
+  // Only UTF-16 starts with this byte, and only that is held whole.
+  std::stringstream decoded;
+  const bool is_wide = file.peek() == 0xff;
+  if (is_wide) {
+    decoded << file.rdbuf();
+    decoded.str(as_utf8(decoded.view()));
+  }
+  return located({path}, "", [&] { return is_wide ? read_result(decoded) : read_result(file); });
 }
 
 ExitStatus run(CommandLine& line) {

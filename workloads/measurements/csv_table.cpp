@@ -23,17 +23,6 @@ constexpr std::size_t kBufferStep = 1 << 20;
 // Plain, no-break and narrow.
 constexpr std::array<std::string_view, 3> kSpacesInNumbers{" ", "\u00a0", "\u202f"};
 
-// Spreadsheets save "Unicode text" as UTF-16.
-std::string decoded(std::string_view bytes, const std::string& file) {
-  std::u16string wide(bytes.starts_with("\xff\xfe") ? bytes.size() / 2 : 0, 0);
-  std::memcpy(wide.data(), bytes.data(), 2 * wide.size());
-  std::string text = wide.empty() ? std::string(bytes) : boost::locale::conv::utf_to_utf<char>(wide);
-  if (text.find('\0') != std::string::npos)
-    throw InputError({file}, "this is not a text file; save it as CSV UTF-8");
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  return text.erase(0, text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-}
-
 // The decimal mark, if the number shows which it is, as 1,234 and 1.234 do not.
 char evident_decimal_mark(std::string_view number) {
   const std::size_t first = number.find_first_of(".,"), last = number.find_last_of(".,");
@@ -62,6 +51,14 @@ std::string plain_name(std::string_view text) {
   return name;
 }
 
+std::string as_utf8(std::string_view bytes) {
+  std::u16string wide(bytes.starts_with("\xff\xfe") ? bytes.size() / 2 : 0, 0);
+  std::memcpy(wide.data(), bytes.data(), 2 * wide.size());
+  std::string text = wide.empty() ? std::string(bytes) : boost::locale::conv::utf_to_utf<char>(wide);
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  return text.erase(0, text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 std::vector<std::string> split_list(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
@@ -73,7 +70,9 @@ std::vector<std::string> split_list(std::string_view text, char separator) {
 
 CsvTable::CsvTable(std::string_view bytes, std::string file, std::span<const std::string> known)
     : file_(std::move(file)) {
-  const std::string text = decoded(bytes, file_);
+  const std::string text = as_utf8(bytes);
+  if (text.find('\0') != std::string::npos)
+    throw InputError({file_}, "this is not a text file; save it as CSV UTF-8");
   find_titles(text, known);
   if (const int line = split(text, titles_ + kMaxRows + 2); line > 0) {
     throw InputError({file_, line},

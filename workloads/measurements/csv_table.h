@@ -79,6 +79,9 @@ class CsvTable {
   mutable std::map<std::size_t, char> decimal_marks_;
 };
 
+// Without a byte order mark. Spreadsheets and PowerShell save "Unicode text" as UTF-16.
+std::string as_utf8(std::string_view bytes);
+
 // The parts between separators, trimmed. Empty text has one, empty.
 std::vector<std::string> split_list(std::string_view text, char separator);
 
