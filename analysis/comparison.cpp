@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 
 #include "analysis/display.h"
 
@@ -164,6 +165,10 @@ std::vector<std::string> conclude(const Comparison& comparison) {
           fmt::format("{} went wrong, so its time means little: {}", side, result->figures.failure));
   }
   sentences.push_back(chip_sentence(comparison));
+  for (const std::string& chip :
+       std::set{comparison.a.figures.estimated_chip, comparison.b.figures.estimated_chip}) {
+    if (!chip.empty()) sentences.push_back(estimate_sentence(chip));
+  }
   sentences.push_back(extra_tasks('A', &Tasks::a, comparison.tasks));
   sentences.push_back(extra_tasks('B', &Tasks::b, comparison.tasks));
   std::erase(sentences, "");

@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResourceUse::Cores, blocks, cores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResourceUse, widest, buffer_bytes, l2_busy, hbm_busy, hbm_bytes, offered)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultFigures::Stream, name, end_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultFigures, total_us, streams, bound, explanation, cube_cores,
-                                   vector_cores, failure, measured_share, parts_us, use)
+                                   vector_cores, failure, measured_share, estimated_chip, parts_us, use)
 
 namespace {
 
@@ -151,6 +151,7 @@ class ResultReader {
     for (double* busy : {&figures.use.l2_busy, &figures.use.hbm_busy})
       *busy = working_us_ > 0 ? std::min(1.0, *busy / working_us_) : 0;
     result_.chip = root.value("chip", "");
+    if (root.value("estimate", false)) figures.estimated_chip = result_.chip;
     for (const auto& [key, value] : member(root, "chip_parameters").items()) {
       result_.chip_parameters[key] = text_of(value);
       if (std::ranges::count(kOfferedKeys, key) > 0) figures.use.offered[key] = text_of(value);
@@ -179,6 +180,10 @@ std::string part_text(std::string part) {
   if (part == "between_tasks") return "gaps between tasks";
   std::ranges::replace(part, '_', ' ');
   return part;
+}
+
+std::string estimate_sentence(const std::string& chip) {
+  return fmt::format("Times on the {} are estimates: no timing of it is published.", printable(chip));
 }
 
 StoredResult read_result(std::istream& json) try {

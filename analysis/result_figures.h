@@ -62,10 +62,14 @@ struct ResultFigures {
   // The first error finding, or else the first task that went wrong; empty if all is well.
   std::string failure;
   double measured_share = 0;
+  std::string estimated_chip;  // its name, if the chip has no published timing
   std::optional<KernelFigures> last_kernel;
   NamedTimes parts_us;  // of the critical path, summing to the total
   ResourceUse use;
 };
+
+// Says that times on such a chip are estimates.
+std::string estimate_sentence(const std::string& chip);
 
 // The tasks of one name.
 struct TaskGroup {

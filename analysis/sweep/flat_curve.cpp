@@ -12,6 +12,9 @@ namespace {
 
 // A memory that is busy for this share of the time is what the cores wait for.
 constexpr double kSaturated = 0.8;
+// The largest parts are named until they make up this share of the time.
+constexpr double kMostOfTheTime = 0.7;
+constexpr std::size_t kMostPartsNamed = 3;
 
 using Clauses = std::vector<std::string>;
 
@@ -66,12 +69,20 @@ void add_unused_buffers(const Curve& curve, Clauses& clauses) {
 void add_idle_cores(const Curve& curve, Clauses& clauses) {
   for (const CoreKind kind : kCoreKinds) {
     const std::string name(name_of(kind));
-    if (!chip_differs_in(curve, "cores." + name) && lower_case(curve.key) != "limit." + name) continue;
+    const bool is_limit = lower_case(curve.key) == "limit." + name;
+    if (!is_limit && !chip_differs_in(curve, "cores." + name)) continue;
     const auto used = [&](const PointResult* point) { return cores_used(*point->figures, kind); };
     const PointResult* widest = std::ranges::max(curve.points, {}, used);
     const auto [blocks, cores] = value_or_default(widest->figures->use.widest, kind);
+    const auto exceeds_limit = [&](const PointResult* point) {
+      return used(point) > point->numbers.at(curve.axis).value_or(cores);
+    };
     if (cores == 0) {
       clauses.push_back(fmt::format("no task runs on the {} cores", name));
+    } else if (is_limit && std::ranges::any_of(curve.points, exceeds_limit)) {
+      clauses.push_back(fmt::format(
+          "a kernel runs on {} {} cores whatever the limit, which acts only on launches that ask for it",
+          cores, name));
     } else if (std::ranges::count(curve.points, cores, used) > 1) {
       // Points that offered different numbers of cores took the same number.
       clauses.push_back(blocks > cores ? fmt::format("no task runs on more than {} {} cores", cores, name)
@@ -115,25 +126,55 @@ void add_unused_l2(const Curve& curve, Clauses& clauses) {
     clauses.push_back(fmt::format("HBM moves {} whatever the L2 size", size_text(most)));
 }
 
-void add_largest_part(const Curve& curve, Clauses& clauses) {
-  const NamedTimes& parts = curve.points.back()->figures->parts_us;
-  if (parts.empty()) return;
-  const std::string& part = largest_part(parts);
-  const auto [least, most] = extremes(curve, [&](const ResultFigures& run) {
-    return run.total_us > 0 ? value_or_default(run.parts_us, part) / run.total_us : 0;
-  });
-  clauses.push_back(fmt::format("{} of the time goes to {}", share_range(least, most), part_text(part)));
+const PointResult& quickest(const Curve& curve) {
+  return *std::ranges::min(curve.points, {},
+                           [](const PointResult* point) { return point->figures->total_us; });
+}
+
+// What the key acts on, and how little of that is left.
+void add_shortened_part(const Curve& curve, const PointResult& slower, Clauses& clauses) {
+  const PointResult& quick = quickest(curve);
+  const std::string part = most_grown_part(quick, slower);
+  if (part.empty()) return;
+  clauses.push_back(fmt::format("{} is down from {} us at {} to {} us", part_text(part),
+                                microseconds(value_or_default(slower.figures->parts_us, part)),
+                                curve.value(slower),
+                                microseconds(value_or_default(quick.figures->parts_us, part))));
+}
+
+void add_largest_parts(const Curve& curve, Clauses& clauses) {
+  const ResultFigures& run = *quickest(curve).figures;
+  if (run.total_us <= 0) return;
+  Clauses named;
+  double covered = 0;
+  for (NamedTimes left = run.parts_us;
+       !left.empty() && covered < kMostOfTheTime && named.size() < kMostPartsNamed;) {
+    const auto part = left.extract(largest_part(left));
+    const double share = part.mapped() / run.total_us;
+    named.push_back(fmt::format("{} ({})", part_text(part.key()), percent(share)));
+    covered += share;
+  }
+  if (!named.empty()) clauses.push_back(fmt::format("the time goes to {}", fmt::join(named, ", ")));
 }
 
 }  // namespace
 
-std::string why_flat(const Curve& curve) {
+std::string most_grown_part(const PointResult& quick, const PointResult& slow) {
+  NamedTimes growth = slow.figures->parts_us;
+  for (const auto& [part, time] : quick.figures->parts_us) growth[part] -= time;
+  return growth.empty() ? "" : largest_part(growth);
+}
+
+std::string why_flat(const Curve& curve, const PointResult* slower) {
   Clauses clauses;
   add_unused_buffers(curve, clauses);
   add_idle_cores(curve, clauses);
   const bool takes_no_more = !clauses.empty();
   add_unused_l2(curve, clauses);
-  if (!add_memory_load(curve, clauses) && !takes_no_more) add_largest_part(curve, clauses);
+  if (!add_memory_load(curve, clauses) && !takes_no_more) {
+    if (slower != nullptr) add_shortened_part(curve, *slower, clauses);
+    add_largest_parts(curve, clauses);
+  }
   return clauses.empty() ? "no task ran" : fmt::format("{}", fmt::join(clauses, "; "));
 }
 

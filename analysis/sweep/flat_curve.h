@@ -16,6 +16,10 @@ struct Curve {
 };
 
 // Why the points all take about the same time, as clauses: "HBM is 97% busy from 16 cores on".
-std::string why_flat(const Curve& curve);
+// `slower` is a point beyond the stretch, if there is one: it shows what the key did shorten.
+std::string why_flat(const Curve& curve, const PointResult* slower = nullptr);
+
+// The part of the time in which `slow` exceeds `quick` most; empty if they have no parts.
+std::string most_grown_part(const PointResult& quick, const PointResult& slow);
 
 }  // namespace ascsim

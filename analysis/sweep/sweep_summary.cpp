@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "analysis/display.h"
 #include "analysis/sweep/flat_curve.h"
@@ -74,6 +75,11 @@ class Summariser {
       name_best();
       for (std::size_t axis = 0; axis < sweep_.keys.size(); ++axis) describe_key(axis);
     }
+    std::set<std::string> estimated;
+    for (const PointResult* point : sound_) {
+      const std::string& chip = point->figures->estimated_chip;
+      if (!chip.empty() && estimated.insert(chip).second) say(estimate_sentence(chip));
+    }
     if (const std::size_t wrong = sweep_.points.size() - sound_.size(); wrong > 0)
       say(fmt::format("{} of {} points went wrong; each row gives its reason.", wrong, sweep_.points.size()));
     return summary_;
@@ -141,14 +147,25 @@ class Summariser {
     const bool rises = last + 1 != points.end();
     const Curve stretch{curve.key, curve.axis, {first, last + 1}};
     const bool level = is_level(stretch);
+    // Past a bump, the curve may come back to the best time.
+    const auto is_near = [&](const PointResult* point) { return ratio(point, best_) <= near; };
+    const auto first_near = std::ranges::find_if(points, is_near);
+    const auto end_near = std::find_if(points.rbegin(), points.rend(), is_near).base();
+    const std::string bumps = first_near == first && end_near == last + 1
+                                  ? ""
+                                  : describe_bumps({curve.key, curve.axis, {first_near, end_near}});
     if (!level && !(falls && rises)) {
-      return say(fmt::format(
-          "The curve over {}{} has no knee: the time is still falling towards the {} value.", curve.key,
-          context(curve.axis), time_of(points.back()) < time_of(points.front()) ? "largest" : "smallest"));
+      const std::string lead = fmt::format("The curve over {}{} has no knee", curve.key, context(curve.axis));
+      if (!bumps.empty()) return say(lead + '.' + bumps);
+      const bool larger_is_quicker = time_of(points.back()) < time_of(points.front());
+      return say(fmt::format("{}: the time is still falling towards the {} value{}.", lead,
+                             larger_is_quicker ? "largest" : "smallest",
+                             most_of_all(larger_is_quicker ? points.front() : points.back())));
     }
     if (!falls && !rises) return describe_flat(curve);
 
     const PointResult* knee = !level ? best_ : falls ? *first : *last;
+    if (level && first_near != points.begin()) knee = *first_near;
     if (spread > knee_spread_) {
       knee_spread_ = spread;
       summary_.knee = knee - sweep_.points.data();
@@ -157,24 +174,38 @@ class Summariser {
     std::string text =
         fmt::format("The knee is at {}={}{}.", curve.key, curve.value(*knee), context(curve.axis));
     if (level) {
-      text += fmt::format(" From {} to {} the curve is flat, {}: {}.", curve.value(**first),
-                          curve.value(**last), flatness(stretch), why_flat(stretch));
+      text +=
+          fmt::format(" From {} to {} the curve is flat, {}: {}.", curve.value(**first), curve.value(**last),
+                      flatness(stretch), why_flat(stretch, falls ? points.front() : nullptr));
     }
-    if (rises)
-      text += fmt::format(" Beyond {} the time rises{}.", curve.value(**last),
-                          why_slower(points.back(), points.front()));
+    text += bumps;
+    if (end_near != points.end()) {
+      text += fmt::format(
+          " Beyond {} the time rises{}.", curve.value(**(end_near - 1)),
+          why_slower(*std::ranges::max_element(end_near, points.end(), {}, time_of), points.front()));
+    }
     say(text);
   }
 
-  // What grows from the best point to the curve's far end.
+  // Of points whose first and last are as quick as the best.
+  std::string describe_bumps(const Curve& curve) const {
+    const PointResult* top = std::ranges::max(curve.points, {}, time_of);
+    return fmt::format(" Between {} and {} the time goes up and down: {} is {:.2f}x as slow as the best{}.",
+                       curve.value(*curve.points.front()), curve.value(*curve.points.back()),
+                       curve.value(*top), ratio(top, best_), most_of_all(top));
+  }
+
+  std::string most_of_all(const PointResult* slow) const {
+    const std::string part = most_grown_part(*best_, *slow);
+    return part.empty() ? "" : ", most of all in " + part_text(part);
+  }
+
+  // What grows from the best point to one beyond it.
   std::string why_slower(const PointResult* far, const PointResult* near) const {
-    const ResultFigures& slow = *far->figures;
-    if (slow.streams.size() > 1 && !near->figures->streams.empty() && last_stream(far) != last_stream(near))
+    if (far->figures->streams.size() > 1 && !near->figures->streams.empty() &&
+        last_stream(far) != last_stream(near))
       return fmt::format(", because stream {} ends last", last_stream(far));
-    NamedTimes growth = slow.parts_us;
-    for (const auto& [part, time] : best_->figures->parts_us) growth[part] -= time;
-    if (growth.empty()) return "";
-    return ", most of all in " + part_text(largest_part(growth));
+    return most_of_all(far);
   }
 
   // Sets each value against the first, at every combination of the other keys. False if none differs.

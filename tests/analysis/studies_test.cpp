@@ -58,13 +58,45 @@ TEST(SweepSummary, CloseNeighboursOnAFineGridAreNoKnee) {
 TEST(SweepSummary, FlatCurveIsExplainedByTheResultsWhateverTheKeyIsCalled) {
   SweepResult sweep = curve({{1, 5}, {2, 5}, {3, 5}});
   EXPECT_THAT(summarise(sweep).sentences[1],
-              HasSubstr("flat, to the cycle: 100% of the time goes to launch."));
+              HasSubstr("flat, to the cycle: the time goes to launch (100%)."));
   for (PointResult& point : sweep.points)
     point.figures->use = {.buffer_bytes = {{"UB", 98304}},
                           .offered = {{"ub.size", point.values[0] + " MiB"}}};
   EXPECT_THAT(summarise(sweep).sentences[1], HasSubstr("the kernel allocates 96 KiB whatever the UB size."));
   sweep.points[2].figures->use.buffer_bytes["UB"] *= 2;
   EXPECT_THAT(summarise(sweep).sentences[1], testing::Not(HasSubstr("allocates")));
+}
+
+TEST(SweepSummary, FlatStretchNamesWhatTheKeyShortenedAndWhatIsLeft) {
+  SweepResult sweep = curve({{1, 300}, {2, 101}, {4, 100}});
+  for (PointResult& point : sweep.points)
+    point.figures->parts_us = {{"mte2", point.figures->total_us - 90}, {"hbm", 50}, {"mte1", 40}};
+  EXPECT_THAT(
+      summarise(sweep).sentences[1],
+      HasSubstr("mte2 is down from 210.00 us at 1 to 10.00 us; the time goes to hbm (50%), mte1 (40%)."));
+}
+
+TEST(SweepSummary, CurveThatComesBackIsNotSaidToRiseOrFall) {
+  EXPECT_THAT(summarise(curve({{1, 30}, {2, 10}, {3, 10.1}, {4, 15}, {5, 10.2}})).sentences[1],
+              testing::EndsWith("Between 2 and 5 the time goes up and down: 4 is 1.50x as slow as the best, "
+                                "most of all in launch."));
+  EXPECT_EQ(summarise(curve({{1, 30}, {2, 10.1}, {3, 15}, {4, 10}, {5, 10.1}})).knee, 1);
+  EXPECT_THAT(summarise(curve({{1, 10}, {2, 20}, {3, 10.1}})).sentences[1],
+              HasSubstr("has no knee. Between 1 and 3 the time goes up and down"));
+  EXPECT_THAT(summarise(curve({{1, 30}, {2, 10}, {3, 15}, {4, 10.1}, {5, 20}})).sentences[1],
+              HasSubstr("Beyond 4 the time rises"));
+}
+
+TEST(SweepSummary, SaysThatALimitWasNotHeededAndWhichTimesAreEstimates) {
+  SweepResult sweep = curve({{2, 5}, {4, 5}, {8, 5}});
+  sweep.keys = {"limit.vector"};
+  for (PointResult& point : sweep.points) {
+    point.figures->use.widest[CoreKind::vector] = {4, 4};
+    point.figures->estimated_chip = "next";
+  }
+  EXPECT_THAT(summarise(sweep).sentences,
+              ElementsAre(testing::_, HasSubstr("a kernel runs on 4 vector cores whatever the limit"),
+                          HasSubstr("Times on the next are estimates")));
 }
 
 StoredResult result_of(double total, const std::string& rest) {

@@ -25,6 +25,14 @@ TEST_F(Compare, ChangesOfThePartsSumToThatOfTheTotal) {
   EXPECT_THAT(ascsim("compare a a").output, HasSubstr("No task changed.\n\nA and B take the same time"));
 }
 
+TEST_F(Compare, ReadsUtf16AndMarksEstimates) {
+  ascsim("op relu 64 --chip ascend960 --json >a.json");
+  shell(R"((printf '\377\376'; iconv -t UTF-16LE a.json) >b.json)");
+  EXPECT_THAT(
+      ascsim("compare a.json b.json").output,
+      testing::AllOf(HasSubstr("take the same time"), HasSubstr("Times on the ascend960 are estimates")));
+}
+
 TEST_F(Compare, RefusesWhatIsNoResult) {
   ascsim("sweep --vary n=64,128 --out all -- op relu {n}");
   shell("cp -r all/point-1 a; head -c 300 a/result.json >cut; printf '%09999d' 0 | tr 0 [ >deep; : >empty");
