@@ -26,6 +26,11 @@ Words split(std::string_view text, std::string_view marks) {
   return parts;
 }
 
+bool is_path(const std::string& kind) {
+  return kind.find("FILE") != std::string::npos || kind.find(".csv") != std::string::npos ||
+         std::ranges::count(Words{"DIR", "COMMAND", "SCENARIO", "STUDY", "A", "B"}, kind) > 0;
+}
+
 // Prints a line for each word that the typed one may become, with a tab and its meaning.
 class Answers {
  public:
@@ -59,11 +64,13 @@ class Answers {
       for (const OptionHelp& option : options) offer(option.name, option.help);
       return;
     }
-    bool has_operand = false;
+    std::size_t given = 0;
     for (std::size_t i = 1; i < words.size(); ++i)
-      has_operand |= !words[i].starts_with('-') && value_of(words[i - 1]).empty();
+      given += !words[i].starts_with('-') && value_of(words[i - 1]).empty() ? 1 : 0;
     const Words usage = split(operands, " []");
-    if (!usage.empty() && (!has_operand || usage[0].ends_with("..."))) offer_values(usage[0]);
+    if (std::ranges::count(usage, "PROGRAM") > 0) return offer_files();
+    if (!usage.empty() && usage[0].ends_with("...")) given = 0;
+    if (given < usage.size() && !usage[given].starts_with('-')) offer_values(usage[given]);
   }
 
  private:
@@ -76,9 +83,9 @@ class Answers {
     return {};
   }
 
-  // `kind` is what --help calls the value.
+  // `kind` is what --help calls the value. In lower case, it lists the words themselves.
   void offer_values(const std::string& kind) {
-    if (kind.find('|') != std::string::npos) offer_all(split(kind, "|"));
+    if (kind == lower_case(kind)) offer_all(split(kind, "|"));
     if (kind == "STATE") offer_all(kL2States);
     if (kind == "TYPE") offer_all(dtype_spellings());
     if (kind.starts_with("KEY=")) offer_keys();
@@ -99,9 +106,7 @@ class Answers {
     if (kind == "SCENARIO") {
       for (const BundledScenario& scenario : list_scenarios()) offer(scenario.name, scenario.description);
     }
-    if (kind.starts_with("KEY=") || kind.find('|') != std::string::npos) return;
-    const Words not_paths{"STATE", "TYPE", "VIEWS", "NAME", "N", "CYCLES", "PERCENT", "REGEX"};
-    if (std::ranges::count(not_paths, kind) == 0) offer_files();
+    if (is_path(kind)) offer_files();
   }
 
   void offer_keys() {

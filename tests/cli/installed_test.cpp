@@ -140,6 +140,13 @@ _ascsim ascsim "${COMP_LINE##*[ =]}"; echo -n "${COMPREPLY[*]}")")
   EXPECT_EQ(offers("sweep --vary hbm.ban"), "hbm.bandwidth=");
   EXPECT_EQ(offers("sweep --vary n=1,2 -- op soft"), "softmax");
   EXPECT_EQ(offers("schema "), "chip scenario");
+  EXPECT_EQ(offers("sweep --trace "), "html");
+  // Files are offered for every operand that is a path, and for nothing else.
+  for (const std::string line : {"compare ", "compare a ", "validate a.csv ", "msprof op ", "op --out "})
+    EXPECT_EQ(offers(line + "two"), "two-of-mine.yaml") << line;
+  for (const std::string line :
+       {"run --trace-cores ", "run --sensitivity-of ", "sweep --sbatch ", "exec a.asc "})
+    EXPECT_EQ(offers(line + "two"), "") << line;
   EXPECT_THAT(offers("exec a.asc -- "), Not(HasSubstr("run")));
 }
 
