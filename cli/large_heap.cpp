@@ -1,5 +1,5 @@
-// Backs the start of the heap with huge pages. SystemC clears 3 MB of it as it is loaded, and with small pages
-// that and the models' own state take longer to fault in than a small scenario takes to simulate.
+// Backs the start of the heap with huge pages. SystemC clears 3 MB of it as it is loaded, and with small
+// pages that and the models' own state take longer to fault in than a small scenario takes to simulate.
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
