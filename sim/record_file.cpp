@@ -54,7 +54,11 @@ void transfer(Archive& archive, T& value) {
     std::size_t size = value.size();
     transfer(archive, size);
     if constexpr (!std::is_const_v<T>) value.resize(size);
-    for (auto& element : value) transfer(archive, element);
+    if constexpr (std::is_trivially_copyable_v<typename Type::value_type>) {
+      archive.bytes(value.data(), size * sizeof value[0]);
+    } else {
+      for (auto& element : value) transfer(archive, element);
+    }
   } else {
     auto& [first, second] = value;
     each(first, second);
