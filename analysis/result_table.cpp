@@ -124,11 +124,10 @@ void write_lines(std::ostream& out, const std::vector<KernelLines>& all) {
     };
     for (const auto& [where, pipe, instruction, use] : first_of(kernel->lines, kLinesShown)) {
       if (share_of(use.busy + use.stalled, kernel->core_time) < 0.01) break;
-      table.add(
-          {where.file.empty() ? "(no debug information)" : where.text().substr(where.file.rfind('/') + 1),
-           std::string(name_of(pipe)), instruction,
-           use.instructions > 0 ? std::to_string(use.instructions) : "", share(use.busy),
-           share(use.stalled)});
+      table.add({where.file.empty() ? "(no line)" : where.text().substr(where.file.rfind('/') + 1),
+                 std::string(name_of(pipe)), instruction,
+                 use.instructions > 0 ? std::to_string(use.instructions) : "", share(use.busy),
+                 share(use.stalled)});
     }
     out << fmt::format("\n{} by source line, in shares of its {} cores' time:\n", printable(kernel->kernel),
                        name_of(kernel->kind))

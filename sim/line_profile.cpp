@@ -24,7 +24,8 @@ std::vector<SourceLine> LineProfile::by_line() const {
   };
   for (const Entry& entry : entries_) {
     if (!entry.used) continue;
-    const Location where = locate(entry.site).value_or(Location{});
+    Location where = locate(entry.site).value_or(Location{});
+    if (is_our_header(where.file)) where = {};
     add_up(uses[{where.file, where.line, entry.pipe}][entry.instruction != nullptr ? entry.instruction : ""],
            entry.use);
   }

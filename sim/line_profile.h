@@ -19,7 +19,7 @@ struct LineUse {
 };
 
 struct SourceLine {
-  Location where;  // empty for code without debug information
+  Location where;  // empty for code that is not the user's, or has no debug information
   Pipe pipe{};
   std::string instruction;  // the one that took longest, if the line issues any
   LineUse use;

@@ -12,13 +12,6 @@
 namespace ascsim {
 namespace {
 
-bool is_our_header(std::string_view file) {
-  return file.find("include/lib/matmul") != std::string_view::npos ||
-         file.find("include/ascendc/") != std::string_view::npos ||
-         file.find("include/ascsim/") != std::string_view::npos ||
-         file.find("include/simt_api/") != std::string_view::npos;
-}
-
 std::optional<Location> caller_of(Dwarf_Die& inlined, Dwarf_Die& unit) {
   Dwarf_Attribute attribute;
   Dwarf_Word file = 0;
@@ -96,6 +89,13 @@ DebugInfo& debug_info() {
 }
 
 }  // namespace
+
+bool is_our_header(std::string_view file) {
+  return file.find("include/lib/matmul") != std::string_view::npos ||
+         file.find("include/ascendc/") != std::string_view::npos ||
+         file.find("include/ascsim/") != std::string_view::npos ||
+         file.find("include/simt_api/") != std::string_view::npos;
+}
 
 std::optional<Location> locate(Site site) {
   if (site == nullptr) return std::nullopt;

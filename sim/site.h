@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "sim/input_error.h"
 
@@ -8,6 +9,8 @@ namespace ascsim {
 
 // Where device code made a call: its return address. Cheap to carry, and resolved only when it is shown.
 using Site = const void*;
+
+bool is_our_header(std::string_view file);
 
 // The line of the kernel's own source, looking through our inlined headers. Needs debug information.
 std::optional<Location> locate(Site site);

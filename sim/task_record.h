@@ -63,11 +63,21 @@ struct Traffic {
   }
 };
 
+// What the host waited for since it queued the task before.
+struct HostWaits {
+  struct Awaited {
+    TaskId task = 0;
+    Time host_time{};  // the host's own, from the end of that wait to the queueing
+  };
+  std::vector<Awaited> tasks;
+  Time blocked{};
+};
+
 // What had to happen before a task could start.
 struct Precedence {
   std::vector<TaskId> after;  // the previous task of its stream, and those behind the events it awaited
-  std::optional<TaskId> host_after;  // whose end last woke the host before that queued this one
-  Time queued_for{};                 // from being queued to its start
+  HostWaits host;
+  Time queued_for{};  // from being queued to its start
 };
 
 // The tensors of a built-in operator. A user's kernel declares none.

@@ -25,7 +25,13 @@ Command Replay::launch(Runtime& runtime, const std::shared_ptr<Model>& model) {
                 if (replay->failure_)
                   refuse(ACL_ERROR_RT_MODEL_EXECUTE, "in a model: " + replay->failure_.message);
               },
-          .on_end = [replay](Stream&, const Refusal& result) { replay->finish(result); },
+          .on_end =
+              [replay](Stream& stream, const Refusal& result) {
+                for (const auto& lane : replay->model_->lanes) {
+                  if (lane->pending() == 0) stream.follows.add(lane->follows);
+                }
+                replay->finish(result);
+              },
           .visibility = visibility};
 }
 

@@ -157,18 +157,25 @@ void Runtime::submit(Stream& stream, Command command) {
   if (checker && command.kernel) check_core_limit(*this, stream, command);
   auto shared = std::make_shared<const Command>(std::move(command));
   if (stream.track || stream.update) return store(stream, {std::move(shared)});
-  if (stream.pending() >= kStreamDepth) {
-    timeline.block([&] { return stream.pending() < kStreamDepth; });
-    host_after = latest_end.id;
-  }
+  if (stream.pending() >= kStreamDepth) block([&] { return stream.pending() < kStreamDepth; });
   if (shared->uses_engine()) this_thread().last_task = next_task_id;
   stream.push(std::move(shared));
 }
 
+bool Runtime::block(const Timeline::Condition& done, Time timeout) {
+  const Time since = Simulation::now();
+  const bool is_done = timeline.block(done, timeout);
+  host_waits.end_wait(since, Simulation::now());
+  if (is_done) host_waits.add(latest_end.task);
+  return is_done;
+}
+
 bool Runtime::await(const Timeline::Condition& done, Time timeout) {
-  if (done()) return true;
-  if (!timeline.block(done, timeout)) return false;
-  host_after = latest_end.id;
+  if (done()) {
+    host_waits.end_wait(Simulation::now(), Simulation::now());
+    return true;
+  }
+  if (!block(done, timeout)) return false;
   timeline.advance(chip.host.wake);
   return true;
 }
@@ -190,8 +197,11 @@ bool Runtime::drain(const std::vector<std::shared_ptr<Stream>>& awaited, Time ti
   return drained;
 }
 
-void Runtime::host_has_seen(const Mark& mark) const {
-  if (!checker || !mark.raised_at) return;
+void Runtime::host_has_seen(const Mark& mark) {
+  if (!mark.raised_at) return;
+  host_waits.end_wait(Simulation::now(), Simulation::now());
+  host_waits.add(mark.follows);
+  if (!checker) return;
   if (mark.handoff->clock) return checker->order.host_learns(*mark.handoff->clock);
   checker->order.host_learns_all();
 }

@@ -94,8 +94,10 @@ class Runtime : public Timeline::Machine {
   // Runs the command outside the program's streams, and throws its failure.
   void run_now(DeviceState& device, Command command, Time timeout = kNever);
 
+  // Timeline::block, noted for the critical path.
+  bool block(const Timeline::Condition& done, Time timeout = kNever);
   // The host has asked about a record, which may have been reached.
-  void host_has_seen(const Mark& mark) const;
+  void host_has_seen(const Mark& mark);
 
   // Tells observers of the program's mistake, and throws it.
   [[noreturn]] void report(const char* kind, const Refusal& refusal);
@@ -130,7 +132,7 @@ class Runtime : public Timeline::Machine {
   std::optional<int> default_device;
   std::atomic<TaskId> next_task_id = 1;
   TaskEnd latest_end;
-  std::optional<TaskId> host_after;  // the task whose end last woke the host
+  HostWaitLog host_waits;
 };
 
 // Starts the session of a program that made none, from the environment. It lasts as long as the process.

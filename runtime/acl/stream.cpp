@@ -31,8 +31,9 @@ void Stream::push(CommandPtr command, Continuation then) {
   const TaskId task = command->uses_engine() ? runtime_.next_task_id++ : 0;
   runtime_.timeline.count_pending(command->visibility, +1);
   if (check_) check_->on_push(*command, context != nullptr);
-  queue_.push_back({std::move(command), std::move(then), task, this_thread().id(), Simulation::now(),
-                    runtime_.host_after});
+  HostWaits waits = command->uses_engine() ? runtime_.host_waits.take(Simulation::now()) : HostWaits{};
+  queue_.push_back(
+      {std::move(command), std::move(then), task, this_thread().id(), Simulation::now(), std::move(waits)});
   if (context && context->failure) return abort(context->failure);
   pump();
 }
@@ -52,18 +53,19 @@ void Stream::abort(const Refusal& reason) {
 }
 
 void Stream::host_has_waited() {
+  // With more work under way, what the stream follows is not what the host has seen.
+  if (queue_.empty() && std::exchange(seen_finished_, finished_) != finished_)
+    runtime_.host_waits.add(follows);
   if (check_) check_->host_has_waited();
 }
 
 Precedence Stream::begin_task(TaskId task) {
-  const Entry& entry = queue_.front();
-  return {std::exchange(follows, {device.index, id, task}).tasks(), entry.host_after,
+  Entry& entry = queue_.front();
+  return {std::exchange(follows, {device.index, id, task}).tasks(), std::move(entry.host),
           Simulation::now() - entry.queued};
 }
 
-void Stream::end_task(TaskId task) {
-  runtime_.latest_end = {task, {device.index, id, task}, Simulation::now()};
-}
+void Stream::end_task(TaskId task) { runtime_.latest_end = {{device.index, id, task}, Simulation::now()}; }
 
 // For a wait that is tied to no event: if a task has just ended, that is what released it.
 void Stream::follow_latest_end() {

@@ -38,7 +38,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void abort(const Refusal& reason);
   // Tries the running command's condition; true if the stream no longer waits for it.
   bool poll();
-  // For the checker: the host has seen the stream's work end; the stream goes on after all work that has
+  // The host has seen the stream's work end; the stream goes on after all work that has
   // ended.
   void host_has_waited();
   void follow_all();
@@ -78,7 +78,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     TaskId task = 0;
     std::uint32_t thread = 0;
     Time queued{};
-    std::optional<TaskId> host_after;
+    HostWaits host;
   };
 
   void pump();
@@ -94,6 +94,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::unique_ptr<StreamCheck> check_;  // null without a checker
   std::deque<Entry> queue_;
   std::int64_t finished_ = 0;
+  std::int64_t seen_finished_ = 0;  // by the host
   bool running_ = false;
   // Commands up to this count are dropped.
   std::int64_t drop_until_ = 0;

@@ -148,7 +148,8 @@ TEST(CriticalPath, TasksThatTheHostIsLateForHaveSlack) {
   record.chip.launch.gap = us(2);
   for (TaskId id = 0; id < 4; ++id) record.tasks[id].id = id;
   // The host waits for a, and then queues b, c and d at 150, 400 and 410.
-  for (TaskId id = 1; id < 4; ++id) record.tasks[id].precedence = {{id - 1}, 0, id == 3 ? us(92) : us(0)};
+  for (TaskId id = 1; id < 4; ++id) record.tasks[id].precedence = {{id - 1}, {}, id == 3 ? us(92) : us(0)};
+  record.tasks[1].precedence.host = {{{0, us(50)}}, us(90)};
   const Timeline timeline(record);
   const CriticalPath path(timeline, record.chip);
   EXPECT_THAT(path.tasks, ElementsAre(0, 2, 3));

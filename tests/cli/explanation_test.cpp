@@ -162,6 +162,36 @@ tasks:
   }
 }
 
+TEST_F(WholeRun, EveryStreamThatTheHostWaitsForHasOnlyTheSlackUpToTheLast) {
+  write("two.cpp", R"(#include <acl/acl.h>
+int main(int count, char**) {
+  aclInit(nullptr);
+  aclrtSetDevice(0);
+  aclrtStream streams[2];
+  void* buffers[2];
+  for (int i = 0; i < 2; ++i) {
+    aclrtCreateStream(&streams[i]);
+    aclrtMalloc(&buffers[i], 1 << 25, ACL_MEM_MALLOC_HUGE_FIRST);
+  }
+  aclrtMemsetAsync(buffers[0], 1 << 25, 0, 1 << 23, streams[0]);
+  aclrtMemsetAsync(buffers[1], 1 << 25, 0, 1 << 25, streams[1]);
+  if (count > 1) aclrtSynchronizeStream(streams[1]);
+  count > 1 ? aclrtSynchronizeStream(streams[0]) : aclrtSynchronizeDevice();
+  aclrtMemsetAsync(buffers[1], 1 << 25, 0, 1 << 25, streams[1]);
+  return aclrtSynchronizeDevice();
+})");
+  for (const std::string arguments : {"", " -- one-by-one"}) {
+    ASSERT_EQ(ascsim("exec two.cpp --out out" + arguments).status, 0);
+    const Json run = Json::parse(read("out/result.json")), &tasks = run.at("tasks");
+    const auto end = [&](int i) {
+      return tasks[i].at("start_us").get<double>() + tasks[i].at("duration_us").get<double>();
+    };
+    // The second of two waits comes after the host's wake-up from the first.
+    EXPECT_NEAR(tasks[0].at("slack_us"), end(1) - end(0), arguments.empty() ? 1e-6 : 4);
+    EXPECT_EQ(run.at("critical_path").at("tasks"), (Json{1, 2}));
+  }
+}
+
 TEST_F(WholeRun, AUsersKernelIsTimedByLineAndItsPathRunsThroughTheHost) {
   const std::string source = ASCSIM_SOURCE_DIR "/workloads/examples/command_line/add.asc";
   ASSERT_EQ(ascsim("exec " + source + " --out out").status, 0);

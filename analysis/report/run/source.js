@@ -4,7 +4,7 @@
 
 // A place is {file, line}, where `file` is an index into run.sources.
 function placeText(run, place, {short = true} = {}) {
-  if (!place) return '(no debug information)';
+  if (!place) return '(no line)';
   const {path} = run.sources[place.file];
   const file = short ? path.slice(path.lastIndexOf('/') + 1) : path;
   return place.line > 0 ? `${file}:${place.line}` : file;
