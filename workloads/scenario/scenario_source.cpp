@@ -58,7 +58,7 @@ ScenarioSource::ScenarioSource(const ScenarioText& text) {
 }
 
 void ScenarioSource::add(const ScenarioText& text) {
-  layers_.push_back({documents_.emplace_back(text.text, text.file).root(), "a scenario", kScenarioKeys});
+  layers_.emplace_back(documents_.emplace_back(text.text, text.file).root(), "a scenario", kScenarioKeys);
   check_format(layers_.back().find("format"));
   if (text.on_disk) files_.push_back(text.file);
   if (layers_.size() > 1 || layers_.back().find("extends") != nullptr) note_references(text.text);
