@@ -73,7 +73,7 @@ Json traffic_json(const Traffic& traffic) {
 }
 
 Json task_json(std::size_t place, const Timeline& timeline, const CriticalPath& path, const Chip& chip) {
-  const TaskRecord& task = *timeline.tasks[place];
+  const TaskRecord task = timeline.record_at(place);
   Json json;
   json["name"] = task.name;
   json["op"] = task.op;

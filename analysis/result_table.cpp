@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <ostream>
-#include <span>
 
 #include "analysis/alike_tasks.h"
 #include "analysis/display.h"
@@ -21,8 +20,6 @@ constexpr std::size_t kPipesShown = 3;
 constexpr std::size_t kLinesShown = 8;
 
 constexpr auto right = TextTable::Align::right;
-
-using Tasks = std::span<const TaskRecord* const>;
 
 std::string pipes_text(const TaskRecord& task) {
   const bool mixed = task.cube.cores > 0 && task.vector.cores > 0;
@@ -43,7 +40,9 @@ std::string verdict(const TaskRecord& task) {
   return *task.verified ? "yes" : "WRONG";
 }
 
-std::string task_rows(Tasks tasks, const Timeline& timeline, const CriticalPath& path) {
+std::string task_rows(const Timeline& timeline, const CriticalPath& path) {
+  std::vector<TaskRecord> tasks(std::min(timeline.tasks.size(), kMostRows));
+  for (std::size_t place = 0; place < tasks.size(); ++place) tasks[place] = timeline.record_at(place);
   TextTable table({{"task"},
                    {"op"},
                    {"stream"},
@@ -56,19 +55,19 @@ std::string task_rows(Tasks tasks, const Timeline& timeline, const CriticalPath&
                    {"HBM", right},
                    {"bound"},
                    {"verified"}});
-  const bool all_named_by_op = std::ranges::all_of(tasks, [](auto* task) { return task->name == task->op; });
+  const bool all_named_by_op =
+      std::ranges::all_of(tasks, [](const TaskRecord& task) { return task.name == task.op; });
   const bool has_streams = timeline.streams.size() > 1;
   for (std::size_t place = 0; place < tasks.size(); ++place) {
-    const TaskRecord* task = tasks[place];
+    const TaskRecord& task = tasks[place];
     const auto busy = [&](Time time) {
-      return is_measured(*task) ? "" : percent(share_of(time, task->duration()));
+      return is_measured(task) ? "" : percent(share_of(time, task.duration()));
     };
-    table.add({task->name, all_named_by_op ? "" : task->op, has_streams ? task->stream : "",
-               tasks.size() > 1 ? microseconds(task->start - timeline.origin) : "",
-               microseconds(task->duration()), has_streams ? microseconds(path.slack[place]) : "",
-               cores_text(task->cube.cores, task->vector.cores), pipes_text(*task),
-               busy(task->traffic.l2_busy), busy(task->traffic.hbm_busy),
-               std::string(name_of(bound_of(*task))), verdict(*task)});
+    table.add({task.name, all_named_by_op ? "" : task.op, has_streams ? task.stream : "",
+               tasks.size() > 1 ? microseconds(task.start - timeline.origin) : "",
+               microseconds(task.duration()), has_streams ? microseconds(path.slack[place]) : "",
+               cores_text(task.cube.cores, task.vector.cores), pipes_text(task), busy(task.traffic.l2_busy),
+               busy(task.traffic.hbm_busy), std::string(name_of(bound_of(task))), verdict(task)});
   }
   return table.text();
 }
@@ -83,7 +82,7 @@ std::string total_line(const Timeline& timeline) {
 }
 
 std::string measured_line(const Timeline& timeline) {
-  const auto count = std::ranges::count_if(timeline.tasks, [](auto* task) { return is_measured(*task); });
+  const auto count = std::ranges::count_if(timeline.tasks, [](const auto& task) { return task.is_measured; });
   if (count == 0) return "";
   return fmt::format(
       "{:.1f}% of the time in which tasks ran is the measured time of {} of the {} tasks, which no chip or "
@@ -103,10 +102,9 @@ void write_run(std::ostream& out, const Timeline& timeline, const CriticalPath& 
 }
 
 // Each task of a short run; of a long one, the kinds of task that took most time.
-std::vector<AlikeTasks> worth_explaining(Tasks tasks) {
-  std::vector<AlikeTasks> groups = group_alike(tasks, kMostExplained, [](const TaskRecord& task) {
-    return std::pair{std::string_view(task.op), bound_of(task)};
-  });
+std::vector<AlikeTasks> worth_explaining(const Timeline& timeline) {
+  std::vector<AlikeTasks> groups = group_alike<AlikeTasks>(
+      timeline, kMostExplained, [](const TaskRecord& task) { return std::pair{task.op, bound_of(task)}; });
   groups.resize(std::min(groups.size(), kMostExplained));
   return groups;
 }
@@ -136,9 +134,9 @@ void write_lines(std::ostream& out, const std::vector<KernelLines>& all) {
 }
 
 void write_details(std::ostream& out, const AlikeTasks& alike, const Chip& chip) {
-  const TaskRecord& task = *alike.longest;
+  const TaskRecord& task = alike.longest;
   out << printable(task.name);
-  if (alike.tasks.size() > 1) out << fmt::format(", the longest of {} alike", alike.tasks.size());
+  if (alike.count > 1) out << fmt::format(", the longest of {} alike", alike.count);
   out << ": " << explain(task, chip) << "\n  time: " << shares_text(parts_of(task)) << '\n';
   if (task.tiling.empty()) return;
   out << "  tiling:";
@@ -155,18 +153,17 @@ void write_result_table(std::ostream& out, const RunRecord& record) {
   out << fmt::format("{}: {} cube and {} vector cores at {:g} GHz{}\n\n", printable(chip.name),
                      chip.cores.cube, chip.cores.vector, chip.cores.clock / 1e9,
                      record.values ? "" : " (timing only)");
-  const Tasks shown = first_of(timeline.tasks, kMostRows);
-  if (shown.empty()) {
+  if (timeline.tasks.empty()) {
     out << "No task ran.\n";
   } else {
-    out << task_rows(shown, timeline, path);
-    if (shown.size() < timeline.tasks.size()) {
-      out << "... and " << timeline.tasks.size() - shown.size() << " more tasks; --json lists them all\n";
+    out << task_rows(timeline, path);
+    if (kMostRows < timeline.tasks.size()) {
+      out << "... and " << timeline.tasks.size() - kMostRows << " more tasks; --json lists them all\n";
     }
     out << total_line(timeline) << '\n' << measured_line(timeline) << '\n';
   }
   if (timeline.tasks.size() > 1) write_run(out, timeline, path);
-  for (const AlikeTasks& alike : worth_explaining(timeline.tasks)) write_details(out, alike, chip);
+  for (const AlikeTasks& alike : worth_explaining(timeline)) write_details(out, alike, chip);
   write_lines(out, record.lines);
   for (const std::string& note : record.notes) out << "note: " << printable(note) << '\n';
   if (!record.findings.empty()) out << '\n';

@@ -7,25 +7,49 @@
 
 namespace ascsim {
 
+class TraceReader;
+
 // The tasks of a run as every view presents them. It points into the record.
-struct Timeline {
+class Timeline {
+ public:
+  // The little that is kept in memory of each task.
+  struct Task {
+    Time start{}, end{};
+    TaskId id = 0;
+    std::uint32_t in_record = 0;
+    std::uint32_t stream : 31 = 0;  // its place in `streams`
+    std::uint32_t is_measured : 1 = 0;
+
+    Time duration() const { return end - start; }
+  };
   struct Stream {
     int device = 0;
+    StreamId id = 0;
     std::string name;
-    std::vector<const TaskRecord*> tasks;
+    std::size_t tasks = 0;
     Time end{};
   };
 
   explicit Timeline(const RunRecord& record);
+
+  // All about the task at that place in `tasks`.
+  TaskRecord record_at(std::size_t place) const { return (*records_)[tasks[place].in_record]; }
 
   // The first task's start. Views count all times from here.
   Time origin{};
   Time total{};
   // The parts of the total in which any task was running, and one that keeps its measured time.
   Time busy{}, measured{};
-  std::vector<const TaskRecord*> tasks;  // in order of start
-  std::vector<Stream> streams;           // those that ran a task, in order of creation
+  std::vector<Task> tasks;      // in order of start
+  std::vector<Stream> streams;  // those that ran a task, in order of creation
+
+ private:
+  const TaskList* records_;
 };
+
+// The tasks that the trace shows of each of Timeline::streams.
+std::vector<std::vector<const TaskRecord*>> shown_by_stream(const Timeline& timeline,
+                                                            const TraceReader& trace);
 
 // A wrong value, a fault, a deadlock or an error finding: exit status 1.
 bool run_failed(const RunRecord& record);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "cli/command_line.h"
+#include "sim/stop_program.h"
 
 namespace ascsim {
 
@@ -16,7 +17,6 @@ inline constexpr int kSignalled = 128;
 extern const std::string_view kVersion;
 
 // What every message about bad input starts with.
-inline constexpr std::string_view kErrorPrefix = "ascsim: error: ";
 inline constexpr std::string_view kWarningPrefix = "ascsim: warning: ";
 
 // Each command is defined in a file of its own and listed in main.cpp.

@@ -65,10 +65,6 @@ Environment environment_for(const RunArguments& arguments, const std::vector<Set
 }
 
 void report(RunRecord record, const Sensitivity* ranking, const ResultFiles& files, bool json) {
-  for (TaskRecord& task : record.tasks) {
-    task.stream = task.device == 0 ? fmt::format("stream{}", task.stream_id)
-                                   : fmt::format("device{}.stream{}", task.device, task.stream_id);
-  }
   if (record.chip.identity.estimate) record.notes.push_back(estimate_note(record.chip));
   const Words written = files.write(record, ranking);
   if (json) return write_result_json(std::cerr, record, ranking);

@@ -47,8 +47,7 @@ Words command_for(const std::string& file) {
 
 RecordedRun run_recorded(const ProgramCall& call) {
   const std::string outer = call.shares_records ? environment_variable(kRecordsVariable) : "";
-  const compiler::ScratchFolder records(outer.empty() ? compiler::ScratchFolder::usual_parent()
-                                                      : fs::path(outer));
+  const compiler::ScratchFolder records(outer.empty() ? temporary_folder() : fs::path(outer));
   const TraceDetail detail =
       outer.empty() ? call.detail : std::max(call.detail, trace_detail_from_environment());
   Environment environment{{kRecordsVariable, records.path()},

@@ -85,7 +85,7 @@ bool CoreMemory::keeps_real(const Instruction& instruction) {
   if (destination.space == Space::gm) gm_.skip(destination.address);
   if (destination.space != Space::ub) return false;
   const Operand* source = instruction.gm_operand();
-  if (source != nullptr && gm_.has_values(source->address) && gm_.is_backed(source->address, source->end())) {
+  if (source != nullptr && gm_.has_values(source->address, source->end())) {
     destination.for_each_run([&](Address run) { mark_ub(run, run + destination.run, true); });
     return true;
   }
@@ -97,12 +97,6 @@ bool CoreMemory::keeps_real(const Instruction& instruction) {
 void CoreMemory::mark_ub(Address begin, Address end, bool real) {
   real_in_ub_.resize(buffers_[Space::ub].capacity);
   std::fill(real_in_ub_.begin() + begin, real_in_ub_.begin() + end, real);
-}
-
-bool CoreMemory::is_real(Space space, Address address, Bytes bytes) const {
-  return space == Space::gm
-             ? gm_.has_values(address) && gm_.is_backed(address, address + bytes)
-             : !real_in_ub_.empty() && real_in_ub_[address] && real_in_ub_[address + bytes - 1];
 }
 
 std::byte* CoreMemory::for_scalar_store(Space space, Address address, Bytes bytes) {

@@ -55,7 +55,11 @@ class CoreMemory {
 
   CoreMemory& owner_of(const Operand& operand) { return operand.peer ? *peers[*operand.peer] : *this; }
   std::byte* pointer_to(Space space, Address begin, Address end);
-  bool is_real(Space space, Address address, Bytes bytes) const;
+  bool is_real(Space space, Address address, Bytes bytes) const {
+    return space == Space::gm
+               ? gm_.has_values(address, address + bytes)
+               : !real_in_ub_.empty() && real_in_ub_[address] && real_in_ub_[address + bytes - 1];
+  }
   bool keeps_real(const Instruction& instruction);
   void mark_ub(Address begin, Address end, bool real);
 

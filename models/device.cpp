@@ -38,9 +38,8 @@ struct Device::Parts : sc_core::sc_module {
     } else {
       l2.to_memory.bind(hbm.emplace("hbm", chip.hbm).socket);
     }
-    for (CopyEngine* engine : {&sdma, &link_in, &link_out, &random})
-      engine->port.socket.bind(l2.from_engines);
-    for (const CoreKind kind : {CoreKind::cube, CoreKind::vector}) {
+    for (CopyEngine* engine : {&sdma, &link_in, &link_out, &random}) engine->port.socket.bind(l2.socket);
+    for (const CoreKind kind : kCoreKinds) {
       for (int i = 0; i < (kind == CoreKind::cube ? chip.cores.cube : chip.cores.vector); ++i) {
         const std::string core_name = std::string(name_of(kind)) + std::to_string(i);
         const CoreId id{kind, static_cast<std::int16_t>(index), i};
@@ -49,7 +48,7 @@ struct Device::Parts : sc_core::sc_module {
         cores[kind].push_back(std::make_unique<Core>(core_name.c_str(), chip, id, memory, observer, options,
                                                      shares ? &shared_ports[port] : nullptr));
         cores[kind].back()->port.chunk().source = port;
-        cores[kind].back()->port.socket.bind(l2.from_engines);
+        cores[kind].back()->port.socket.bind(l2.socket);
       }
     }
     if (observer.wants_trace()) {

@@ -3,14 +3,10 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ascsim {
 namespace {
-
-// Far from where Linux puts the heap, libraries and stacks, and inside AddressSanitizer's usable range.
-constexpr std::uintptr_t kFirstWindow = 0x2000'0000'0000;
-constexpr std::uintptr_t kWindow = std::uintptr_t{1} << 41;
-constexpr std::uintptr_t kWindows = 16;
 
 auto* holder_of(auto& allocations, Address address) {
   auto next = allocations.upper_bound(address);
@@ -30,18 +26,13 @@ DeviceMemory::DeviceMemory(int device, Bytes capacity, bool values)
 
 DeviceMemory::~DeviceMemory() { munmap(base_, backed_pages_.size() * kPage); }
 
-std::optional<int> DeviceMemory::device_of(const void* pointer) {
-  const std::uintptr_t window = (reinterpret_cast<std::uintptr_t>(pointer) - kFirstWindow) / kWindow;
-  return window < kWindows ? std::optional{static_cast<int>(window)} : std::nullopt;
-}
-
 std::optional<Address> DeviceMemory::allocate(Bytes size, Bytes padding) {
   if (size <= 0 || size > capacity_) return std::nullopt;
   const Bytes taken = round_up(size, kAlignment);
   const auto gap = std::ranges::find_if(gaps_, [&](const auto& free) { return free.second >= taken; });
   if (gap == gaps_.end()) return std::nullopt;
   const auto [address, room] = *gap;
-  const Entry entry{{.address = address, .size = size, .has_values = values_}, padding};
+  const Entry entry{{.address = address, .size = size, .padding = padding, .has_values = values_}};
   if (values_ && !back_and_poison(entry)) return std::nullopt;
   mapped_end_ = std::max(mapped_end_, round_up(address + taken, kPage));
   gaps_.erase(gap);
@@ -57,6 +48,7 @@ bool DeviceMemory::release(Address address) {
   const Bytes taken = round_up(allocation->second.size, kAlignment);
   used_ -= taken;
   allocations_.erase(allocation);
+  lately_read_ = {};
   const auto gap = gaps_.emplace(address, taken).first;
   const auto absorb_next = [&](auto left) {
     const auto right = std::next(left);
@@ -80,6 +72,14 @@ bool DeviceMemory::was_supplied(Address address) const {
   return allocation != nullptr && allocation->has_values;
 }
 
+bool DeviceMemory::look_up_values(Address begin, Address end) {
+  const Allocation* allocation = find(begin);
+  if (allocation == nullptr || !allocation->has_values) return false;
+  std::shift_right(lately_read_.begin(), lately_read_.end(), 1);
+  lately_read_[0] = *allocation;
+  return is_backed(begin, end);
+}
+
 bool DeviceMemory::supply(Address address, Bytes bytes) {
   if (values_) return true;
   Entry* entry = entry_at(address);
@@ -95,7 +95,7 @@ bool DeviceMemory::supply(Address address, Bytes bytes) {
 
 void DeviceMemory::skip(Address address) {
   if (Entry* entry = entry_at(address)) {
-    entry->has_values = false;
+    if (std::exchange(entry->has_values, false)) lately_read_ = {};
     entry->skipped = true;
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -21,6 +22,7 @@ class DeviceMemory {
   struct Allocation {
     Address address = 0;
     Bytes size = 0;
+    Bytes padding = 0;  // at the end of `size`, which the program did not ask for
     // False once a --timing-only run has skipped a write to it, or before anything is written in such a run.
     bool has_values = false;
   };
@@ -32,7 +34,6 @@ class DeviceMemory {
   ~DeviceMemory();
 
   // First fit. Empty when the device, or the host behind it, is out of memory.
-  // The last `padding` bytes of `size` were not asked for by the program.
   std::optional<Address> allocate(Bytes size, Bytes padding = 0);
   // False if no allocation starts there. The storage stays readable for tasks still under way.
   bool release(Address address);
@@ -51,11 +52,21 @@ class DeviceMemory {
                                 reinterpret_cast<std::uintptr_t>(base_));
   }
   // The device whose window holds the pointer, if any.
-  static std::optional<int> device_of(const void* pointer);
+  static std::optional<int> device_of(const void* pointer) {
+    const std::uintptr_t window = (reinterpret_cast<std::uintptr_t>(pointer) - kFirstWindow) / kWindow;
+    return window < kWindows ? std::optional{static_cast<int>(window)} : std::nullopt;
+  }
 
   bool keeps_values() const { return values_; }
   // True if the bytes at `address` are real, and so may be read through pointer().
   bool has_values(Address address) const { return values_ || was_supplied(address); }
+  // The same for a mapped range, which may leave its allocation.
+  bool has_values(Address begin, Address end) {
+    for (const Allocation& known : lately_read_) {
+      if (begin >= known.address && end <= known.address + known.size) return true;
+    }
+    return look_up_values(begin, end);
+  }
   // Call before the host writes real bytes to the allocation at `address`. False, and the write must be
   // skipped, if other bytes of it were skipped before and this write does not replace them all.
   bool supply(Address address, Bytes bytes);
@@ -66,17 +77,21 @@ class DeviceMemory {
   bool back(Address begin, Address end);
 
  private:
+  // Far from where Linux puts the heap, libraries and stacks, and inside AddressSanitizer's usable range.
+  static constexpr std::uintptr_t kFirstWindow = 0x2000'0000'0000;
+  static constexpr std::uintptr_t kWindow = std::uintptr_t{1} << 41;
+  static constexpr std::uintptr_t kWindows = 16;
   // Address 0 stays unmapped, as on the chip.
   static constexpr Bytes kPage = 2 * kMiB;
   static constexpr Address kFirstAddress = kPage;
 
   struct Entry : Allocation {
-    Bytes padding = 0;
     bool skipped = false;
   };
 
   Entry* entry_at(Address address);
   bool was_supplied(Address address) const;
+  bool look_up_values(Address begin, Address end);
   bool back_and_poison(const Allocation& allocation);
 
   std::byte* base_;
@@ -85,6 +100,7 @@ class DeviceMemory {
   Bytes used_ = 0;
   Address mapped_end_ = kFirstAddress;
   std::map<Address, Entry> allocations_;
+  std::array<Allocation, 4> lately_read_{};  // with values; scalar loads ask for each element
   std::map<Address, Bytes> gaps_;
   std::vector<bool> backed_pages_;
 };

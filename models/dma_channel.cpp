@@ -6,7 +6,7 @@
 namespace ascsim {
 namespace {
 
-Time scaled(Time time, Time part, Time whole) {
+Time prorated(Time time, Time part, Time whole) {
   if (part >= whole) return time;
   return Time{
       static_cast<std::int64_t>(static_cast<double>(time.count()) * static_cast<double>(part.count()) /
@@ -59,7 +59,7 @@ void DmaChannel::begin_burst() {
 
 Time DmaChannel::interval_for(Bytes bytes, double slowdown) const {
   const double cycles = std::max(config_.request_interval, static_cast<double>(bytes) * cycles_per_byte_);
-  return Time{static_cast<std::int64_t>(cycles * slowdown * static_cast<double>(period_.count()))};
+  return scaled(period_, cycles * slowdown);
 }
 
 inline bool DmaChannel::next_burst() {
@@ -141,11 +141,11 @@ int DmaChannel::send_chunk(MemoryPort& port, Time now) {
 void DmaChannel::follow(Pipe pipe, const Moment& start, Moment& free, Moment& done) const {
   const Time queued = trips_.l2 + trips_.hbm;
   const auto await_replies = [&](Time until, Time in_queues) {
-    const Time in_hbm = scaled(in_queues, trips_.hbm, queued);
+    const Time in_hbm = prorated(in_queues, trips_.hbm, queued);
     done.spend(in_hbm, Part::hbm).spend(in_queues - in_hbm, Part::l2).spend_until(until, part_of(pipe));
   };
   done = start;
-  await_replies(stalled_until_, scaled(stalled_until_ - start.time, queued, queued + trips_.latency));
+  await_replies(stalled_until_, prorated(stalled_until_ - start.time, queued, queued + trips_.latency));
   free = done.spend_until(next_request_, part_of(pipe));
   free.spend_until(start.time + copy_interval_, part_of(pipe));
   const Time unloaded = latency_ + (fetched_ ? fetch_latency_ : Time{});

@@ -9,16 +9,15 @@ namespace ascsim {
 
 Hbm::Hbm(const sc_core::sc_module_name& name, const HbmConfig& config)
     : sc_module(name),
+      BlockingTarget("socket"),
       config_(config),
       read_fs_per_byte_(1e15 * static_cast<double>(config.channels) / config.bandwidth),
       write_fs_per_byte_(read_fs_per_byte_ * config.write_cost),
       unit_bits_(log2_of(config.interleave)),
       channel_bits_(log2_of(config.channels)),
-      channels_(config.channels) {
-  socket.register_b_transport(this, &Hbm::transport);
-}
+      channels_(config.channels) {}
 
-void Hbm::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+void Hbm::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const Time now = sc_now();
   const auto bytes = static_cast<double>(std::max<Bytes>(payload.get_data_length(), config_.min_burst));
   const Time service{

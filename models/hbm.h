@@ -1,9 +1,8 @@
 #pragma once
 
-#include <tlm_utils/simple_target_socket.h>
-
 #include <vector>
 
+#include "models/blocking_target.h"
 #include "sim/chip.h"
 #include "sim/systemc.h"
 
@@ -11,10 +10,8 @@ namespace ascsim {
 
 // Device memory's timing: a first-come, first-served queue for each channel. A TLM-2.0 base-protocol target
 // that annotates its delay and leaves the data alone.
-class Hbm : public sc_core::sc_module {
+class Hbm : public sc_core::sc_module, public BlockingTarget {
  public:
-  tlm_utils::simple_target_socket<Hbm> socket{"socket"};
-
   Hbm(const sc_core::sc_module_name& name, const HbmConfig& config);
 
   // Averaged over the channels.
@@ -26,7 +23,7 @@ class Hbm : public sc_core::sc_module {
     Time paused{};  // how much of paused_ is counted in free_at
   };
 
-  void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
 
   HbmConfig config_;
   double read_fs_per_byte_, write_fs_per_byte_;

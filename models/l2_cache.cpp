@@ -7,13 +7,14 @@ namespace ascsim {
 namespace {
 
 // More than all engines of a real chip can have outstanding.
-constexpr std::size_t kFills = 1 << 14;
+constexpr int kFills = 1 << 14;
 constexpr int kBypassingReadBits = 14;
 
 }  // namespace
 
 L2Cache::L2Cache(const sc_core::sc_module_name& name, const L2Config& config)
     : sc_module(name),
+      BlockingTarget("from_engines"),
       config_(config),
       line_bits_(log2_of(config.line)),
       sector_bits_(log2_of(config.sector)),
@@ -27,7 +28,6 @@ L2Cache::L2Cache(const sc_core::sc_module_name& name, const L2Config& config)
       pause_fs_per_byte_(config.fill_conflict * 1e15 / config.bandwidth),
       bypassing_reads_(sizeof(BypassingRead) << kBypassingReadBits),
       unused_data_(config.line) {
-  from_engines.register_b_transport(this, &L2Cache::transport);
   payload_.set_data_ptr(unused_data_.data());
   payload_.set_extension(&pause_);
 }
@@ -40,8 +40,7 @@ Traffic L2Cache::traffic() const {
 
 void L2Cache::fill_with_dirty_lines() {
   // No address has a tag this high.
-  std::ranges::fill(tags_.entries(),
-                    TagArray::Entry{.tag = UINT32_MAX, .valid = all_sectors_, .dirty = all_sectors_});
+  tags_.fill({.tag = UINT32_MAX, .valid = all_sectors_, .dirty = all_sectors_});
 }
 
 inline L2Cache::Lookup L2Cache::look_up(const Request& request) const {
@@ -54,9 +53,13 @@ inline L2Cache::Lookup L2Cache::look_up(const Request& request) const {
   return {line, tags_.place_of(line), static_cast<std::uint8_t>(((1U << count) - 1) << first), count};
 }
 
+inline Bytes L2Cache::bytes_of(std::uint8_t sectors) const {
+  return sectors == all_sectors_ ? config_.line : std::popcount(sectors) * config_.sector;
+}
+
 inline Time& L2Cache::bank_of(std::uint64_t line) { return bank_free_at_[interleaved(line, bank_bits_)]; }
 
-void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   Chunk& chunk = *payload.get_extension<ChunkExtension>();
   const Time now = sc_now() + from_sc(delay);
   if (before_chunk) before_chunk(now);
@@ -74,7 +77,7 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
   std::array<Lookup, Chunk::kCapacity> lookups;
   for (int i = 0; i < size; ++i) {
     lookups[i] = look_up(chunk.storage[i]);
-    __builtin_prefetch(lookups[i].place.set);
+    TagArray::prefetch(lookups[i].place);
   }
   const bool is_plain_load = chunk.access == Access::read && !chunk.bypass;
   Bytes bytes = 0;
@@ -85,7 +88,7 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
     Request& request = chunk.storage[i];
     const Lookup& lookup = lookups[i];
     const Time service = sector_time_ * lookup.sector_count;
-    // Queued from the chunk's arrival, as in Hbm::transport.
+    // Queued from the chunk's arrival, as in Hbm::b_transport.
     Time& bank = bank_of(lookup.line);
     bank = std::max(bank, now) + service;
     const Time time = std::max(bank, request.time + service);
@@ -93,10 +96,13 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
     sectors += lookup.sector_count;
     bytes += request.bytes;
     // Nearly all requests are loads that hit, so the rest is kept out of line.
-    if (is_plain_load && tags_.renew(lookup.place, lookup.sectors)) [[likely]] {
+    TagArray::Entry* entry = tags_.find(lookup.place);
+    if (is_plain_load && entry != nullptr && entry->fill == 0 && (lookup.sectors & ~entry->valid) == 0)
+        [[likely]] {
+      tags_.renew(lookup.place, entry);
       count_hit(request.bytes);
     } else {
-      serve_slowly(lookup, request, chunk, now);
+      serve_slowly(lookup, entry, request, chunk, now);
     }
   }
   sectors_served_ += sectors;
@@ -105,73 +111,74 @@ void L2Cache::transport(int /*engine*/, tlm::tlm_generic_payload& payload, sc_co
   (chunk.access == Access::read ? traffic_.l2_read : traffic_.l2_written) += bytes;
 }
 
-void L2Cache::serve_slowly(const Lookup& lookup, Request& request, Chunk& chunk, Time now) {
-  const Time served = chunk.bypass ? serve_bypassing(lookup, request, chunk, now, request.time)
-                                   : serve(lookup, request.bytes, chunk.access, now, request.time);
+[[gnu::flatten]] void L2Cache::serve_slowly(const Lookup& lookup, TagArray::Entry* entry, Request& request,
+                                            Chunk& chunk, Time now) {
+  // L2 is coherent: a line that is present is used, hint or not.
+  const bool bypasses = chunk.bypass && chunk.access != Access::update &&
+                        (entry == nullptr || (entry->valid & lookup.sectors) == 0);
+  const Time served =
+      bypasses ? bypass(lookup, request, chunk, now) : serve(lookup, entry, request, chunk.access, now);
   const Time behind_l2 = served - std::exchange(request.time, served);
   const Time fetch = std::min(behind_l2, chunk.unloaded_fetch);
   chunk.waits.latency += fetch;
   chunk.waits.hbm += behind_l2 - fetch;
 }
 
-inline Time L2Cache::serve(const Lookup& lookup, Bytes bytes, Access access, Time now, Time time) {
-  const TagArray::Entry victim = tags_.use(lookup.place);
-  TagArray::Entry& entry = lookup.place.set[0];
-  Time done = time;
-  if (access == Access::write) {
-    served_bytes_ += bytes;
+inline Time L2Cache::serve(const Lookup& lookup, TagArray::Entry* entry, const Request& request,
+                           Access access, Time now) {
+  TagArray::Entry victim;
+  if (entry != nullptr) {
+    tags_.renew(lookup.place, entry);
   } else {
-    if (entry.fill != 0) done = std::max(done, filled_at(entry, lookup.line, now));
-    const auto missing = static_cast<std::uint8_t>(lookup.sectors & ~entry.valid);
+    entry = victim_for(lookup.place, access, now);
+    victim = tags_.replace(lookup.place, entry);
+  }
+  Time done = request.time;
+  if (access == Access::write) {
+    served_bytes_ += request.bytes;
+  } else {
+    if (entry->fill != 0) done = std::max(done, filled_at(*entry, lookup.line, now));
+    const auto missing = static_cast<std::uint8_t>(lookup.sectors & ~entry->valid);
     if (missing == 0) {
-      count_hit(bytes);
+      count_hit(request.bytes);
     } else {
       ++traffic_.l2_misses;
       const auto address =
           static_cast<Address>(lookup.line << line_bits_) + std::countr_zero(missing) * config_.sector;
-      done = std::max(
-          done, memory_access(tlm::TLM_READ_COMMAND, address, std::popcount(missing) * config_.sector, time));
+      done = std::max(done, memory_access(tlm::TLM_READ_COMMAND, address, bytes_of(missing), request.time));
       fills_end_ = std::max(fills_end_, done);
-      last_fill_ = last_fill_ % (kFills - 1) + 1;
-      entry.fill = last_fill_;
+      last_fill_ = last_fill_ + 1 < kFills ? last_fill_ + 1 : 1;
+      entry->fill = last_fill_;
       fills_.as<Fill>()[last_fill_] = {lookup.line, done};
     }
   }
-  entry.valid |= lookup.sectors;
-  if (access != Access::read) entry.dirty |= lookup.sectors;
-  if (victim.dirty != 0 && (access != Access::write || !evict_unused_instead(lookup.place, victim, now))) {
-    const auto address = static_cast<Address>(tags_.line_of(&entry, victim.tag) << line_bits_);
-    const Time written =
-        memory_access(tlm::TLM_WRITE_COMMAND, address, std::popcount(victim.dirty) * config_.sector, time);
+  entry->valid |= lookup.sectors;
+  if (access != Access::read) entry->dirty |= lookup.sectors;
+  if (victim.dirty != 0) {
+    const auto address = static_cast<Address>(tags_.line_of(lookup.place, victim.tag) << line_bits_);
+    const Time written = memory_access(tlm::TLM_WRITE_COMMAND, address, bytes_of(victim.dirty), request.time);
     // A store needs the room now; a load's data arrive later anyway.
     if (access == Access::write) done = std::max(done, written);
   }
   return done;
 }
 
-// A store would have to wait for the write-back, so it rather takes the oldest clean line that has had no
-// hit.
-bool L2Cache::evict_unused_instead(TagArray::Place place, TagArray::Entry dirty_victim, Time now) {
-  for (TagArray::Entry* entry = place.set + config_.ways - 1; entry != place.set; --entry) {
+// A store would have to wait for a write-back, so it rather takes the oldest clean line that has had no hit.
+inline TagArray::Entry* L2Cache::victim_for(TagArray::Place place, Access access, Time now) const {
+  TagArray::Entry* const oldest = TagArray::oldest(place);
+  if (access != Access::write || oldest->dirty == 0) return oldest;
+  for (std::int64_t rank = 2; rank <= config_.ways; ++rank) {
+    TagArray::Entry* entry = TagArray::ranked(place, rank);
     if (entry->dirty != 0 || entry->fill == 0) continue;
     const Fill& fill = fills_.as<Fill>()[entry->fill];
-    if (fill.ready > now && fill.line == tags_.line_of(entry, entry->tag)) continue;
-    tags_.erase(place, entry);
-    place.set[config_.ways - 1] = dirty_victim;
-    return true;
+    if (fill.ready <= now || fill.line != tags_.line_of(place, entry->tag)) return entry;
   }
-  return false;
+  return oldest;
 }
 
-Time L2Cache::serve_bypassing(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now,
-                              Time time) {
-  const Access access = chunk.access;
-  // L2 is coherent: a line that is present is used, hint or not.
-  const TagArray::Entry* entry = tags_.find(lookup.place);
-  if (access == Access::update || (entry != nullptr && (entry->valid & lookup.sectors) != 0)) {
-    return serve(lookup, request.bytes, access, now, time);
-  }
-  if (access == Access::write)
+inline Time L2Cache::bypass(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now) {
+  Time time = request.time;
+  if (chunk.access == Access::write)
     return memory_access(tlm::TLM_WRITE_COMMAND, request.address, request.bytes, time);
 
   BypassingRead& read =
@@ -193,7 +200,7 @@ inline Time L2Cache::filled_at(TagArray::Entry& entry, std::uint64_t line, Time 
   return now;
 }
 
-Time L2Cache::memory_access(tlm::tlm_command command, Address address, Bytes bytes, Time time) {
+inline Time L2Cache::memory_access(tlm::tlm_command command, Address address, Bytes bytes, Time time) {
   (command == tlm::TLM_READ_COMMAND ? traffic_.hbm_read : traffic_.hbm_written) += bytes;
   payload_.set_command(command);
   payload_.set_address(address);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <tlm_utils/multi_passthrough_target_socket.h>
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include <functional>
 #include <vector>
 
+#include "models/blocking_target.h"
 #include "models/fill_pause.h"
 #include "models/memory_port.h"
 #include "models/tag_array.h"
@@ -17,9 +17,8 @@ namespace ascsim {
 
 // The cache that all cores and engines share: banked, LRU, write-back. Stores allocate without a fetch.
 // It holds tags only; values stay in DeviceMemory.
-class L2Cache : public sc_core::sc_module {
+class L2Cache : public sc_core::sc_module, public BlockingTarget {
  public:
-  tlm_utils::multi_passthrough_target_socket<L2Cache> from_engines{"from_engines"};
   // Base protocol, blocking transport. The target annotates its delay and does not wait.
   tlm_utils::simple_initiator_socket<L2Cache> to_memory{"to_memory"};
 
@@ -50,19 +49,20 @@ class L2Cache : public sc_core::sc_module {
     int sector_count;
   };
 
-  void transport(int engine, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
   Lookup look_up(const Request& request) const;
+  Bytes bytes_of(std::uint8_t sectors) const;
   Time& bank_of(std::uint64_t line);
-  Time serve(const Lookup& lookup, Bytes bytes, Access access, Time now, Time time);
   void serve_chunk(Chunk& chunk, int size, Time now);
-  // From the request's time at its bank to its answer.
-  void serve_slowly(const Lookup& lookup, Request& request, Chunk& chunk, Time now);
+  // These lead from the request's time at its bank to its answer. `entry` is null if the line is absent.
+  void serve_slowly(const Lookup& lookup, TagArray::Entry* entry, Request& request, Chunk& chunk, Time now);
+  Time serve(const Lookup& lookup, TagArray::Entry* entry, const Request& request, Access access, Time now);
+  Time bypass(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now);
   void count_hit(Bytes bytes) {
     ++traffic_.l2_hits;
     served_bytes_ += bytes;
   }
-  Time serve_bypassing(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now, Time time);
-  bool evict_unused_instead(TagArray::Place place, TagArray::Entry dirty_victim, Time now);
+  TagArray::Entry* victim_for(TagArray::Place place, Access access, Time now) const;
   Time filled_at(TagArray::Entry& entry, std::uint64_t line, Time now);
   Time memory_access(tlm::tlm_command command, Address address, Bytes bytes, Time time);
 

@@ -26,13 +26,13 @@ class ScalarCache {
 
   Result access(Address address, bool write) {
     const TagArray::Place place = tags_.place_of(address >> line_bits_);
-    const TagArray::Entry victim = tags_.use(place);
-    TagArray::Entry& entry = place.set[0];
+    TagArray::Entry victim;
+    TagArray::Entry& entry = tags_.use(place, victim);
     Result result{.hit = entry.valid != 0};
     entry.valid = 1;
     entry.dirty |= write ? 1 : 0;
     empty_ = false;
-    if (victim.dirty != 0) result.write_back = address_of(entry, victim.tag);
+    if (victim.dirty != 0) result.write_back = address_of(tags_.line_of(place, victim.tag));
     return result;
   }
 
@@ -43,7 +43,7 @@ class ScalarCache {
     const TagArray::Place place = tags_.place_of(address >> line_bits_);
     std::vector<Address> dirty;
     if (TagArray::Entry* entry = tags_.find(place)) {
-      if (entry->dirty != 0) dirty.push_back(address_of(*entry, entry->tag));
+      if (entry->dirty != 0) dirty.push_back(address_of(address >> line_bits_));
       tags_.erase(place, entry);
     }
     return dirty;
@@ -51,17 +51,13 @@ class ScalarCache {
   std::vector<Address> flush_all() {
     std::vector<Address> dirty;
     if (std::exchange(empty_, true)) return dirty;
-    for (TagArray::Entry& entry : tags_.entries()) {
-      if (entry.dirty != 0) dirty.push_back(address_of(entry, entry.tag));
-      entry = {};
-    }
+    tags_.for_each_dirty_line([&](std::uint64_t line) { dirty.push_back(address_of(line)); });
+    tags_.clear();
     return dirty;
   }
 
  private:
-  Address address_of(const TagArray::Entry& in_set, std::uint32_t tag) const {
-    return static_cast<Address>(tags_.line_of(&in_set, tag) << line_bits_);
-  }
+  Address address_of(std::uint64_t line) const { return static_cast<Address>(line << line_bits_); }
 
   int line_bits_;
   TagArray tags_;

@@ -4,7 +4,6 @@
 
 #include "models/device.h"
 #include "models/simt_unit.h"
-#include "sim/simulation.h"
 
 namespace ascsim {
 namespace {
@@ -13,28 +12,16 @@ namespace {
 constexpr std::size_t kStackSize = 1 << 20;
 // Scalar code gives the other cores a turn at least this often.
 constexpr Cycles kQuantum = 4096;
-// What the loop limit counts for an instruction, and for a poll of GM while nothing else moves there. They
-// follow what each costs the host, so that any endless loop ends in about the same time.
-constexpr Cycles kInstructionWork = 200;
-constexpr Cycles kPollWork = 4000;
 
 }  // namespace
 
 ScalarUnit::ScalarUnit(CoreContext& core, Pipeline& pipeline)
     : basic_block_time_(core.chip.scalar.basic_block * core.period),
+      hit_time_(core.chip.scalar_cache.hit * core.period),
       core_(core),
       pipeline_(pipeline),
       cache_(core.chip.scalar_cache, core.id.kind),
       coroutine_(kStackSize) {}
-
-// `known` gives a pointer or an optional, which is empty until the time is known.
-auto ScalarUnit::wait_for(const Wait& wait, const auto& known) {
-  while (true) {
-    if (auto answer = known()) return answer;
-    waiting_ = wait;
-    coroutine_.suspend();
-  }
-}
 
 void ScalarUnit::start(const Moment& moment) {
   reached_ = moment;
@@ -95,24 +82,6 @@ void ScalarUnit::checkpoint(Site site) {
   horizon_ = time_ + kQuantum * core_.period;
 }
 
-inline void ScalarUnit::count_gm_access(Address address, bool write) {
-  Launch& launch = *core_.launch;
-  if (write || std::exchange(last_fetch_, address) != address) {
-    ++launch.fresh_accesses;
-  } else if (std::exchange(fresh_accesses_seen_, launch.fresh_accesses) == launch.fresh_accesses) {
-    launch.work_without_end += kPollWork;
-  }
-}
-
-// Afterwards nothing else can happen before this unit's time.
-inline void ScalarUnit::catch_up_clock() {
-  if (time_ < alone_until_ || time_ <= Simulation::now()) return;
-  alone_until_ = std::min(Simulation::next_event(), pipeline_.due());
-  if (time_ < alone_until_) return;
-  wake_at_ = time_;
-  coroutine_.suspend();
-}
-
 void ScalarUnit::end_stretch() {
   core_.use.busy[Pipe::scalar] += time_ - working_since_;
   if (time_ > working_since_) core_.trace(Pipe::scalar, "scalar", working_since_, time_);
@@ -138,12 +107,6 @@ void ScalarUnit::pass_flag(int id, bool cross_core, const RaisedFlag& raised, Si
   const FlagEnd wait{core_.id, Pipe::scalar, time_, site};
   await_moment(raised.at, site);
   core_.trace_flag(id, cross_core, raised.set, wait, time_);
-}
-
-// The unit counts as busy meanwhile, as in the vendor's profiles.
-inline void ScalarUnit::await_memory(Time until) {
-  if (lines_ != nullptr) lines_->at(last_site_, Pipe::scalar).busy += until - time_;
-  time_ = reached_.spend_until(time_, Part::scalar).spend(until - time_, Part::scalar_misses).time;
 }
 
 void ScalarUnit::await_room(Pipe pipe, Site site) {
@@ -176,12 +139,6 @@ bool ScalarUnit::admit(const Instruction& instruction) {
   core_.launch->work_without_end += kInstructionWork;
   await_room(instruction.pipe, instruction.site);
   return true;
-}
-
-void ScalarUnit::require_reach(const char* what, Space space, Address begin, Address end, Site site,
-                               Pipe pipe) {
-  if (!core_.memory.holds(space, begin, end)) [[unlikely]]
-    fail_out_of_reach(what, space, begin, end, site, pipe);
 }
 
 void ScalarUnit::fail_out_of_reach(const char* what, Space space, Address begin, Address end, Site site,
@@ -277,9 +234,9 @@ void ScalarUnit::await_cores(Pipe pipe, int id, Site site) {
   }
   if (core_.launch->flags.overflows(place(), id, time_)) {
     fault("unmatched-flag",
-          fmt::format("cross-core flag {} has been set more than 15 times ahead of this wait, and its "
+          fmt::format("cross-core flag {} has been set more than {} times ahead of this wait, and its "
                       "counter overflows",
-                      id),
+                      id, CrossCoreFlags::kMostRaised),
           site, "make the core that sets it wait for a flag in the other direction");
   }
   const RaisedFlag raised = *wait_for({Wait::Kind::cores, flag, site},
@@ -300,15 +257,14 @@ int ScalarUnit::await_any_vector(std::span<const int> sub_blocks, int id, Site s
   wait_for({Wait::Kind::cores, {.id = static_cast<std::uint8_t>(id)}, site}, [&] {
     std::optional<Time> earliest;
     for (const int sub_block : sub_blocks) {
-      const auto raised =
-          core_.launch->flags.peek(place(), id + sub_block * CrossCoreFlags::kIds, core_.wake);
+      const auto raised = core_.launch->flags.peek(place(), id + sub_block * kCrossCoreIds, core_.wake);
       if (!raised || (earliest && *earliest <= raised->at.time)) continue;
       earliest = raised->at.time;
       first = sub_block;
     }
     return earliest;
   });
-  await_cores(Pipe::scalar, id + first * CrossCoreFlags::kIds, site);
+  await_cores(Pipe::scalar, id + first * kCrossCoreIds, site);
   return first;
 }
 
@@ -337,122 +293,6 @@ void ScalarUnit::run_threads(WarpSource& threads, Site site) {
   time_ = working_since_;
   horizon_ = time_ + kQuantum * core_.period;
   pipeline_.occupy(Pipe::vector, "threads", start, end, site);
-}
-
-// A list walk spends its time here.
-[[gnu::flatten]] const std::byte* ScalarUnit::load(const ScalarAccess& access) {
-  charge(access, /*write=*/false);
-  const std::byte* bytes = core_.memory.for_scalar_load(access.space, access.address, access.bytes);
-  if (bytes == nullptr) {
-    fault(kSkippedValue, "the scalar unit reads a value that --timing-only skipped; run without that option",
-          access.site);
-  }
-  return bytes;
-}
-
-std::byte* ScalarUnit::store(const ScalarAccess& access) {
-  charge(access, /*write=*/true);
-  return core_.memory.for_scalar_store(access.space, access.address, access.bytes);
-}
-
-void ScalarUnit::order(const ScalarAccess& access, bool write) {
-  const Address end = access.address + access.bytes;
-  require_reach(write ? "a scalar store" : "a scalar load", access.space, access.address, end, access.site);
-  if (!access.auto_synced || core_.use.instructions == 0 || core_.id.kind == CoreKind::cube ||
-      !work().auto_sync)
-    return;
-  await_conflicts(access, write);
-}
-
-void ScalarUnit::await_conflicts(const ScalarAccess& access, bool write) {
-  const Hull hull = Hull::of(access.space, access.address, access.address + access.bytes);
-  for (const Pipe pipe : {Pipe::vector, Pipe::mte2, Pipe::mte3}) {
-    await_moment(*wait_for({Wait::Kind::pipe, {.to = pipe}, access.site},
-                           [&] { return pipeline_.clear_at(pipe, hull, write, time_); }),
-                 access.site);
-  }
-}
-
-void ScalarUnit::charge(const ScalarAccess& access, bool write) {
-  order(access, write);
-  const Address end = access.address + access.bytes;
-  const bool in_gm = access.space == Space::gm;
-  spend(in_gm ? chip().scalar_cache.hit : chip().scalar.local_access, access.site);
-  bool hit = !access.bypass_cache;
-  if (in_gm && !access.bypass_cache) {
-    const Bytes line = chip().scalar_cache.line;
-    for (Address address = access.address & -line; address < end; address += line)
-      hit &= use_line(address, write);
-  } else if (in_gm && write) {
-    write_back({access.address}, access.bytes);
-  } else if (in_gm) {
-    fetch(access.address, access.bytes);
-  }
-  if (in_gm && !write && core_.launch->stores.may_overlap(access.address, end))
-    await_stores_of_others(access);
-  if (watcher != nullptr) watcher->on_scalar(access, write, hit);
-}
-
-bool ScalarUnit::use_line(Address line, bool write) {
-  const ScalarCache::Result result = cache_.access(line, write);
-  if (result.hit) {
-    ++core_.use.scalar_hits;
-    return true;
-  }
-  const Bytes bytes = chip().scalar_cache.line;
-  if (result.write_back) {
-    catch_up_clock();
-    core_.port.access(Access::write, /*bypass=*/false, *result.write_back, bytes, time_, time_);
-  }
-  fetch(line, bytes);
-  return false;
-}
-
-void ScalarUnit::fetch(Address address, Bytes bytes) {
-  count_gm_access(address, /*write=*/false);
-  catch_up_clock();
-  const Time arrived = core_.port.access(Access::read, /*bypass=*/false, address, bytes, time_, time_) +
-                       chip().scalar_cache.miss + core_.distance;
-  ++core_.use.scalar_misses;
-  core_.use.scalar_miss_time += arrived - time_;
-  await_memory(arrived);
-}
-
-void ScalarUnit::await_stores_of_others(const ScalarAccess& access) {
-  StoreLedger& stores = core_.launch->stores;
-  const Region read{Space::gm, access.address, access.bytes};
-  // The value is read on return, so stores applied while this one waits count too.
-  for (Time visible{}; (visible = stores.visible_at(read, core_.id, stores.next_ticket(), time_)) > time_;) {
-    const Time until = visible != kNever ? visible : time_ + core_.poll_interval();
-    await_moment(Moment{moment()}.spend_until(until, Part::sync), access.site);
-    if (visible != kNever) return;
-    catch_up_clock();
-  }
-}
-
-void ScalarUnit::flush_cache(std::optional<Address> address, Site site) {
-  spend(chip().scalar.call, site);
-  if (watcher != nullptr) watcher->on_flush(address, site);
-  const std::vector<Address> dirty = address ? cache_.flush(*address) : cache_.flush_all();
-  if (!dirty.empty()) write_back(dirty, chip().scalar_cache.line);
-}
-
-void ScalarUnit::write_back(const std::vector<Address>& lines, Bytes bytes) {
-  const Time latency = chip().dma.store_latency + core_.distance;
-  StoreLedger& stores = core_.launch->stores;
-  // Entered before other cores get a turn, because the values are in memory already.
-  const Time interval = core_.duration_of(chip().dma.request_interval);
-  for (Time end = time_ + latency; const Address line : lines) {
-    stores.set_end(stores.add({Space::gm, line, bytes}, core_.id), std::exchange(end, end + interval));
-  }
-  catch_up_clock();
-  Time leaves = time_;
-  Time served = time_;
-  for (const Address line : lines) {
-    served = std::max(served, core_.port.access(Access::write, /*bypass=*/false, line, bytes, time_, leaves));
-    leaves += interval;
-  }
-  await_memory(served + latency);
 }
 
 Finding ScalarUnit::finding(std::string_view kind, Severity severity, const std::string& message,

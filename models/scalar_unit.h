@@ -9,6 +9,7 @@
 #include "models/pipeline.h"
 #include "models/scalar_cache.h"
 #include "sim/block_watcher.h"
+#include "sim/simulation.h"
 
 namespace ascsim {
 
@@ -131,6 +132,10 @@ class ScalarUnit {
   Blocked describe_wait() const;
 
  private:
+  // What the loop limit counts for an instruction, and for a poll of GM while nothing else moves there. They
+  // follow what each costs the host, so that any endless loop ends in about the same time.
+  static constexpr Cycles kInstructionWork = 200, kPollWork = 4000;
+
   struct Wait {
     enum class Kind { room, flag, pipe, cores } kind{};
     Flag flag;  // for room and pipe only `to`; for cores only `id`
@@ -147,34 +152,60 @@ class ScalarUnit {
   }
   void run();
   [[gnu::noinline]] void checkpoint(Site site);
-  void count_gm_access(Address address, bool write);
+  void count_gm_access(Address address, bool write) {
+    Launch& launch = *core_.launch;
+    if (write || std::exchange(last_fetch_, address) != address) {
+      ++launch.fresh_accesses;
+    } else if (std::exchange(fresh_accesses_seen_, launch.fresh_accesses) == launch.fresh_accesses) {
+      launch.work_without_end += kPollWork;
+    }
+  }
   void tell(const Sync& sync) const {
     if (watcher != nullptr) watcher->on_sync(sync);
   }
-  void catch_up_clock();
-  auto wait_for(const Wait& wait, const auto& known);
+  // Afterwards nothing else can happen before this unit's time.
+  void catch_up_clock() {
+    if (time_ < alone_until_ || time_ <= Simulation::now()) return;
+    alone_until_ = std::min(Simulation::next_event(), pipeline_.due());
+    if (time_ < alone_until_) return;
+    wake_at_ = time_;
+    coroutine_.suspend();
+  }
+  // `known` gives a pointer or an optional, which is empty until the time is known.
+  auto wait_for(const Wait& wait, const auto& known) {
+    while (true) {
+      if (auto answer = known()) return answer;
+      waiting_ = wait;
+      coroutine_.suspend();
+    }
+  }
   void end_stretch();
   Time stall_until(const Moment& moment);
   void await_moment(const Moment& moment, Site site);
   void pass_flag(int id, bool cross_core, const RaisedFlag& raised, Site site);
-  void await_memory(Time until);
   void require_reach(const char* what, Space space, Address begin, Address end, Site site,
-                     Pipe pipe = Pipe::scalar);
+                     Pipe pipe = Pipe::scalar) {
+    if (!core_.memory.holds(space, begin, end)) [[unlikely]]
+      fail_out_of_reach(what, space, begin, end, site, pipe);
+  }
   [[noreturn, gnu::noinline]] void fail_out_of_reach(const char* what, Space space, Address begin,
                                                      Address end, Site site, Pipe pipe);
-  [[gnu::noinline]] void await_conflicts(const ScalarAccess& access, bool write);
   void await_room(Pipe pipe, Site site);
   bool admit(const Instruction& instruction);
   void apply(const OperandData& data, const void* effect, void (*call)(const void*, const OperandData&));
+  [[noreturn]] void fail(Finding finding, Outcome outcome);
+
+  // In scalar_unit_memory.cpp.
+  [[gnu::noinline]] void await_conflicts(const ScalarAccess& access, bool write);
+  void await_memory(Time until);
   bool use_line(Address line, bool write);
   void fetch(Address address, Bytes bytes);
   [[gnu::noinline]] void await_stores_of_others(const ScalarAccess& access);
   [[gnu::noinline]] void write_back(const std::vector<Address>& lines, Bytes bytes);
-  [[noreturn]] void fail(Finding finding, Outcome outcome);
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local ScalarUnit* current_ = nullptr;
 
-  Time time_{}, horizon_{}, basic_block_time_;
+  Time time_{}, horizon_{}, basic_block_time_, hit_time_;
   Site last_site_ = nullptr;
   LineProfile* lines_ = nullptr;
   WarpSource* threads_ = nullptr;

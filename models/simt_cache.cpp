@@ -13,7 +13,7 @@ void SimtCache::reset(Bytes size) {
   if (std::exchange(size_, size) != size) {
     tags_.emplace(size / config_.line, config_.cache_ways, /*hashed=*/true);
   } else if (!empty_) {
-    std::ranges::fill(tags_->entries(), TagArray::Entry{});
+    tags_->clear();
   }
   empty_ = true;
   unsent_.clear();
@@ -21,10 +21,9 @@ void SimtCache::reset(Bytes size) {
 
 // When the line's data are there, unless it has to be fetched: then it is entered as the next request's.
 std::optional<Time> SimtCache::look_up(Address line) {
-  const TagArray::Place place = tags_->place_of(line / config_.line);
-  tags_->use(place);
+  TagArray::Entry evicted;
+  TagArray::Entry& entry = tags_->use(tags_->place_of(line / config_.line), evicted);
   empty_ = false;
-  TagArray::Entry& entry = place.set[0];
   if (entry.valid != 0) return window_[entry.fill].line == line ? window_[entry.fill].done : Time{};
   entry.valid = 1;
   entry.fill = (next_ + unsent_.size()) % window_.size();

@@ -1,14 +1,17 @@
 #pragma once
 
+#include <emmintrin.h>
+
 #include <algorithm>
 #include <bit>
-#include <span>
+#include <cstring>
+#include <utility>
 
 #include "models/zero_pages.h"
 
 namespace ascsim {
 
-// The tags of a set-associative LRU cache. Each set is kept in order of use, most recent first.
+// The tags of a set-associative LRU cache of up to 64 ways.
 class TagArray {
  public:
   struct Entry {
@@ -17,78 +20,175 @@ class TagArray {
     std::uint16_t fill = 0;             // for the owner: the fill that may still be under way
   };
 
+ private:
+  using Lanes [[gnu::vector_size(16)]] = std::int8_t;
+  static constexpr int kLanes = sizeof(Lanes);
+  static constexpr Bytes kHostLine = 64;
+
+  // A set is filled from its first way on, and searched 16 ways at a time: by a mark made of the tag, or by
+  // rank. The most recent entry has the rank `ways`, the one before it one less, and an empty one 0.
+  struct Group {
+    Lanes marks, ranks;
+    Entry entries[kLanes];  // those past the set's last way have no storage
+  };
+
+ public:
+  // Where a line is, or would be.
+  struct Place {
+    Group* groups;
+    std::uint32_t set, tag;
+  };
+
   // `hashed` rotates the sets differently in each cache-way-sized stretch of addresses, so that power-of-two
   // strides spread out while contiguous data still fill every set evenly.
   TagArray(std::int64_t lines, std::int64_t ways, bool hashed)
-      : ways_(ways),
+      : ways_(static_cast<std::int8_t>(ways)),
+        last_group_((ways - 1) / kLanes),
+        set_bytes_(round_up((last_group_ + 1) * 2 * kLanes + ways * Bytes{sizeof(Entry)}, kHostLine)),
         sets_(std::max<std::int64_t>(1, lines / ways)),
         set_bits_(std::has_single_bit(sets_) ? std::countr_zero(sets_) : -1),
         hash_(hashed ? 0x9e3779b9 : 0),
-        storage_(static_cast<Bytes>(sets_ * ways_ * sizeof(Entry))) {}
-
-  struct Place {
-    Entry* set;
-    std::uint32_t tag;
-  };
+        storage_(static_cast<Bytes>(sets_) * set_bytes_) {}
 
   Place place_of(std::uint64_t line) const {
     const std::uint64_t stretch = set_bits_ >= 0 ? line >> set_bits_ : line / sets_;
     std::uint64_t set = line - stretch * sets_ + rotation(stretch);
     if (set >= sets_) set -= sets_;
-    return {storage_.as<Entry>() + set * ways_, static_cast<std::uint32_t>(stretch + 1)};
+    return place_in(set, static_cast<std::uint32_t>(stretch + 1));
   }
-
-  // Makes the line the most recent of its set, adding it with no valid sector if absent; it is then at
-  // place.set[0]. Returns the entry that had to go, if any.
-  Entry use(Place place) const {
-    Entry* set = place.set;
-    Entry moving = set[0];
-    if (moving.tag == place.tag) return {};
-    for (std::uint64_t way = 1; way < ways_ && moving.tag != 0; ++way) {
-      std::swap(moving, set[way]);
-      if (moving.tag == place.tag) {
-        set[0] = moving;
-        return {};
-      }
-    }
-    set[0] = {.tag = place.tag};
-    return moving;
+  // The line that a tag in this place's set stands for.
+  std::uint64_t line_of(Place place, std::uint32_t tag) const {
+    const std::uint64_t stretch = tag - 1, turned = rotation(stretch);
+    return stretch * sets_ + place.set - turned + (place.set < turned ? sets_ : 0);
   }
-
-  // The same for a line that is there with these sectors and no fill. Otherwise false, and nothing changes.
-  bool renew(Place place, std::uint8_t sectors) const {
-    Entry* entry = find(place);
-    if (entry == nullptr || entry->fill != 0 || (sectors & ~entry->valid) != 0) return false;
-    for (; entry != place.set; --entry) std::swap(entry[0], entry[-1]);
-    return true;
-  }
+  // The tags may be too large for the host's caches.
+  static void prefetch(Place place) { __builtin_prefetch(place.groups); }
 
   // Leaves the order of use alone.
   Entry* find(Place place) const {
-    for (Entry& entry : std::span{place.set, ways_}) {
-      if (entry.tag == place.tag) return &entry;
-      if (entry.tag == 0) break;
+    for (Group* group = place.groups;; ++group) {
+      for (unsigned alike = bits_of(group->marks == mark_of(place.tag)); alike != 0; alike &= alike - 1) {
+        Entry* entry = group->entries + std::countr_zero(alike);
+        if (entry->tag == place.tag) return entry;
+      }
+      if (is_last_in_use(place, group)) return nullptr;
     }
-    return nullptr;
   }
 
-  void erase(Place place, Entry* entry) const { *std::shift_left(entry, place.set + ways_, 1) = {}; }
-
-  // The line that an entry of this set stands for.
-  std::uint64_t line_of(const Entry* in_set, std::uint32_t tag) const {
-    const std::uint64_t set = static_cast<std::uint64_t>(in_set - storage_.as<Entry>()) / ways_;
-    const std::uint64_t stretch = tag - 1;
-    return stretch * sets_ + (set + sets_ - rotation(stretch)) % sets_;
+  // The entry that a new line takes: an empty one, or else the least recently used.
+  static Entry* oldest(Place place) {
+    return first_ranked(place, [](Lanes ranks) { return ranks < 2; });
+  }
+  // Some entry must have that rank.
+  static Entry* ranked(Place place, std::int64_t rank) {
+    return first_ranked(place, [rank](Lanes ranks) { return ranks == static_cast<std::int8_t>(rank); });
   }
 
-  std::span<Entry> entries() const { return {storage_.as<Entry>(), sets_ * ways_}; }
+  // Makes the entry the most recent of its set.
+  void renew(Place place, const Entry* entry) const {
+    const auto [own, lane] = way_of(place, entry);
+    const std::int8_t rank = own->ranks[lane];
+    if (rank == ways_) return;
+    for (Group* group = place.groups;; ++group) {
+      group->ranks += group->ranks > rank;
+      if (is_last_in_use(place, group)) break;
+    }
+    put(own->ranks, lane, ways_);
+  }
+
+  // Gives the entry to the place's line, with no valid sector, as the most recent. Returns what it held.
+  Entry replace(Place place, Entry* entry) const {
+    const auto [own, lane] = way_of(place, entry);
+    renew(place, entry);
+    put(own->marks, lane, mark_of(place.tag));
+    return std::exchange(*entry, {.tag = place.tag});
+  }
+
+  // Finds and renews the line, or puts it in the place of the oldest, which is then left in `evicted`.
+  Entry& use(Place place, Entry& evicted) const {
+    Entry* entry = find(place);
+    if (entry != nullptr) {
+      renew(place, entry);
+    } else {
+      evicted = replace(place, entry = oldest(place));
+    }
+    return *entry;
+  }
+
+  void erase(Place place, Entry* entry) const {
+    const auto [own, lane] = way_of(place, entry);
+    const std::int8_t rank = own->ranks[lane];
+    Group* last = place.groups;
+    for (Group* group = last; group <= place.groups + last_group_ && group->marks[0] != 0; last = group++)
+      group->ranks -= (group->ranks > 0) & (group->ranks < rank);
+    // The last entry in use fills the gap.
+    const int end = std::countr_one(bits_of(last->marks)) - 1;
+    own->marks[lane] = last->marks[end];
+    own->ranks[lane] = last->ranks[end];
+    *entry = last->entries[end];
+    last->marks[end] = last->ranks[end] = 0;
+    last->entries[end] = {};
+  }
+
+  void clear() const { std::memset(storage_.as<void>(), 0, sets_ * set_bytes_); }
+  void fill(const Entry& with) const {
+    for (std::uint64_t set = 0; set < sets_; ++set) {
+      for (int way = 0; way < ways_; ++way) {
+        Group& group = place_in(set, with.tag).groups[way / kLanes];
+        group.entries[way % kLanes] = with;
+        group.marks[way % kLanes] = mark_of(with.tag);
+        group.ranks[way % kLanes] = static_cast<std::int8_t>(way + 1);
+      }
+    }
+  }
+
+  // Set by set, the most recent first.
+  void for_each_dirty_line(const auto& visit) const {
+    for (std::uint64_t set = 0; set < sets_; ++set) {
+      const Place place = place_in(set, 0);
+      for (int way = 0; way < ways_ && place.groups[way / kLanes].marks[way % kLanes] != 0; ++way) {
+        const Entry& entry = *ranked(place, ways_ - way);
+        if (entry.dirty != 0) visit(line_of(place, entry.tag));
+      }
+    }
+  }
 
  private:
+  // The lanes' highest bits.
+  static unsigned bits_of(Lanes lanes) { return _mm_movemask_epi8(std::bit_cast<__m128i>(lanes)); }
+  // Never 0, which an empty way has.
+  static std::int8_t mark_of(std::uint32_t tag) { return static_cast<std::int8_t>(tag | 0x80); }
+  // As a whole vector, because loading one straight after a store to a byte of it stalls the host.
+  static void put(Lanes& lanes, int lane, std::int8_t value) {
+    constexpr Lanes kNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    lanes = kNumbers == static_cast<std::int8_t>(lane) ? value : lanes;
+  }
+
+  Place place_in(std::uint64_t set, std::uint32_t tag) const {
+    return {reinterpret_cast<Group*>(storage_.as<std::byte>() + set * set_bytes_),
+            static_cast<std::uint32_t>(set), tag};
+  }
+  bool is_last_in_use(Place place, const Group* group) const {
+    return group->marks[kLanes - 1] == 0 || group == place.groups + last_group_;
+  }
+  static std::pair<Group*, int> way_of(Place place, const Entry* entry) {
+    Group* group = place.groups;
+    while (entry >= group->entries + kLanes) ++group;
+    return {group, static_cast<int>(entry - group->entries)};
+  }
+  static Entry* first_ranked(Place place, const auto& test) {
+    for (Group* group = place.groups;; ++group) {
+      if (const unsigned lanes = bits_of(test(group->ranks))) return group->entries + std::countr_zero(lanes);
+    }
+  }
   std::uint64_t rotation(std::uint64_t stretch) const {
     return (std::uint64_t{static_cast<std::uint32_t>(stretch) * hash_} * sets_) >> 32;
   }
 
-  std::uint64_t ways_, sets_;
+  std::int8_t ways_;
+  std::int64_t last_group_;
+  Bytes set_bytes_;
+  std::uint64_t sets_;
   int set_bits_;
   std::uint32_t hash_;
   ZeroPages storage_;

@@ -52,7 +52,7 @@ class BlockWatcher {
   virtual void on_scalar(const ScalarAccess& access, bool write, bool hit) = 0;
   // A tensor's operator() gave out this element; the access itself comes as a raw one.
   virtual void on_reference(const ScalarAccess& /*element*/) {}
-  virtual void on_flush(std::optional<Address> /*line*/, Site /*site*/) {}
+  virtual void on_flush(std::optional<Address> /*line*/) {}
   // An access by a SIMT thread, or by a library routine that sees to its ordering itself.
   virtual void on_ordered_access(const Region& /*bytes*/, Access /*access*/, Site /*site*/) {}
   // The last copy was asked to write these bytes too, and did not.

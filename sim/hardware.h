@@ -10,6 +10,8 @@ namespace ascsim {
 enum class CoreKind : std::uint8_t { cube, vector };
 inline constexpr std::array kCoreKinds{CoreKind::cube, CoreKind::vector};
 
+inline constexpr int kMaxBlocks = 65535;  // of one launch
+
 struct CoreId {
   CoreKind kind{};
   std::int16_t device{};

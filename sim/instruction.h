@@ -40,6 +40,8 @@ enum class CubeRate : std::uint8_t { fp16, int8, int4, hf32, fp32 };
 inline constexpr Bytes kBlockBytes = 32;
 inline constexpr Bytes kRepeatBytes = 256;
 inline constexpr Bytes kFractalBytes = 512;
+// The hardware orders two Mmads into the same place by itself only if they have this many fractals of C.
+inline constexpr std::int64_t kFractalsThatOrderThemselves = 10;
 inline constexpr std::size_t kMaxOperands = 5;
 
 struct Instruction {

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "sim/input_error.h"
+#include "sim/temporary_folder.h"
 
 namespace ascsim {
 namespace {
@@ -31,8 +32,7 @@ off_t offset_of(PageNumber page) { return static_cast<off_t>(page * kPageSize); 
 }  // namespace
 
 std::shared_ptr<PagedFile> PagedFile::temporary() {
-  const char* wanted = std::getenv("TMPDIR");
-  const std::string folder = wanted == nullptr || *wanted == '\0' ? "/tmp" : wanted;
+  const std::string folder = temporary_folder();
   std::string path = folder + "/ascsim-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) refuse(folder, errno);

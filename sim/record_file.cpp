@@ -1,16 +1,22 @@
 #include "sim/record_file.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstring>
-#include <fstream>
+#include <deque>
 #include <type_traits>
 
+#include "sim/block_cache.h"
 #include "sim/paged_file.h"
+#include "sim/stop_program.h"
 
 namespace ascsim {
 namespace {
+
+// Later ones are read again when a view wants them.
+constexpr std::size_t kMostTasksHeld = 1000;
 
 enum class Entry : char { task, finding, lines };
 
@@ -96,27 +102,46 @@ struct Output {
 };
 
 struct Input {
-  std::ifstream file;
+  std::shared_ptr<BlockCache> file;
+  std::size_t offset = 0;
 
   void bytes(void* data, std::size_t size) {
-    file.read(static_cast<char*>(data), static_cast<std::streamsize>(size));
+    file->read(offset, data, size);
+    offset += size;
   }
   template <typename T>
-  void append_to(std::vector<T>& list) {
-    T value;
+  T next() {
+    T value{};
     transfer(*this, value);
-    list.push_back(std::move(value));
+    return value;
+  }
+  TaskRecord next_task() {
+    auto task = next<TaskRecord>();
+    task.stream = (task.device == 0 ? "" : fmt::format("device{}.", task.device)) + "stream" +
+                  std::to_string(task.stream_id);
+    return task;
   }
 };
 
+// Ends by throwing EndOfFile.
 void read_entries(Input& input, RunRecord& record) {
+  TaskList& tasks = record.tasks;
+  const auto offsets = std::make_shared<std::deque<std::size_t>>();
+  const auto add_task = [&] {
+    if (tasks.size() < kMostTasksHeld) return tasks.held.push_back(input.next_task());
+    const std::size_t offset = input.offset;
+    input.next<TaskRecord>();
+    offsets->push_back(offset);
+    if (++tasks.stored > 1) return;
+    tasks.read_stored = [offsets, file = input.file](std::size_t index) {
+      return Input{file, offsets->at(index)}.next_task();
+    };
+  };
   while (true) {
-    Entry kind{};
-    transfer(input, kind);
-    switch (kind) {
-      case Entry::task: input.append_to(record.tasks); break;
-      case Entry::finding: input.append_to(record.findings); break;
-      case Entry::lines: input.append_to(record.lines); break;
+    switch (input.next<Entry>()) {
+      case Entry::task: add_task(); break;
+      case Entry::finding: record.findings.push_back(input.next<Finding>()); break;
+      case Entry::lines: record.lines.push_back(input.next<KernelLines>()); break;
     }
   }
 }
@@ -151,11 +176,8 @@ RecordWriter::~RecordWriter() {
 void RecordWriter::flush() {
   for (std::string_view rest = buffer_; !rest.empty();) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(file_, rest.data(), rest.size()));
-    if (written < 0) {
-      // Going on would give a result with tasks missing.
-      std::perror("ascsim: error: cannot write the run record");
-      std::_Exit(2);
-    }
+    // Going on would give a result with tasks missing.
+    if (written < 0) exit_on_bad_input(std::string("cannot write the run record: ") + std::strerror(errno));
     rest.remove_prefix(written);
   }
   buffer_.clear();
@@ -166,8 +188,7 @@ void RecordWriter::on_task_end(const TaskRecord& task) {
   try {
     flush_trace();
   } catch (const InputError& error) {
-    std::fprintf(stderr, "ascsim: error: %s\n", error.what());
-    std::_Exit(2);
+    exit_on_bad_input(error.what());
   }
   Output{buffer_}.entry(Entry::task, task);
   flush();
@@ -186,17 +207,15 @@ void RecordWriter::write_lines(const KernelLines& lines) {
 std::vector<ProgramRecord> read_records(const std::string& folder) {
   std::vector<ProgramRecord> records;
   for (int number = 1;; ++number) {
-    Input input{std::ifstream(path_of(folder, number), std::ios::binary)};
-    if (!input.file) return records;
-    input.file.exceptions(std::ios::failbit | std::ios::eofbit);
+    Input input{std::make_shared<BlockCache>(path_of(folder, number))};
+    if (!input.file->is_open()) return records;
     try {
       ProgramRecord header;
       transfer_header(input, header);
       if (const std::string trace = trace_path_of(folder, number); access(trace.c_str(), F_OK) == 0)
         header.record.trace.file = PagedFile::open(trace);
       read_entries(input, records.emplace_back(std::move(header)).record);
-    } catch (const std::ios::failure&) {
-      // The end of the file.
+    } catch (const BlockCache::EndOfFile&) {
       continue;
     }
   }

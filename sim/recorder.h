@@ -16,7 +16,7 @@ class Recorder : public TraceWriter {
     trace_into(file, detail);
   }
 
-  void on_task_end(const TaskRecord& task) override { record_.tasks.push_back(task); }
+  void on_task_end(const TaskRecord& task) override { record_.tasks.held.push_back(task); }
   void on_finding(const Finding& finding) override { record_.findings.push_back(finding); }
 
  private:

@@ -7,15 +7,15 @@
 #include "sim/finding.h"
 #include "sim/line_profile.h"
 #include "sim/stored_trace.h"
-#include "sim/task_record.h"
+#include "sim/task_list.h"
 
 namespace ascsim {
 
 // What a run leaves behind. Every view (table, JSON, traces) is made from this alone.
 struct RunRecord {
   Chip chip;
-  bool values = true;             // false after --timing-only
-  std::vector<TaskRecord> tasks;  // in order of completion; events and waits are left out
+  bool values = true;  // false after --timing-only
+  TaskList tasks;      // in order of completion; events and waits are left out
   std::vector<Finding> findings;
   std::vector<KernelLines> lines;  // of users' kernels
   std::vector<std::string> notes;  // one line each, shown with the result

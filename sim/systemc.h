@@ -8,11 +8,11 @@
 namespace ascsim {
 
 inline sc_core::sc_time to_sc(Time time) {
-  // from_value is a call into the library, too slow for every request. Multiplying is inline, and exact this
-  // far.
-  static const sc_core::sc_time kFemtosecond = sc_core::sc_time::from_value(1);
-  if (time.count() < std::int64_t{1} << 52) return kFemtosecond * static_cast<double>(time.count());
-  return sc_core::sc_time::from_value(static_cast<sc_dt::uint64>(time.count()));
+  // sc_time::from_value is a call into the library, too slow for every request.
+  static_assert(std::is_standard_layout_v<sc_core::sc_time> && sizeof(sc_core::sc_time) == sizeof(Time));
+  sc_core::sc_time converted;
+  reinterpret_cast<sc_dt::uint64&>(converted) = time.count();
+  return converted;
 }
 inline Time from_sc(const sc_core::sc_time& time) { return Time{static_cast<std::int64_t>(time.value())}; }
 inline Time sc_now() { return from_sc(sc_core::sc_get_curr_simcontext()->time_stamp()); }

@@ -55,18 +55,19 @@ class TraceReader::Lane : public PageReader {
 };
 
 TraceReader::TraceReader(const RunRecord& record, TraceFilter filter)
-    : stored_(record.trace),
-      filter_(std::move(filter)),
-      has_failure_(std::ranges::any_of(record.tasks, &TaskRecord::failed)) {
-  if (!record.tasks.empty()) origin_ = std::ranges::min_element(record.tasks, {}, &TaskRecord::start)->start;
+    : stored_(record.trace), filter_(std::move(filter)), origin_(record.tasks.empty() ? Time{} : kNever) {
+  for (const TaskRecord& task : record.tasks) {
+    origin_ = std::min(origin_, task.start);
+    has_failure_ |= task.failed;
+  }
   const auto since_origin = [&](Time time) { return origin_ + std::min(time, kNever - origin_); };
   from_ = since_origin(filter_.from);
   to_ = since_origin(filter_.to);
   std::set<int> devices;
   for (const TaskRecord& task : record.tasks) {
     if (!in_window(task.start, task.end) || !is_named(task, filter_.tasks)) continue;
-    tasks_.push_back(&task);
-    by_id_.emplace(task.id, &task);
+    tasks_.push_back(&shown_.emplace_back(task));
+    by_id_.emplace(task.id, tasks_.back());
     devices.insert(task.device);
     last_end_ = std::max(last_end_, task.end);
   }

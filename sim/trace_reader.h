@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <string_view>
@@ -115,6 +116,7 @@ class TraceReader {
   TraceFilter filter_;
   Time origin_{}, from_{}, to_{}, last_end_{};
   bool has_failure_ = false, focused_ = false;
+  std::deque<TaskRecord> shown_;
   std::vector<const TaskRecord*> tasks_;
   std::unordered_map<TaskId, const TaskRecord*> by_id_;
   std::vector<CoreId> cores_;

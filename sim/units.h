@@ -36,6 +36,9 @@ constexpr std::int64_t round_down(std::int64_t value, std::int64_t step) { retur
 inline Time from_seconds(double seconds) { return Time{std::llround(seconds * 1e15)}; }
 constexpr double to_seconds(Time time) { return static_cast<double>(time.count()) / 1e15; }
 constexpr double to_microseconds(Time time) { return static_cast<double>(time.count()) / 1e9; }
+constexpr Time scaled(Time time, double factor) {
+  return Time{static_cast<std::int64_t>(static_cast<double>(time.count()) * factor)};
+}
 inline Time period_of(Hertz clock) { return from_seconds(1 / clock); }
 inline Time time_to_move(Bytes bytes, BytesPerSecond rate) {
   return from_seconds(static_cast<double>(bytes) / rate);

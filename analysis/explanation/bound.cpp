@@ -13,10 +13,6 @@ constexpr double kSaturated = 0.75;
 // that.
 constexpr double kIdleTimeWon = 0.4;
 
-Time scaled(Time time, double factor) {
-  return Time{static_cast<std::int64_t>(static_cast<double>(time.count()) * factor)};
-}
-
 // Moves `amount` to one part, from the others in proportion to what each offers.
 void move_time(TimeParts& parts, const TimeParts& offered, Time amount, Part to) {
   const double share = share_of(amount, std::reduce(offered.begin(), offered.end()));

@@ -251,8 +251,8 @@ std::string explain(const Timeline& timeline, const CriticalPath& path) {
   if (timeline.tasks.size() == 1) return text + '.';
   if (largest == Part::between_tasks)
     return text + ": queue fewer, longer tasks, and synchronise with the host less often.";
-  const TaskRecord& longest = *timeline.tasks[std::ranges::max(
-      path.tasks, {}, [&](std::size_t place) { return timeline.tasks[place]->duration(); })];
+  const TaskRecord longest = timeline.record_at(
+      std::ranges::max(path.tasks, {}, [&](std::size_t place) { return timeline.tasks[place].duration(); }));
   text += fmt::format("; {} of the {} tasks {} on its critical path, the longest being {} ({})",
                       path.tasks.size(), timeline.tasks.size(), path.tasks.size() == 1 ? "is" : "are",
                       printable(longest.name), share(longest.duration()));

@@ -67,8 +67,8 @@ Json chip_json(Chip chip) {
 }
 
 Json group_json(const KernelGroup& group) {
-  Json json{{"name", page_text(group.longest->name)},
-            {"count", group.tasks.size()},
+  Json json{{"name", page_text(group.longest.name)},
+            {"count", group.count},
             {"time", us(group.total)},
             {"l2", share_of(group.l2_busy, group.total)},
             {"hbm", share_of(group.hbm_busy, group.total)}};
@@ -107,9 +107,7 @@ class RunReport {
   explicit RunReport(const RunRecord& record)
       : record_(record), timeline_(record), path_(timeline_, record.chip), trace_(record) {
     for (std::size_t place = 0; place < timeline_.tasks.size(); ++place)
-      places_[timeline_.tasks[place]] = place;
-    for (std::size_t i = 0; i < timeline_.streams.size(); ++i)
-      stream_numbers_[{timeline_.streams[i].device, timeline_.streams[i].tasks.front()->stream_id}] = i;
+      places_[timeline_.tasks[place].id] = place;
   }
 
   Json json() {
@@ -171,10 +169,10 @@ class RunReport {
   }
 
   Json task_json(std::size_t place) const {
-    const TaskRecord& task = *timeline_.tasks[place];
+    const TaskRecord task = timeline_.record_at(place);
     Json json{{"name", page_text(task.name)},
               {"op", page_text(task.op)},
-              {"stream", stream_numbers_.at({task.device, task.stream_id})},
+              {"stream", std::size_t{timeline_.tasks[place].stream}},
               {"start", us(task.start - timeline_.origin)},
               {"duration", us(task.duration())},
               {"slack", us(path_.slack[place])},
@@ -190,10 +188,10 @@ class RunReport {
   }
 
   // Start, length, name, bound, whether it is critical, number of tasks, and its place in "tasks" or -1.
-  Json bar_json(TaskList tasks) {
+  Json bar_json(std::span<const TaskRecord* const> tasks) {
     const TaskRecord& longest = *std::ranges::max(tasks, {}, &TaskRecord::duration);
-    const auto is_critical = [&](const TaskRecord* task) { return path_.contains(places_.at(task)); };
-    const auto [detail, past_detail] = std::ranges::equal_range(detailed_, places_.at(&longest));
+    const auto is_critical = [&](const TaskRecord* task) { return path_.contains(places_.at(task->id)); };
+    const auto [detail, past_detail] = std::ranges::equal_range(detailed_, places_.at(longest.id));
     return {us(tasks.front()->start - timeline_.origin),
             us(tasks.back()->end - tasks.front()->start),
             name_number(longest.name),
@@ -210,12 +208,12 @@ class RunReport {
       const Timeline::Stream& stream = timeline_.streams[i];
       Json& json = streams.emplace_back(Json{{"name", page_text(stream.name)},
                                              {"device", stream.device},
-                                             {"tasks", stream.tasks.size()},
+                                             {"tasks", stream.tasks},
                                              {"end", us(stream.end)},
                                              {"waiting", us(path_.slowdowns[i].waiting_for_cores)},
                                              {"shared", us(path_.slowdowns[i].shared_bandwidth)},
                                              {"bars", Json::array()}});
-      for (TaskList rest = shown[i]; !rest.empty();) {
+      for (std::span<const TaskRecord* const> rest = shown[i]; !rest.empty();) {
         const std::size_t count = std::min(tasks_per_bar(), rest.size());
         json["bars"].push_back(bar_json(rest.first(count)));
         rest = rest.subspan(count);
@@ -337,8 +335,7 @@ class RunReport {
   const CriticalPath path_;
   const TraceReader trace_;
   const std::vector<std::size_t> detailed_ = tasks_in_detail(timeline_);
-  std::unordered_map<const TaskRecord*, std::size_t> places_;
-  std::map<std::pair<int, StreamId>, std::size_t> stream_numbers_;
+  std::unordered_map<TaskId, std::size_t> places_;
   // Each list of the page's data, and the places in it.
   Json names_ = Json::array(), calls_ = Json::array(), sources_ = Json::array();
   std::unordered_map<std::string_view, std::size_t> name_numbers_;

@@ -13,53 +13,40 @@ constexpr std::size_t kMostUngrouped = 30;
 
 bool used_cores(const TaskRecord& task) { return task.cube.cores + task.vector.cores > 0; }
 
-void add_to(KernelGroup& group, const TaskRecord& task) {
-  group.l2_busy += task.traffic.l2_busy;
-  group.hbm_busy += task.traffic.hbm_busy;
-  for (std::size_t kind = 0; kind < kCoreKinds.size(); ++kind) {
-    const CoreUse& use = core_use(task, kCoreKinds[kind]);
-    if (use.cores == 0) continue;
-    group.on_cores[kind] += task.duration();
-    for (const Pipe pipe : kAllPipes) group.busy[kind][pipe] += use.busy[pipe] / use.cores;
-  }
-}
-
 }  // namespace
 
 std::vector<std::size_t> tasks_in_detail(const Timeline& timeline) {
   std::vector<std::size_t> places(timeline.tasks.size());
   std::iota(places.begin(), places.end(), 0);
+  std::vector<bool> is_wrong(places.size());
+  for (const std::size_t place : places) is_wrong[place] = went_wrong(timeline.record_at(place));
   std::ranges::stable_sort(places, std::greater{}, [&](std::size_t place) {
-    const TaskRecord& task = *timeline.tasks[place];
-    return std::pair{went_wrong(task), task.duration()};
+    return std::pair<bool, Time>{is_wrong[place], timeline.tasks[place].duration()};
   });
   places.resize(std::min(places.size(), kMostInDetail));
   std::ranges::sort(places);
   return places;
 }
 
-std::vector<KernelGroup> kernel_groups(const Timeline& timeline) {
-  const auto key_of = [](const TaskRecord& task) {
-    return std::tuple{used_cores(task), std::string_view(task.stream), std::string_view(task.op),
-                      bound_of(task)};
-  };
-  std::vector<KernelGroup> groups;
-  for (AlikeTasks& alike : group_alike(timeline.tasks, kMostUngrouped, key_of)) {
-    if (!used_cores(*alike.longest)) continue;
-    KernelGroup& group = groups.emplace_back(std::move(alike));
-    for (const TaskRecord* task : group.tasks) add_to(group, *task);
+void KernelGroup::add(const TaskRecord& task) {
+  AlikeTasks::add(task);
+  l2_busy += task.traffic.l2_busy;
+  hbm_busy += task.traffic.hbm_busy;
+  for (std::size_t kind = 0; kind < kCoreKinds.size(); ++kind) {
+    const CoreUse& use = core_use(task, kCoreKinds[kind]);
+    if (use.cores == 0) continue;
+    on_cores[kind] += task.duration();
+    for (const Pipe pipe : kAllPipes) busy[kind][pipe] += use.busy[pipe] / use.cores;
   }
-  return groups;
 }
 
-std::vector<std::vector<const TaskRecord*>> shown_by_stream(const Timeline& timeline,
-                                                            const TraceReader& trace) {
-  std::vector<std::vector<const TaskRecord*>> shown;
-  for (const Timeline::Stream& stream : timeline.streams) {
-    std::ranges::copy_if(stream.tasks, std::back_inserter(shown.emplace_back()),
-                         [&](const TaskRecord* task) { return trace.task(task->id) != nullptr; });
-  }
-  return shown;
+std::vector<KernelGroup> kernel_groups(const Timeline& timeline) {
+  const auto key_of = [](const TaskRecord& task) {
+    return std::tuple{used_cores(task), task.stream, task.op, bound_of(task)};
+  };
+  std::vector<KernelGroup> groups = group_alike<KernelGroup>(timeline, kMostUngrouped, key_of);
+  std::erase_if(groups, [](const KernelGroup& group) { return !used_cores(group.longest); });
+  return groups;
 }
 
 }  // namespace ascsim

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "analysis/alike_tasks.h"
 #include "analysis/timeline.h"
-#include "sim/trace_reader.h"
 
 // Any number of tasks in bounded room.
 namespace ascsim {
-
-using TaskList = std::span<const TaskRecord* const>;
 
 // The places in Timeline::tasks, in order, of those that a report explains one by one. If there are too many:
 // those that went wrong, then the longest.
@@ -22,14 +18,12 @@ struct KernelGroup : AlikeTasks {
   // By CoreKind: the time of the tasks that used such cores, and in it each pipe's mean busy time.
   std::array<Time, 2> on_cores{};
   std::array<PerPipe<Time>, 2> busy{};
+
+  void add(const TaskRecord& task);
 };
 
 // One for each kernel of a short run, in order. Otherwise one for each stream, operator and bound, the
 // longest first.
 std::vector<KernelGroup> kernel_groups(const Timeline& timeline);
-
-// The tasks that the trace shows of each of Timeline::streams.
-std::vector<std::vector<const TaskRecord*>> shown_by_stream(const Timeline& timeline,
-                                                            const TraceReader& trace);
 
 }  // namespace ascsim

@@ -75,15 +75,13 @@ class ScopeBuilder {
 
   void add_streams(const Timeline& timeline) {
     std::set<std::pair<int, std::string>> taken;
-    for (const Timeline::Stream& stream : timeline.streams) {
+    std::vector<Tasks> shown = shown_by_stream(timeline, trace_);
+    for (std::size_t i = 0; i < shown.size(); ++i) {
+      const Timeline::Stream& stream = timeline.streams[i];
       std::string name = "stream_" + stream.name;
       std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-      while (!taken.emplace(stream.device, name).second) {
-        name += '_' + std::to_string(stream.tasks.front()->stream_id);
-      }
-      Tasks shown = stream.tasks;
-      std::erase_if(shown, [&](const TaskRecord* task) { return trace_.task(task->id) == nullptr; });
-      if (!shown.empty()) add_tasks({stream.device, Group::stream, name}, std::move(shown));
+      while (!taken.emplace(stream.device, name).second) name += '_' + std::to_string(stream.id);
+      if (!shown[i].empty()) add_tasks({stream.device, Group::stream, name}, std::move(shown[i]));
     }
   }
 

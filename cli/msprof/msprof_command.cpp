@@ -222,7 +222,7 @@ struct LaunchChoice {
       int launches = 0;
       for (const TaskRecord* task : all.tasks()) {
         if (task->engine != Engine::cores || ++launches <= skip || named.task(task->id) == nullptr) continue;
-        if (std::ssize(chosen.tasks) < count) chosen.tasks.push_back(*task);
+        if (std::ssize(chosen.tasks) < count) chosen.tasks.held.push_back(*task);
       }
       if (chosen.tasks.empty()) continue;
       write(chosen);

@@ -1,4 +1,6 @@
 // Loading kernels by name and launching them by handle. A binary is a shared object from the compiler driver.
+#include "runtime/acl/binaries.h"
+
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -33,6 +35,7 @@ using Arguments = std::deque<Argument>;
 // Guarded by the runtime's lock.
 struct Loaded {
   Handles<Block> images{"binary"};
+  std::map<Block, std::string> image_paths;
   Handles<Binary> binaries{"binary handle"};
   Handles<CompiledKernel> functions{"function handle"};
   Handles<Arguments> argument_lists{"argument handle"};
@@ -60,11 +63,15 @@ void* load(const std::string& path) {
 }
 
 void* load_image(const Block& image) {
-  // Left open, so that no later image gets the same path.
-  const int file = memfd_create("kernels", MFD_CLOEXEC);
-  require(file >= 0 && write(file, image.data(), image.size()) == std::ssize(image), ACL_ERROR_BAD_ALLOC,
-          "cannot hold the binary");
-  return load("/proc/self/fd/" + std::to_string(file));
+  // The loader knows a library by its path. So the file stays open, and is used again for the same image.
+  std::string& path = loaded().image_paths[image];
+  if (path.empty()) {
+    const int file = memfd_create("kernels", MFD_CLOEXEC);
+    require(file >= 0 && write(file, image.data(), image.size()) == std::ssize(image), ACL_ERROR_BAD_ALLOC,
+            "cannot hold the binary");
+    path = "/proc/self/fd/" + std::to_string(file);
+  }
+  return load(path);
 }
 
 void put(Block& block, std::size_t offset, const void* data, std::size_t size) {
@@ -90,6 +97,7 @@ Block pack(Runtime& runtime, const DeviceKernel& kernel, const Arguments& argume
 
 void configure(Kernel& kernel, const aclrtLaunchKernelCfg* configuration) {
   if (configuration == nullptr) return;
+  if (configuration->numAttrs > 0) require_pointers(configuration->attrs);
   for (const aclrtLaunchKernelAttr& attribute : std::span{configuration->attrs, configuration->numAttrs}) {
     if (attribute.id == ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE)
       kernel.wait_for_all_cores = attribute.value.schemMode == 1;
@@ -100,14 +108,15 @@ void configure(Kernel& kernel, const aclrtLaunchKernelCfg* configuration) {
 }
 
 // `make_block(runtime, kernel)` gives the arguments. `function` may also be a kernel's host stub.
-aclError launch_function(const char* name, void* function, std::uint32_t blocks, aclrtStream stream,
+aclError launch_function(CallName name, void* function, std::uint32_t blocks, aclrtStream stream,
                          const aclrtLaunchKernelCfg* configuration, const auto& make_block) {
   std::optional<CompiledKernel> found;
   Block block;
   const aclError result = api_call(name, Cost::none, [&](Runtime& runtime) {
-    Dl_info owner{};
-    if (!loaded().functions.find(function) && dladdr(function, &owner) != 0) found = kernel_of_stub(function);
+    if (!loaded().functions.find(function)) found = kernel_of_stub(function);
     if (!found) found = *loaded().functions.get(function);
+    require(!found->description->is_thread, ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+            "a SIMT kernel cannot be launched by handle; use <<<...>>>");
     configure(found->kernel, configuration);
     block = make_block(runtime, *found->description);
     if (block.size() < found->description->argument_bytes) {
@@ -117,7 +126,17 @@ aclError launch_function(const char* name, void* function, std::uint32_t blocks,
                                              std::to_string(block.size()));
     }
   });
-  return result != ACL_SUCCESS ? result : launch(found->kernel, blocks, stream, block.data(), block.size());
+  if (result != ACL_SUCCESS) return result;
+  this_thread().next_launch = name;
+  return launch(found->kernel, blocks, stream, block.data(), block.size());
+}
+
+auto packed_arguments(const void* data, std::size_t size) {
+  return [data, size](Runtime& runtime, const DeviceKernel&) {
+    require(size == 0 || Buffer(runtime, data, size).has_values(), ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+            "the arguments are values that --timing-only skipped");
+    return block_of(data, size);
+  };
 }
 
 Argument& argument_of(aclrtArgsHandle list, aclrtParamHandle handle) {
@@ -128,6 +147,16 @@ Argument& argument_of(aclrtArgsHandle list, aclrtParamHandle handle) {
 }
 
 }  // namespace
+
+aclrtFuncHandle function_handle_of(const Kernel& kernel) {
+  for (const auto& [handle, function] : loaded().functions.all()) {
+    if (function->kernel.entry == kernel.entry) return handle;
+  }
+  const std::optional<CompiledKernel> found = kernel_with_entry(kernel.entry);
+  if (!found) refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a built-in operator's kernel has no function handle");
+  return loaded().functions.add(std::make_shared<CompiledKernel>(*found));
+}
+
 }  // namespace ascsim::acl
 
 using namespace ascsim;
@@ -246,17 +275,13 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle funcHandle, uint32_t numBlo
 
 aclError aclrtLaunchKernelV2(aclrtFuncHandle funcHandle, uint32_t numBlocks, const void* argsData,
                              size_t argsSize, aclrtLaunchKernelCfg* cfg, aclrtStream stream) {
-  return launch_function(
-      __func__, funcHandle, numBlocks, stream, cfg, [&](Runtime& runtime, const DeviceKernel&) {
-        require(argsSize == 0 || Buffer(runtime, argsData, argsSize).has_values(),
-                ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "the arguments are values that --timing-only skipped");
-        return block_of(argsData, argsSize);
-      });
+  return launch_function(__func__, funcHandle, numBlocks, stream, cfg, packed_arguments(argsData, argsSize));
 }
 
 aclError aclrtLaunchKernel(aclrtFuncHandle funcHandle, uint32_t numBlocks, const void* argsData,
                            size_t argsSize, aclrtStream stream) {
-  return aclrtLaunchKernelV2(funcHandle, numBlocks, argsData, argsSize, nullptr, stream);
+  return launch_function(__func__, funcHandle, numBlocks, stream, nullptr,
+                         packed_arguments(argsData, argsSize));
 }
 
 aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle, uint32_t numBlocks, aclrtStream stream,

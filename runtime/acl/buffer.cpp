@@ -3,9 +3,6 @@
 namespace ascsim::acl {
 namespace {
 
-// Beyond any memory, and small enough for sums of sizes not to overflow.
-constexpr std::uint64_t kMaxExtent = std::uint64_t{1} << 56;
-
 [[noreturn]] void report_overrun(Runtime& runtime, const char* memory, Bytes extent, Bytes room) {
   runtime.report("out-of-bounds", {ACL_ERROR_RT_PARAM_INVALID,
                                    "a runtime call names " + std::to_string(extent) + " bytes of " + memory +

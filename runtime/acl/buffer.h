@@ -6,6 +6,9 @@
 
 namespace ascsim::acl {
 
+// Beyond any memory, and small enough for sums of sizes not to overflow.
+inline constexpr std::uint64_t kMaxExtent = std::uint64_t{1} << 56;
+
 // Memory that a call names, checked against what is allocated. It hides whether the run keeps values.
 class Buffer {
  public:

@@ -18,13 +18,6 @@ aclError note_error(const char* name, aclError code, const char* message) {
 
 }  // namespace
 
-void refuse(aclError code, std::string message) { throw Refusal{code, std::move(message)}; }
-
-void* new_handle() {
-  static std::atomic<std::uintptr_t> next = 0x10000;
-  return reinterpret_cast<void*>(next += 16);
-}
-
 std::uint32_t ThreadState::id() {
   if (cached_id == 0) cached_id = gettid();
   return cached_id;

@@ -12,7 +12,8 @@ struct ThreadState {
   aclrtContext context = nullptr;
   aclrtStream limit_stream = nullptr;
   aclmdlRICaptureMode capture_mode = ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
-  CallName call{"", nullptr};  // the latest
+  CallName call{"", nullptr};               // the latest
+  CallName next_launch{"launch", nullptr};  // where the program asked for it, if that is known
   const LaunchLabel* label = nullptr;
   TaskId last_task = 0;
   // Its previous call waited for a callback in vain.

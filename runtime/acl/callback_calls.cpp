@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "runtime/acl/binaries.h"
 #include "runtime/acl/call.h"
 
 // The calls by which a program asks to be called back.
@@ -69,6 +70,8 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
 aclError aclrtLaunchCallback(aclrtCallback fn, void* userData, aclrtCallbackBlockType blockType,
                              aclrtStream stream) {
   return stream_call(__func__, stream, [&](Runtime& runtime, Stream& target) {
+    require_in_range(blockType == ACL_CALLBACK_BLOCK || blockType == ACL_CALLBACK_NO_BLOCK,
+                     "unknown block type");
     require(target.report_thread.has_value(), ACL_ERROR_RT_STREAM_NO_CB_REG,
             "no thread serves the stream; call aclrtSubscribeReport first");
     queue_callback(runtime, target, "aclrtLaunchCallback", target.report_thread, fn, userData,
@@ -133,5 +136,6 @@ aclError aclrtGetArgsFromExceptionInfo(const aclrtExceptionInfo* info, void** de
 }
 
 aclError aclrtGetFuncHandleFromExceptionInfo(const aclrtExceptionInfo* info, aclrtFuncHandle* func) {
-  return api_call(__func__, Cost::none, [&](Runtime&) { pointee(func) = &kernel_of(info).kernel; });
+  return api_call(__func__, Cost::none,
+                  [&](Runtime&) { pointee(func) = function_handle_of(kernel_of(info).kernel); });
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "runtime/acl/call.h"
-#include "runtime/acl/json_files.h"
+#include "runtime/acl/configuration.h"
 
 // Initialisation, devices and contexts.
 using namespace ascsim;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 
@@ -8,7 +9,10 @@
 namespace ascsim::acl {
 
 // A value that no earlier handle of this process had, so that a stale one is always recognised.
-void* new_handle();
+inline void* new_handle() {
+  static std::atomic<std::uintptr_t> next = 0x10000;
+  return reinterpret_cast<void*>(next += 16);
+}
 
 // The objects of one kind that the program can name.
 template <typename T>

@@ -7,6 +7,9 @@
 namespace ascsim::acl {
 namespace {
 
+// Copies that round their length up to whole blocks may pass; longer ones overrun.
+constexpr Bytes kSizeStep = 64;
+
 const std::byte* bytes_at(const void* pointer) { return static_cast<const std::byte*>(pointer); }
 
 const HostMemory::Range* holder(const auto& ranges, const void* pointer) {
@@ -21,7 +24,8 @@ const HostMemory::Range* holder(const auto& ranges, const void* pointer) {
 void* HostMemory::allocate(Bytes size, Kind kind) {
   void* pointer = std::aligned_alloc(kPage, round_up(size, kPage));
   require(pointer != nullptr, ACL_ERROR_RT_MEMORY_ALLOCATION, "the host is out of memory");
-  allocations_[bytes_at(pointer)] = {bytes_at(pointer), round_up(size, kPage), kind, {pointer, std::free}};
+  allocations_[bytes_at(pointer)] = {
+      bytes_at(pointer), round_up(size, kSizeStep), kind, {pointer, std::free}};
   if (kind == Kind::managed) ++mapped_;
   return pointer;
 }

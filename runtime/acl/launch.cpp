@@ -12,12 +12,10 @@ namespace {
 
 using namespace acl;
 
-constexpr std::uint32_t kMaxBlocks = 65535;
-
 KernelWork cores_for(const Chip& chip, const Kernel& kernel, std::uint32_t blocks) {
   if (blocks == 0 || blocks > kMaxBlocks) {
-    refuse(ACL_ERROR_RT_PARAM_INVALID,
-           "it has " + std::to_string(blocks) + " blocks; 1 to 65535 can be launched");
+    refuse(ACL_ERROR_RT_PARAM_INVALID, "it has " + std::to_string(blocks) + " blocks; 1 to " +
+                                           std::to_string(kMaxBlocks) + " can be launched");
   }
   KernelWork work{.blocks = static_cast<int>(blocks),
                   .cubes_per_block = kernel.type == KernelType::vector ? 0 : 1,
@@ -72,18 +70,19 @@ void* acl::device_copy(Runtime& runtime, const std::vector<std::byte>& data) {
 
 aclError acl::queue_kernel(const Kernel& kernel, aclrtStream stream,
                            const std::function<Command(Runtime&)>& make) {
-  return api_call("launch", Cost::submit, [&](Runtime& runtime) {
-    try {
-      runtime.submit(*runtime.own_stream(stream), make(runtime));
-    } catch (const Refusal& refusal) {
-      const auto context = runtime.contexts.find(this_thread().context);
-      // What stopped the context has been reported.
-      if (context && context->failure_reported) throw;
-      // kernel<<<...>>>() has no result for the program to check.
-      runtime.report("launch-refused", {refusal.code, std::string("kernel ") + kernel.name +
-                                                          " was not launched: " + refusal.message});
-    }
-  });
+  return api_call(
+      std::exchange(this_thread().next_launch, {"launch", nullptr}), Cost::submit, [&](Runtime& runtime) {
+        try {
+          runtime.submit(*runtime.own_stream(stream), make(runtime));
+        } catch (const Refusal& refusal) {
+          const auto context = runtime.contexts.find(this_thread().context);
+          // What stopped the context has been reported.
+          if (context && context->failure_reported) throw;
+          // kernel<<<...>>>() has no result for the program to check.
+          runtime.report("launch-refused", {refusal.code, std::string("kernel ") + kernel.name +
+                                                              " was not launched: " + refusal.message});
+        }
+      });
 }
 
 int launch(const Kernel& kernel, std::uint32_t blocks, void* stream, const void* arguments,

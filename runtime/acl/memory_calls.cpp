@@ -1,3 +1,4 @@
+#include "runtime/acl/buffer.h"
 #include "runtime/acl/call.h"
 #include "runtime/checker/checker.h"
 
@@ -13,8 +14,7 @@ constexpr Bytes kHugePage = 2 * kMiB;
 
 Bytes checked_size(std::uint64_t size) {
   require(size > 0, ACL_ERROR_INVALID_PARAM, "the size is 0");
-  require(size < std::uint64_t{1} << 56, ACL_ERROR_RT_MEMORY_ALLOCATION,
-          "the size is larger than any memory");
+  require(size < kMaxExtent, ACL_ERROR_RT_MEMORY_ALLOCATION, "the size is larger than any memory");
   return static_cast<Bytes>(size);
 }
 
@@ -143,7 +143,7 @@ aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attribut
       const DeviceMemory::Allocation* allocation = memory.find(memory.address_of(ptr));
       if (allocation == nullptr) return;
       attributes->location = {static_cast<uint32_t>(*index), ACL_MEM_LOCATION_TYPE_DEVICE};
-      const Bytes size = allocation->size - runtime.chip.features.malloc_slack;
+      const Bytes size = allocation->size - allocation->padding;
       attributes->pageSize = size > kLargestOnNormalPages ? kHugePage : HostMemory::kPage;
     } else if (const HostMemory::Range* range = runtime.host_memory.find(ptr)) {
       attributes->location.type = range->kind == HostMemory::Kind::managed ? ACL_MEM_LOCATION_TYPE_MANAGED

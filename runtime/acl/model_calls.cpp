@@ -156,6 +156,7 @@ aclError aclrtSwitchStream(void* leftValue, aclrtCondition cond, void* rightValu
     require(falseStream == nullptr, ACL_ERROR_INVALID_PARAM, "falseStream must be null");
     require_in_range(cond <= ACL_RT_LESS_OR_EQUAL, "unknown condition");
     const bool wide = dataType == ACL_RT_SWITCH_INT64;
+    require_in_range(wide || dataType == ACL_RT_SWITCH_INT32, "unknown data type");
     const Buffer left = Buffer::on_device(runtime, target.device, leftValue, wide ? 8 : 4);
     const Buffer right = Buffer::on_device(runtime, target.device, rightValue, wide ? 8 : 4);
     const std::weak_ptr track = stored_track(*runtime.streams.get(trueStream));

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "models/warp.h"
 #include "runtime/acl/call.h"
 #include "runtime/acl/limits.h"
 #include "sim/chip_loader.h"
@@ -28,12 +29,12 @@ std::int64_t attribute(const Chip& chip, const DeviceState& device, aclrtDevAttr
     // As on the chip, this one follows the device's limit.
     case ACL_DEV_ATTR_CUBE_CORE_NUM: return core_limit(chip, device, ACL_RT_DEV_RES_CUBE_CORE);
     case ACL_DEV_ATTR_VECTOR_CORE_NUM: return chip.cores.vector;
-    case ACL_DEV_ATTR_WARP_SIZE: return with_simt(32);
+    case ACL_DEV_ATTR_WARP_SIZE: return with_simt(kWarpSize);
     case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE: return with_simt(std::max<Bytes>(chip.max_shared_memory(), 0));
     case ACL_DEV_ATTR_MAX_GRID_DIM_X:
     case ACL_DEV_ATTR_MAX_GRID_DIM_Y:
     case ACL_DEV_ATTR_MAX_GRID_DIM_Z:
-    case ACL_DEV_ATTR_MAX_BLOCK_PER_GRID: return with_simt(65535);
+    case ACL_DEV_ATTR_MAX_BLOCK_PER_GRID: return with_simt(kMaxBlocks);
     case ACL_DEV_ATTR_MAX_THREAD_PER_VECTOR_CORE:
     case ACL_DEV_ATTR_MAX_THREADS_PER_BLOCK:
     case ACL_DEV_ATTR_MAX_BLOCK_DIM_X:

@@ -172,7 +172,7 @@ bool Runtime::block(const Timeline::Condition& done, Time timeout) {
 
 bool Runtime::await(const Timeline::Condition& done, Time timeout) {
   if (done()) {
-    host_waits.end_wait(Simulation::now(), Simulation::now());
+    host_waits.found_done(Simulation::now());
     return true;
   }
   if (!block(done, timeout)) return false;
@@ -199,7 +199,7 @@ bool Runtime::drain(const std::vector<std::shared_ptr<Stream>>& awaited, Time ti
 
 void Runtime::host_has_seen(const Mark& mark) {
   if (!mark.raised_at) return;
-  host_waits.end_wait(Simulation::now(), Simulation::now());
+  host_waits.found_done(Simulation::now());
   host_waits.add(mark.follows);
   if (!checker) return;
   if (mark.handoff->clock) return checker->order.host_learns(*mark.handoff->clock);

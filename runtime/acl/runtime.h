@@ -6,6 +6,7 @@
 #include "runtime/acl/callbacks.h"
 #include "runtime/acl/handles.h"
 #include "runtime/acl/host_memory.h"
+#include "runtime/acl/host_wait_log.h"
 #include "runtime/acl/stream.h"
 #include "runtime/session.h"
 

@@ -38,9 +38,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void abort(const Refusal& reason);
   // Tries the running command's condition; true if the stream no longer waits for it.
   bool poll();
-  // The host has seen the stream's work end; the stream goes on after all work that has
-  // ended.
+  // The host has seen the stream's work end.
   void host_has_waited();
+  // The stream goes on after all work that has ended.
   void follow_all();
 
   // The running command is, or has been, this task.
@@ -62,7 +62,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool follows_default_stream = false;  // as an ordinary CUDA stream does
   CoreLimits limits;
   Time last_task_end = Time::min();  // of a kernel or a transfer
-  Frontier follows;                  // what the next task will
+  Frontier follows;                  // what its next task comes after
   // The first failure that no synchronise call has reported yet.
   Refusal failure;
   // The threads that serve aclrtLaunchCallback and aclrtLaunchHostFunc.

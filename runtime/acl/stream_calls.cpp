@@ -80,7 +80,7 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
     require_not_capturing(*queried);
     *status = queried->pending() == 0 ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     if (queried->pending() > 0) return runtime.timeline.note_fruitless_query();
-    runtime.host_waits.end_wait(Simulation::now(), Simulation::now());
+    runtime.host_waits.found_done(Simulation::now());
     queried->host_has_waited();
   });
 }

@@ -39,6 +39,7 @@ class Parameter {
     std::memcpy(&value_, info.valueOrAddr, info.isAddr == 1 ? sizeof value_ : info.size);
     if (info.isAddr == 1) place_ = in_hbm(runtime, stream, reinterpret_cast<void*>(value_), size);
   }
+  bool is_known() const { return !place_; }
   std::uint64_t read() const { return place_ ? place_->load<std::uint64_t>() : value_; }
 
  private:
@@ -67,6 +68,12 @@ struct RandomTask {
       second = {runtime, stream, function.paramInfo.uniformDisInfo.max, size_of(type)};
     }
     if (info.randomNum.isAddr == 0) output(count.read());
+    if (first.is_known() && second.is_known())
+      require_range({distribution, type, first.read(), second.read()});
+  }
+
+  static void require_range(const numerics::RandomSource& source) {
+    require_in_range(!source.is_reversed(), "min is above max");
   }
 
   Buffer output(std::uint64_t elements) const {
@@ -90,8 +97,9 @@ struct RandomTask {
       return counter.skip();
     }
     auto position = counter.load<numerics::RandomCounter>();
-    numerics::generate({distribution, type, first.read(), second.read(), seed.read()}, position, values.row(),
-                       static_cast<std::int64_t>(elements));
+    const numerics::RandomSource source{distribution, type, first.read(), second.read(), seed.read()};
+    require_range(source);
+    numerics::generate(source, position, values.row(), static_cast<std::int64_t>(elements));
     std::memcpy(counter.row(), &position, sizeof position);
   }
 

@@ -39,6 +39,7 @@ void BufferPool::forget() {
   buffers_.clear();
   queues_.clear();
   placed_ = {};
+  variables_from_ = INT64_MAX;
   layout_.clear();
   events_ = {};
   tags_.clear();
@@ -85,7 +86,20 @@ void BufferPool::close(const Call& call, bool drain) {
   forget();
 }
 
+void BufferPool::note_variables(const Call& call, Address begin) {
+  variables_from_ = std::min(variables_from_, begin);
+  require_room_for_variables(call, placed_[Space::ub]);
+}
+
+void BufferPool::require_room_for_variables(const Call& call, Address buffers_end) const {
+  if (buffers_end <= variables_from_) return;
+  call.fault("local-memory-overflow",
+             fmt::format("the buffers reach up to byte {} of UB, and its variables begin at byte {}",
+                         buffers_end - 1, variables_from_));
+}
+
 void BufferPool::note_placed(const Call& call, Space space, Address begin, Address end) {
+  if (space == Space::ub) require_room_for_variables(call, end);
   if (call.unit.watcher == nullptr || !has_space(call.unit.core().kind, space)) return;
   layout_.emplace_back(Region{space, begin, end - begin}, call.site);
   if (layout_.size() == kMostBuffers + 1)

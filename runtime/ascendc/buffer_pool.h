@@ -39,6 +39,8 @@ class BufferPool {
   void free(const Call& call, const abi::Queue& queue, const abi::Tensor& tensor);
   void await_freed(const Call& call, const abi::Queue& queue);
   int count(const Call& call, const abi::Queue& queue, abi::QueueCount what);
+  // Static __ubuf__ variables take UB from this address up.
+  void note_variables(const Call& call, Address begin);
   // For a call that the chip gives the top of UB to work in.
   void require_scratch(const Call& call, const char* name) const;
   bool was_freed(const abi::Tensor& tensor) const {
@@ -69,6 +71,7 @@ class BufferPool {
   };
 
   void note_placed(const Call& call, Space space, Address begin, Address end);
+  void require_room_for_variables(const Call& call, Address buffers_end) const;
   Queue& queue_of(const Call& call, const abi::Queue& queue);
   std::span<Buffer> buffers_of(const Queue& queue) {
     return std::span{buffers_}.subspan(queue.first, queue.size);
@@ -84,6 +87,7 @@ class BufferPool {
   std::map<std::pair<Space, Address>, std::int32_t> tags_;
   PerSpace<Bytes> placed_{};
   std::vector<std::pair<Region, Site>> layout_;  // for the table in an overflow's report
+  Address variables_from_ = INT64_MAX;
   Site overflow_site_ = nullptr;
   PerPipe<PerPipe<std::uint8_t>> events_{};
 };

@@ -19,11 +19,7 @@ std::array<struct sigaction, NSIG> previous_actions;
 Site faulting_site(const void* context) {
   const mcontext_t& registers = static_cast<const ucontext_t*>(context)->uc_mcontext;
   // A site points just past its instruction.
-#ifdef __x86_64__
   return reinterpret_cast<Site>(registers.gregs[REG_RIP] + 1);
-#else
-  return reinterpret_cast<Site>(registers.pc + 1);
-#endif
 }
 
 void on_signal(int signal, siginfo_t* information, void* context) {

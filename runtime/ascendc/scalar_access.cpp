@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ascendc/system.h"
+#include "runtime/ascendc/arguments.h"
 #include "runtime/ascendc/call.h"
 #include "runtime/simt/thread_block.h"
 
@@ -31,18 +32,10 @@ using ascendc::Call;
 
 // Any other host memory may be the device code's own constants and variables.
 void refuse_host_pointer(ScalarUnit& unit, const void* pointer, Site site) {
-  constexpr std::uintptr_t kReach = 4096;
-  const std::span<const std::byte> arguments = unit.work().arguments;
-  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  if (address - reinterpret_cast<std::uintptr_t>(arguments.data()) < arguments.size()) return;
-  for (std::size_t at = 0; at + sizeof address <= arguments.size(); at += sizeof address) {
-    std::uintptr_t argument = 0;
-    std::memcpy(&argument, &arguments[at], sizeof argument);
-    if (argument < kReach || address - argument >= kReach) continue;
-    unit.fault("host-pointer",
-               fmt::format("the kernel follows {}, a pointer to host memory among its arguments", pointer),
-               site, ScalarUnit::kHostPointerRemedy);
-  }
+  if (!follows_argument(unit.work().arguments, pointer)) return;
+  unit.fault("host-pointer",
+             fmt::format("the kernel follows {}, a pointer to host memory among its arguments", pointer),
+             site, ScalarUnit::kHostPointerRemedy);
 }
 
 // Mapped host memory is not cached, so every access crosses the host link.
@@ -81,18 +74,7 @@ ScalarAccess uncached_access(const Call& call, const void* pointer, Bytes bytes)
           .bypass_cache = true};
 }
 
-[[gnu::noinline]] void access_memory(ScalarUnit& unit, const void* pointer, std::size_t size, bool write,
-                                     Site site) {
-  ScalarAccess access{Space::gm, unit.memory().gm().address_of(pointer), static_cast<Bytes>(size), site};
-  if (!DeviceMemory::device_of(pointer)) {
-    const std::optional<Address> address = unit.memory().ub_address_of(pointer);
-    if (!address) {
-      if (!reaches_host(Call(site), access, write)) refuse_host_pointer(unit, pointer, site);
-      return;
-    }
-    access.space = Space::ub;
-    access.address = *address;
-  }
+void charge(ScalarUnit& unit, const ScalarAccess& access, bool write) {
   if (write) {
     unit.store(access);
   } else {
@@ -100,12 +82,29 @@ ScalarAccess uncached_access(const Call& call, const void* pointer, Bytes bytes)
   }
 }
 
+[[gnu::noinline]] void access_outside_gm(ScalarUnit& unit, ScalarAccess access, const void* pointer,
+                                         bool write) {
+  if (const std::optional<Address> address = unit.memory().ub_address_of(pointer)) {
+    access.space = Space::ub;
+    access.address = *address;
+    charge(unit, access, write);
+  } else if (!reaches_host(Call(access.site), access, write)) {
+    refuse_host_pointer(unit, pointer, access.site);
+  }
+}
+
 }  // namespace
 
 void raw_access(const void* pointer, std::size_t size, bool write, Site site) {
   ScalarUnit* unit = ScalarUnit::current();
-  // The kernel's own variables cost nothing beyond the basic block they are used in.
-  if (unit != nullptr && !unit->on_stack(pointer)) access_memory(*unit, pointer, size, write, site);
+  if (unit == nullptr) return;
+  const bool on_device = DeviceMemory::device_of(pointer).has_value();
+  // The kernel's own variables and arguments cost nothing beyond the basic block they are used in.
+  if (!on_device && (unit->on_stack(pointer) || holds(unit->work().arguments, pointer))) return;
+  const ScalarAccess access{Space::gm, unit->memory().gm().address_of(pointer), static_cast<Bytes>(size),
+                            site};
+  if (on_device) return charge(*unit, access, write);
+  access_outside_gm(*unit, access, pointer, write);
 }
 
 void abi::load_element(const Tensor& tensor, std::int64_t offset, void* value, int bytes) {

@@ -31,7 +31,7 @@ bool covers(const Record& later, const Record& old) {
           (old.region.steps[2].count == 1 || old.region.steps[2].stride == later.region.steps[2].stride));
 }
 
-bool extend(Record& record, const Region& next, Epoch epoch) {
+bool extend_series(Record& record, const Region& next, Epoch epoch) {
   Step& series = record.region.steps[2];
   if (next.steps[2].count > 1 || !same_inner_shape(record.region, next)) return false;
   const Bytes distance = next.address - record.region.address;
@@ -136,15 +136,18 @@ void AccessLog::add(const Region& region, const Accessor& by, Epoch epoch, std::
                same_step(record.region.steps[2], region.steps[2])) {
       record.epoch = epoch;
       return;
-    } else if (extend(record, region, epoch)) {
+    } else if (is_element && record.is_series && record.epoch == epoch &&
+               record.runs_over(region.address, region.run)) {
+      return;
+    } else if (extend_series(record, region, epoch)) {
       note_span(index);
-      // A long series does this as it doubles, and the records it has outgrown wait until then.
-      if (std::has_single_bit<std::uint64_t>(record.region.steps[2].count)) drop_covered_by(index);
+      if (is_doubled(record.region.steps[2].count)) drop_covered_by(index);
       return;
     } else if (record.last_epoch() == epoch) {
       ++strays;
     }
   }
+  ++changes_;
   if (recent_.size() == kMostRecent) spill();
   Record& record = recent_.emplace_back(Record{region.end(), region, by, std::move(scatter), epoch});
   keys_.push_back({kind, by.site, region.address, record.end});
@@ -162,12 +165,13 @@ void AccessLog::add(const Region& region, const Accessor& by, Epoch epoch, std::
   drop_covered_by(recent_.size() - 1);
 }
 
-const Record* AccessLog::scatter_of(const Accessor& by, Epoch epoch) const {
+const Record* AccessLog::open_record_of(const Accessor& by, Epoch epoch) const {
   const std::uint64_t kind = kind_of(by);
   for (std::size_t index = recent_.size(); index-- > 0;) {
     if (keys_[index].site != by.site || keys_[index].kind != kind) continue;
     const Record& record = recent_[index];
-    return record.scatter && record.epoch == epoch && record.by.task == by.task ? &record : nullptr;
+    const bool is_open = record.scatter || (record.is_series && record.epoch_step == 0);
+    return is_open && record.epoch == epoch && record.by.task == by.task ? &record : nullptr;
   }
   return nullptr;
 }
@@ -185,6 +189,7 @@ void AccessLog::drop_covered_by(std::size_t index) {
     if (other == index || !covers(recent_[index], recent_[other])) continue;
     recent_.erase(recent_.begin() + static_cast<std::ptrdiff_t>(other));
     keys_.erase(keys_.begin() + static_cast<std::ptrdiff_t>(other));
+    ++changes_;
     if (other < index) --index;
   }
 }

@@ -53,6 +53,10 @@ struct Record {
   bool was_polled = false;  // and so is known to have arrived
 
   Epoch last_epoch() const { return epoch + epoch_step * (region.steps[2].count - 1); }
+  // Of a series of elements: true if they leave no gaps, and hold these bytes.
+  bool runs_over(Address address, Bytes bytes) const {
+    return region.steps[2].stride == region.run && address >= region.address && address + bytes <= end;
+  }
   // True if it touches the bytes in an epoch after `known`.
   bool meets(const Region& bytes, Epoch known = 0) const;
   // The runs of bytes that it shares with them, or just the first.
@@ -75,8 +79,30 @@ class AccessLog {
 
   void add(const Region& region, const Accessor& by, Epoch epoch, std::shared_ptr<ByteSet> scatter = {});
 
-  // The record that takes all such accesses, once they have proved to be scattered.
-  const Record* scatter_of(const Accessor& by, Epoch epoch) const;
+  // The record of this epoch that takes more such accesses: a scattered one, or a series. May be null.
+  const Record* open_record_of(const Accessor& by, Epoch epoch) const;
+
+  // Names a record until any record comes or goes.
+  struct Series {
+    std::size_t index = 0;
+    std::int64_t changes = 0;
+  };
+  Series series_of(const Record& open) const {
+    return {static_cast<std::size_t>(&open - recent_.data()), changes_};
+  }
+  // The quick way to add an element to a series of the same epoch. False if it takes add().
+  bool extend(Series series, Address address, Bytes bytes) {
+    if (series.changes != changes_) return false;
+    Record& record = recent_[series.index];
+    Step& step = record.region.steps[2];
+    if (record.runs_over(address, bytes)) return true;
+    if (bytes != record.region.run || address + bytes != record.end + step.stride ||
+        is_doubled(step.count + 1))
+      return false;
+    ++step.count;
+    keys_[series.index].end = record.end = address + bytes;
+    return true;
+  }
 
   // Visits the records whose span meets the range.
   void visit(Address begin, Address end, const auto& visitor) {
@@ -100,6 +126,8 @@ class AccessLog {
     Address begin, end;
   };
 
+  // A long series drops the records that it has outgrown only as it doubles.
+  static bool is_doubled(std::int64_t count) { return (count & (count - 1)) == 0; }
   void note_span(std::size_t index);
   void drop_covered_by(std::size_t index);
   void spill();
@@ -109,6 +137,7 @@ class AccessLog {
   // By a power of two that their span does not exceed, then by address.
   std::map<Bytes, std::multimap<Address, Record>> older_;
   Epoch latest_epoch_ = 0;
+  std::int64_t changes_ = 0;
 };
 
 struct Accesses {

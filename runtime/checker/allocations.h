@@ -31,7 +31,6 @@ struct Allocation {
 class Allocations {
  public:
   void add(Address begin, Bytes asked, Bytes size, bool on_host, Site site);
-  void forget(Address begin) { all_.erase(begin); }
   // The allocation that starts last at or before the pointer, which may end before it; or null.
   std::shared_ptr<Allocation> before(Address pointer) const;
   std::shared_ptr<Allocation> holding(Address pointer) const;

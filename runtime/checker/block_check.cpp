@@ -9,8 +9,8 @@
 namespace ascsim::checker {
 namespace {
 
-// From this many fractals of C, the hardware orders one Mmad after another.
-constexpr Bytes kSelfOrderedBytes = 10 * 2 * kFractalBytes;
+// A fractal of C has twice the bytes of one of A or B.
+constexpr Bytes kSelfOrderedBytes = kFractalsThatOrderThemselves * 2 * kFractalBytes;
 
 std::string flag_name(Flag flag) {
   return fmt::format("{}_{} {}", api_name_of(flag.from), api_name_of(flag.to), flag.id);
@@ -99,7 +99,7 @@ void BlockCheck::supply_order(const Instruction& instruction, const Accessor& by
       memories_[operand.space].pipes[other].visit_rivals(
           bytes.address, bytes.end(), operand.access, [&](const Record& earlier) {
             if (earlier.meets(bytes, order.clock(by.pipe).own[other]))
-              is_ordered_anyway(earlier.by, by, operand.space);
+              order_if_automatic(earlier.by, by, operand.space);
           });
     }
   }
@@ -170,7 +170,7 @@ bool BlockCheck::access_local(LocalMemory& memory, const Region& bytes, const Ac
   return raced;
 }
 
-bool BlockCheck::is_ordered_anyway(const Accessor& earlier, const Accessor& later, Space space) {
+bool BlockCheck::order_if_automatic(const Accessor& earlier, const Accessor& later, Space space) {
   if (earlier.pipe == later.pipe) {
     return later.pipe == Pipe::scalar || (later.pipe == Pipe::cube && (earlier.has(Accessor::self_ordered) ||
                                                                        later.has(Accessor::self_ordered)));
@@ -185,7 +185,7 @@ bool BlockCheck::is_ordered_anyway(const Accessor& earlier, const Accessor& late
 bool BlockCheck::resolve(const Record& earlier, const Accessor& later, const Region& bytes,
                          const Footprint* footprint) {
   if (earlier.by.has(Accessor::sanctioned) ||
-      (earlier.by.agent == later.agent && is_ordered_anyway(earlier.by, later, bytes.space)))
+      (earlier.by.agent == later.agent && order_if_automatic(earlier.by, later, bytes.space)))
     return false;
   const bool overwrites = earlier.by.access == Access::write && later.access == Access::write &&
                           later.pipe != Pipe::scalar && later.pipe != Pipe::vector &&
@@ -283,7 +283,7 @@ void BlockCheck::check_scalar(const ScalarAccess& access, bool write, bool hit) 
                                           Severity::error);
 }
 
-void BlockCheck::on_flush(std::optional<Address> line, Site /*site*/) { gm_.flush(line); }
+void BlockCheck::on_flush(std::optional<Address> line) { gm_.flush(line); }
 
 void BlockCheck::on_ordered_access(const Region& bytes, Access access, Site site) {
   Accessor by = accessor("a thread", site, Pipe::scalar, access);

@@ -14,7 +14,7 @@ class BlockCheck final : public BlockWatcher {
   void on_sync(const Sync& sync) override;
   void on_scalar(const ScalarAccess& access, bool write, bool hit) override;
   void on_reference(const ScalarAccess& element) override;
-  void on_flush(std::optional<Address> line, Site site) override;
+  void on_flush(std::optional<Address> line) override;
   void on_ordered_access(const Region& bytes, Access access, Site site) override;
   void on_truncation(const Region& dropped, Site site) override;
   void on_mistake(const Mistake& mistake) override;
@@ -57,7 +57,7 @@ class BlockCheck final : public BlockWatcher {
   void check_shape(const Instruction& instruction);
   void require_inside(const Accessor& by, const Region& bytes, Address tensor_begin, Address tensor_end);
   bool access_local(LocalMemory& memory, const Region& bytes, const Accessor& by);
-  bool is_ordered_anyway(const Accessor& earlier, const Accessor& later, Space space);
+  bool order_if_automatic(const Accessor& earlier, const Accessor& later, Space space);
   void report_race(const Accessor& earlier, const Accessor& later, const Region& bytes,
                    const Footprint* footprint, Severity severity);
   void count_flag(const Sync& sync);

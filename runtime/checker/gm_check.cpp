@@ -66,7 +66,7 @@ Footprint* GmCheck::place_slowly(Region& bytes, Address tensor_begin, const Acce
   return nullptr;
 }
 
-bool GmCheck::is_repeat(Address pointer, Site site) {
+bool GmCheck::note_read_again(Address pointer, Site site) {
   if (!kernel_.suspicions.empty()) {
     // Reading again after the write has come is what a poll does.
     const auto suspicion = kernel_.suspicions.find({block_.agent(), pointer});
@@ -91,7 +91,7 @@ Followed GmCheck::transfer(const Operand& operand, Accessor by) {
     by.traits |= Accessor::flag_like;
     // Ordinary tiles are read again too, but not twice running.
     if (const Address pointer = window_ + operand.address; std::exchange(last_read_, pointer) == pointer)
-      is_repeat(pointer, by.site);
+      note_read_again(pointer, by.site);
   }
   if (block_.exchanging_flags) by.traits |= Accessor::sanctioned;
   const bool raced = find_races(*footprint, bytes, by);
@@ -108,7 +108,7 @@ void GmCheck::scalar(const ScalarAccess& access, Accessor by, bool hit) {
   if (by.writes()) {
     release(*footprint, bytes, by);
   } else {
-    sees_fresh_ = is_repeat(window_ + access.address, by.site) || access.bypass_cache || has_flushed_;
+    sees_fresh_ = note_read_again(window_ + access.address, by.site) || access.bypass_cache || has_flushed_;
     by.traits |= Accessor::flag_like;
   }
   if (block_.exchanging_flags) by.traits |= Accessor::sanctioned;
@@ -133,22 +133,33 @@ void GmCheck::scalar(const ScalarAccess& access, Accessor by, bool hit) {
     kernel_.checker.reporter.undefined_use(by, state.origin_at(bytes.address),
                                            kernel_.describe(footprint, bytes), Severity::error);
   }
-  if (!by.writes() && !hit) note_walk(*footprint, access, by);
+  if (!by.writes()) note_walk(*footprint, access, by);
 }
 
-void GmCheck::note_walk(const Footprint& footprint, const ScalarAccess& access, const Accessor& by) {
+void GmCheck::note_walk(Footprint& footprint, const ScalarAccess& access, const Accessor& by) {
   if (!footprint.accesses.writes.empty() || access.bypass_cache || block_.in_library) return;
-  const Record* record = footprint.accesses.reads.scatter_of(by, block_.order.now(Pipe::scalar));
-  if (record == nullptr) return;
-  const Cached& cached = *std::ranges::find(cached_, &footprint, &Cached::footprint);
+  const AccessLog& reads = footprint.accesses.reads;
+  const Record* record = reads.open_record_of(by, block_.order.now(Pipe::scalar));
+  const auto found = std::ranges::find(cached_, &footprint, &Cached::footprint);
+  if (record == nullptr || found == cached_.end()) return;
+  Cached& cached = *found;
+  // That span only narrows a search, so it may reach ahead of a series.
+  if (!record->scatter)
+    cached.end = std::max(cached.end, round_up(2 * record->end - record->region.address, line_));
   const Address begin = std::max(record->region.address, cached.begin);
-  Address end = std::min(record->end, cached.end);
+  Address end = std::min(record->scatter ? record->end : footprint.allocation->size, cached.end);
   if (kernel_.checker.values) end = std::min(end, footprint.allocation->state.defined.solid_end());
   auto walk = std::ranges::find(walks_, by.site, &Walk::site);
   if (walk == walks_.end()) walk = walks_.size() < kMostWalks ? walks_.emplace(walk) : walks_.begin();
   const Address base = address_of(footprint);
-  *walk = {by.site,       &footprint,     base + begin, base + end, access.tensor_begin,
-           record->epoch, record->scatter};
+  *walk = {by.site,
+           &footprint,
+           base + begin,
+           base + end,
+           access.tensor_begin,
+           record->epoch,
+           record->scatter,
+           reads.series_of(*record)};
 }
 
 void GmCheck::ordered(const Region& touched, const Accessor& by) {
@@ -164,7 +175,7 @@ bool GmCheck::find_races(Footprint& footprint, const Region& bytes, const Access
   bool raced = false;
   footprint.accesses.visit_rivals(bytes.address, bytes.end(), by.access, [&](Record& earlier) {
     if (both_atomic(earlier.by, by) || !earlier.meets(bytes, block_.known(clock, earlier.by))) return;
-    if (earlier.by.agent != by.agent && is_poll(footprint, earlier, by, bytes)) {
+    if (earlier.by.agent != by.agent && take_as_poll(footprint, earlier, by, bytes)) {
       raced = true;
     } else if (!by.has(Accessor::sanctioned) && !earlier.was_polled) {
       raced |= block_.resolve(earlier, by, bytes, &footprint);
@@ -173,7 +184,7 @@ bool GmCheck::find_races(Footprint& footprint, const Region& bytes, const Access
   return raced;
 }
 
-bool GmCheck::is_poll(Footprint& footprint, Record& earlier, const Accessor& by, const Region& bytes) {
+bool GmCheck::take_as_poll(Footprint& footprint, Record& earlier, const Accessor& by, const Region& bytes) {
   if (earlier.by.writes() == by.writes() || !earlier.by.has(Accessor::flag_like) ||
       !by.has(Accessor::flag_like))
     return false;

@@ -17,13 +17,18 @@ class GmCheck {
     for (const Walk& walk : walks_) {
       if (walk.site != access.site) continue;
       const Address pointer = window_ + access.address;
-      const Footprint& footprint = *walk.footprint;
+      Footprint& footprint = *walk.footprint;
       if (access.address < walk.begin || access.address + access.bytes > walk.end || pointer == last_read_ ||
           epoch != walk.epoch || access.tensor_begin != walk.tensor_begin || access.bypass_cache ||
           !footprint.accesses.writes.empty() || footprint.allocation->freed || !kernel_.suspicions.empty())
         return false;
+      const Address offset = access.address - address_of(footprint);
+      if (walk.bytes) {
+        walk.bytes->add_element(offset, access.bytes);
+      } else if (!footprint.accesses.reads.extend(walk.series, offset, access.bytes)) {
+        return false;
+      }
       last_read_ = pointer;
-      walk.bytes->add_element(access.address - address_of(footprint), access.bytes);
       return true;
     }
     return false;
@@ -59,23 +64,26 @@ class GmCheck {
     Address begin, end;
   };
 
-  // Scattered loads of one line of code. Between `begin` and `end` all bytes are defined, and lie within the
-  // spans that are on record for these loads and for the scalar cache.
+  // The loads of one line of code. Between `begin` and `end` all bytes are defined, and lie within the spans
+  // that are on record for the scalar cache and, if the loads are scattered, for them.
   struct Walk {
     Site site = nullptr;
-    const Footprint* footprint = nullptr;
+    Footprint* footprint = nullptr;
     Address begin = 0, end = 0, tensor_begin = 0;
     Epoch epoch = 0;
-    std::shared_ptr<ByteSet> bytes;
+    std::shared_ptr<ByteSet> bytes;  // if they are scattered
+    AccessLog::Series series;        // if they come at even steps
   };
 
-  void note_walk(const Footprint& footprint, const ScalarAccess& access, const Accessor& by);
+  void note_walk(Footprint& footprint, const ScalarAccess& access, const Accessor& by);
   // Finds the allocation, and counts `bytes` from its start. Null if they lie outside, which is reported.
   Footprint* place(Region& bytes, Address tensor_begin, const Accessor& by);
   Footprint* place_slowly(Region& bytes, Address tensor_begin, const Accessor& by);
-  bool is_repeat(Address pointer, Site site);
+  // True if the latest read was of the same place.
+  bool note_read_again(Address pointer, Site site);
   bool find_races(Footprint& footprint, const Region& bytes, const Accessor& by);
-  bool is_poll(Footprint& footprint, Record& earlier, const Accessor& by, const Region& bytes);
+  // False if the two cannot be a flag and its poll.
+  bool take_as_poll(Footprint& footprint, Record& earlier, const Accessor& by, const Region& bytes);
   void release(const Footprint& footprint, const Region& bytes, Accessor& by);
   void acquire(Footprint& footprint, const Accessor& write, Epoch epoch, const Region& bytes, Pipe pipe);
   void suspect(Footprint& footprint, const Accessor& read, const Accessor& write, const Region& bytes,

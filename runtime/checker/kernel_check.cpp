@@ -97,7 +97,8 @@ void KernelCheck::report_unawaited_signals() {
                     .severity = overflows ? Severity::error : Severity::warning,
                     .message = fmt::format("cross-core flag {} is left at {} on a {} core of block {}, {}",
                                            id, counter.raised.size(), name_of(place.kind), place.block,
-                                           overflows ? "and its counter overflows above 15"
+                                           overflows ? fmt::format("and its counter overflows above {}",
+                                                                   CrossCoreFlags::kMostRaised)
                                                      : "where it lets a later kernel's wait pass too early"),
                     .remedy = "give every CrossCoreSetFlag its CrossCoreWaitFlag"};
     reporter.report(finding.add(reporter.party({.site = counter.raised.back().site, .task = task.label},

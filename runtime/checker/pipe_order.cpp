@@ -4,27 +4,17 @@ namespace ascsim::checker {
 namespace {
 
 // Sets that nothing waits for have been reported, and need not pile up.
-constexpr std::size_t kMostRaised = 512;
+constexpr std::size_t kMostSetsKept = 512;
 
 }  // namespace
 
 void CoreSignals::signal(BlockPlace from, const Sync& sync, const Knowledge& knowledge) {
-  const int id = sync.flag.id;
-  Raised news{knowledge, sync.site};
-  if (sync.mode != CrossCoreMode::one_vector) {
-    const bool chip_wide = sync.mode == CrossCoreMode::all_of_kind;
-    Meeting& meeting = meetings_[{sync.mode, from.kind, chip_wide ? 0 : from.block, id}];
-    const std::size_t ahead = meeting.ahead[from]++;
-    if (ahead == meeting.rounds.size()) meeting.rounds.emplace_back();
-    Round& round = meeting.rounds[ahead];
-    round.knowledge.join(knowledge);
-    if (++round.arrived < per_block_[from.kind] * (chip_wide ? blocks_ : 1)) return;
-    news.knowledge = round.knowledge;
-    meeting.rounds.pop_front();
-    for (auto& [party, signals] : meeting.ahead) --signals;
-  }
+  const std::optional<Knowledge> met = meetings_.arrive(
+      from, sync.mode, sync.flag.id, knowledge, [](Knowledge& all, const Knowledge& one) { all.join(one); });
+  if (!met) return;
+  const Raised news{*met, sync.site};
   std::vector<PipeOrder*> waiters;
-  for_each_receiver(from, sync.mode, id, blocks_, per_block_, [&](BlockPlace place, int counter_id) {
+  meetings_.for_each_receiver(from, sync.mode, sync.flag.id, [&](BlockPlace place, int counter_id) {
     Counter& counter = counters[{place, counter_id}];
     counter.raised.push_back(news);
     if (counter.waiter != nullptr) waiters.push_back(std::exchange(counter.waiter, nullptr));
@@ -71,7 +61,7 @@ bool PipeOrder::pass(const Sync& sync) {
   Clock& clock = clocks_[sync.pipe];
   switch (sync.kind) {
     case Sync::Kind::set:
-      if (raised_.size() < kMostRaised) raised_.push_back({sync.flag, end_epoch(sync.pipe)});
+      if (raised_.size() < kMostSetsKept) raised_.push_back({sync.flag, end_epoch(sync.pipe)});
       break;
     case Sync::Kind::wait: {
       const auto found = std::ranges::find(raised_, sync.flag, &RaisedFlag::flag);

@@ -24,25 +24,13 @@ class CoreSignals {
     PipeOrder* waiter = nullptr;
   };
 
-  explicit CoreSignals(const KernelWork& work)
-      : blocks_(work.blocks), per_block_{{work.cubes_per_block, work.vectors_per_block}} {}
+  explicit CoreSignals(const KernelWork& work) : meetings_(work) {}
 
   void signal(BlockPlace from, const Sync& sync, const Knowledge& knowledge);
   std::map<std::pair<BlockPlace, int>, Counter> counters;
 
  private:
-  struct Round {
-    int arrived = 0;
-    Knowledge knowledge;
-  };
-  struct Meeting {
-    std::map<BlockPlace, std::size_t> ahead;  // signals of each party in rounds that are not complete
-    std::deque<Round> rounds;
-  };
-
-  int blocks_;
-  CoresPerBlock per_block_;
-  std::map<std::tuple<CrossCoreMode, CoreKind, int, int>, Meeting> meetings_;
+  FlagMeetings<Knowledge> meetings_;
 };
 
 // The clocks of one agent's pipes. It takes calls in program order, and holds back those behind a wait until

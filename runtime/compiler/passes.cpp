@@ -93,10 +93,11 @@ class SourcePass {
     const std::string unit = fmt::format(
         "\n# 1 \"<ascsim>\" 3\nextern \"C\" __attribute__((visibility(\"hidden\"))) const "
         "ascsim::KernelListEntry {0}[], {1}[];\n"
-        "const ascsim::CompiledUnit ascsim_unit{{{0}, {1}, R\"chip({2})chip\"}};\n"
+        "extern \"C\" __attribute__((weak, visibility(\"hidden\"))) const char {3}[], {4}[];\n"
+        "const ascsim::CompiledUnit ascsim_unit{{{0}, {1}, R\"chip({2})chip\", {3}, {4}}};\n"
         "__attribute__((constructor(101))) static void ascsim_register() {{ "
         "ascsim::register_unit(ascsim_unit); }}\n",
-        kVectorList, kCubeList, target_.name);
+        kVectorList, kCubeList, target_.name, "__start_ascsim_variables", "__stop_ascsim_variables");
     write_file(stem_ + ".ii", rewritten.text + unit);
     // The device pass sees all the code and gives the warnings.
     run(flags() + Words{rewritten.has_device_code ? "-w" : "-pipe", "-c", stem_ + ".ii", "-o", object()});

@@ -322,15 +322,16 @@ class Rewriter {
     self = fmt::format("static_cast<void (*)({})>(&{})", list_of(parameters, names, "decltype(", ")"), self);
     const std::optional<std::string> type = stated_type(kernel);
     const std::optional<Index> mode = kernel.find(tokens_, "__schedmode__");
-    tokens_.replace(*kernel.body, *kernel.body + 1,
-                    fmt::format("{{ static constexpr ::ascsim::DeviceKernel {0} __attribute__((used)) = "
-                                "::ascsim::describe_kernel<{1}>({1}, "
-                                "{{\"{2}\", __PRETTY_FUNCTION__, nullptr, nullptr, 0, 0, {3}, "
-                                "::ascsim::mixed_type({4}), ({5}) == 1, {6}}});{7}",
-                                fmt::format("{}{}", kKernelRecord, static_cast<int>(options_.pass)), self,
-                                tokens_[kernel.name], type.has_value(), type.value_or("0, 1"),
-                                mode ? arguments_of(*mode) : "0", options_.auto_sync,
-                                workspace_setup(parameters, names) + alias));
+    tokens_.replace(
+        *kernel.body, *kernel.body + 1,
+        fmt::format("{{ static constexpr ::ascsim::DeviceKernel {0} __attribute__((used)) = "
+                    "::ascsim::describe_kernel<{1}>({1}, "
+                    "{{\"{2}\", __PRETTY_FUNCTION__, nullptr, nullptr, 0, 0, {3}, "
+                    "::ascsim::mixed_type({4}), ({5}) == 1, {6}, {8}}});{7}",
+                    fmt::format("{}{}", kKernelRecord, static_cast<int>(options_.pass)), self,
+                    tokens_[kernel.name], type.has_value(), type.value_or("0, 1"),
+                    mode ? arguments_of(*mode) : "0", options_.auto_sync,
+                    workspace_setup(parameters, names) + alias, options_.threads >= Threads::kernels));
     // A frame of its own, for the debugger.
     tokens_.insert_before(*kernel.find(tokens_, "__global__"), "__attribute__((noinline, noclone)) ");
   }

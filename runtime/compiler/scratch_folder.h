@@ -6,24 +6,21 @@
 
 #include "sim/input_error.h"
 #include "sim/interruption.h"
+#include "sim/temporary_folder.h"
 
 namespace ascsim::compiler {
 
 // A new temporary folder, removed with its contents, also if a signal ends the command.
 class ScratchFolder {
  public:
-  explicit ScratchFolder(const std::filesystem::path& parent = usual_parent()) : folder_(make_in(parent)) {}
+  explicit ScratchFolder(const std::filesystem::path& parent = temporary_folder())
+      : folder_(make_in(parent)) {}
   ~ScratchFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path(), ignored);
   }
 
   std::filesystem::path path() const { return folder_.path(); }
-
-  static std::filesystem::path usual_parent() {
-    const char* chosen = std::getenv("TMPDIR");
-    return chosen != nullptr && *chosen != '\0' ? std::filesystem::absolute(chosen) : "/tmp";
-  }
 
  private:
   static std::string make_in(const std::filesystem::path& parent) {

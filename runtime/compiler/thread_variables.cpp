@@ -139,7 +139,7 @@ void ThreadVariables::rewrite_symbol(Index qualifier) {
     const std::string symbol =
         fmt::format("{}{}_{}", kSharedSymbol, tokens_[name], tokens_.location(name).line);
     tokens_.insert_before(
-        end, fmt::format(R"( asm("{}") __attribute__((used, section(".data.ascsim"))) )", symbol));
+        end, fmt::format(R"( asm("{}") __attribute__((used, section("ascsim_variables"))) )", symbol));
     ending += fmt::format(R"( asm("{} {}");)", on_host_ ? ".globl" : ".weak", symbol);
   }
   tokens_.replace(variables->end, variables->end + 1, ending);

@@ -1,4 +1,5 @@
 #include "runtime/matmul/batch.h"
+#include "runtime/ascendc/window.h"
 
 namespace ascsim::matmul {
 namespace {
@@ -18,8 +19,8 @@ Stacking stacking_of(const abi::MatmulMatrix& matrix, std::int32_t rows, std::in
   if (matrix.layout == LayoutMode::BSNGD) return {axes.n * axes.g * axes.d, axes.d};
   if (matrix.layout == LayoutMode::SBNGD) return {axes.b * axes.n * axes.g * axes.d, axes.d};
   if (matrix.format != CubeFormat::NZ) return {columns, std::int64_t{rows} * columns};
-  const int width = std::max(256 / bits_of(matrix.tensor.type), 8);
-  return {columns, round_up(rows, 16) * round_up(columns, width)};
+  const auto width = std::max<std::int64_t>(ascendc::fractal_width(matrix.tensor.type), 8);
+  return {columns, round_up(rows, ascendc::kFractalRows) * round_up(columns, width)};
 }
 
 }  // namespace
@@ -27,11 +28,12 @@ Stacking stacking_of(const abi::MatmulMatrix& matrix, std::int32_t rows, std::in
 void for_each_batch(const ascendc::Call& call, const Problem& problem, const Order& order,
                     const std::function<void(const Problem&, const Target&)>& visit) {
   const abi::MatmulBatches& batches = order.batches;
-  if (batches.a < 0) return;
-  if (batches.a == 0 && batches.b == 0) return visit(problem, order.target);
+  if (batches.kind == abi::MatmulBatches::no_work) return;
+  if (batches.kind == abi::MatmulBatches::plain) return visit(problem, order.target);
   const int count = std::max(batches.a, batches.b);
   if (std::min(batches.a, batches.b) <= 0 || count % batches.a != 0 || count % batches.b != 0)
-    call.fault("matmul-misuse", "one of IterateBatch's batch counts must be a multiple of the other");
+    call.fault("matmul-misuse",
+               "IterateBatch's batch counts must be positive, and one a multiple of the other");
   if (batches.accumulate) call.unsupported("IterateBatch with enPartialSum");
 
   Problem one = problem;

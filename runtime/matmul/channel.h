@@ -23,9 +23,9 @@ struct Message {
   Site site = nullptr;
 };
 
-// A flag's counter holds 15, so one signal may have to stand for several tiles.
+// A flag's counter holds few signals, so one may have to stand for several tiles.
 inline int tiles_per_signal(const Problem& problem) {
-  return static_cast<int>(ceil_div(std::max(tiles_in(problem.tiling), 1), 15));
+  return static_cast<int>(ceil_div(std::max(tiles_in(problem.tiling), 1), CrossCoreFlags::kMostRaised));
 }
 
 class Channel {

@@ -13,8 +13,6 @@ using ascendc::kFractalRows;
 using AscendC::TPosition;
 
 constexpr std::uint8_t kUnitFlagKeep = 2, kUnitFlagHandOver = 3;
-// The hardware orders two Mmads into the same place by itself only if they have this many fractals of C.
-constexpr std::int64_t kFractalsThatOrderThemselves = 10;
 
 DType accumulator_type(const Problem& problem) {
   return is_float(problem.a.tensor.type) ? DType::fp32 : DType::int32;

@@ -179,7 +179,7 @@ void run_matmul(MatmulState& state, const MatmulOutput& output, const MatmulBatc
                 MatmulWait wait) {
   const CompositeCall call(ASCSIM_CALL());
   if (!takes_part(call, state)) return;
-  if (batches.a >= 0) require_inputs(call, state);
+  if (batches.kind != MatmulBatches::no_work) require_inputs(call, state);
   const Order order{.verb = whole_piece, .target = target_of(call, output, in_turn), .batches = batches};
   state.progress = {};
   if (!state.shared || client_of(call) == nullptr) return give(call, state, order, wait);

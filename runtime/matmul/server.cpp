@@ -9,7 +9,7 @@ using namespace matmul;
 
 void answer(const Call& call, const Message& message, int client) {
   const auto signal = [&](Pipe pipe, int id) {
-    call.unit.signal_cores(CrossCoreMode::one_vector, pipe, id + client * CrossCoreFlags::kIds, call.site);
+    call.unit.signal_cores(CrossCoreMode::one_vector, pipe, id + client * kCrossCoreIds, call.site);
   };
   const Problem& problem = message.problem;
   if (message.answer == Answer::when_read) signal(Pipe::scalar, kAnswerFlag);

@@ -16,8 +16,8 @@ namespace ascsim::numerics::HWY_NAMESPACE {
 namespace {
 
 // Integer loops run over blocks of this fixed length, which the compiler turns into vector instructions.
-constexpr int kBlockBytes = 16;
-constexpr int kRepeatedBytes = std::max(kLanes * 4, kBlockBytes);
+constexpr int kHostBlockBytes = 16;
+constexpr int kRepeatedBytes = std::max(kLanes * 4, kHostBlockBytes);
 
 // The right operand is an array, or with `advance` 0 one element repeated to a vector's length.
 struct Operands {
@@ -55,7 +55,7 @@ void binary_floats(Binary op, DType type, const Operands& operands) {
     case Binary::div: return zip<Format, div>(operands);
     case Binary::max: return zip<Format, max>(operands);
     case Binary::min: return zip<Format, min>(operands);
-    default: refuse("binary", type);
+    default: lacks_operation("binary", type);
   }
 }
 
@@ -73,7 +73,7 @@ HWY_INLINE void zip_blocks(Operands& at, Function function) {
 
 template <typename T, typename Function>
 void zip_integers(Operands at, Function function) {
-  zip_blocks<T, kBlockBytes / sizeof(T)>(at, function);
+  zip_blocks<T, kHostBlockBytes / sizeof(T)>(at, function);
   zip_blocks<T, 1>(at, function);
 }
 
@@ -86,7 +86,7 @@ void binary_integers(Binary op, DType type, const Operands& operands) {
     case Binary::mul: return zip_integers<U>(operands, [](U a, U b) { return 1U * a * b; });
     case Binary::bit_and: return zip_integers<U>(operands, [](U a, U b) { return a & b; });
     case Binary::bit_or: return zip_integers<U>(operands, [](U a, U b) { return a | b; });
-    default: refuse("binary", type);
+    default: lacks_operation("binary", type);
   }
 }
 
@@ -110,7 +110,7 @@ HWY_INLINE void combine(Binary op, DType type, const Operands& operands) {
     case DType::uint32: return binary_ordered<std::uint32_t>(op, type, operands);
     case DType::int64: return binary_ordered<std::int64_t>(op, type, operands);
     case DType::uint64: return binary_ordered<std::uint64_t>(op, type, operands);
-    default: refuse("binary", type);
+    default: lacks_operation("binary", type);
   }
 }
 
@@ -124,7 +124,7 @@ void unary_floats(Unary op, DType type, std::byte* destination, const std::byte*
     case Unary::sqrt: return map<Format, Format, sqrt>(destination, source, count);
     case Unary::rsqrt: return map<Format, Format, rsqrt>(destination, source, count);
     case Unary::reciprocal: return map<Format, Format, reciprocal>(destination, source, count);
-    default: refuse("unary", type);
+    default: lacks_operation("unary", type);
   }
 }
 
@@ -137,7 +137,7 @@ void unary_integers(Unary op, DType type, std::byte* destination, const std::byt
     case Unary::abs: return zip_integers<T>(operands, [](T a, T) { return a > 0 ? U(a) : U(0U - U(a)); });
     case Unary::relu: return zip_integers<T>(operands, [](T a, T) { return a > 0 ? a : T{}; });
     case Unary::bit_not: return zip_integers<T>(operands, [](T a, T) { return ~a; });
-    default: refuse("unary", type);
+    default: lacks_operation("unary", type);
   }
 }
 
@@ -177,7 +177,7 @@ void widen(DType type, const std::byte* source, std::byte* destination, std::int
     case DType::fp16: return map<Fp16, Fp32, unchanged>(destination, source, count);
     case DType::bf16: return map<Bf16, Fp32, unchanged>(destination, source, count);
     case DType::fp32: return map<Fp32, Fp32, unchanged>(destination, source, count);
-    default: refuse("to_float", type);
+    default: lacks_operation("to_float", type);
   }
 }
 
@@ -186,7 +186,7 @@ void narrow(DType type, const std::byte* source, std::byte* destination, std::in
     case DType::fp16: return map<Fp32, Fp16, unchanged>(destination, source, count);
     case DType::bf16: return map<Fp32, Bf16, unchanged>(destination, source, count);
     case DType::fp32: return map<Fp32, Fp32, unchanged>(destination, source, count);
-    default: refuse("from_float", type);
+    default: lacks_operation("from_float", type);
   }
 }
 
@@ -222,10 +222,10 @@ void apply(Unary op, DType type, std::byte* destination, const std::byte* source
     case DType::uint64:
       count *= size_of(type);
       if (op == Unary::bit_not) return unary_integers<std::int8_t>(op, type, destination, source, count);
-      if (op != Unary::abs && op != Unary::relu) refuse("unary", type);
+      if (op != Unary::abs && op != Unary::relu) lacks_operation("unary", type);
       std::memmove(destination, source, count);
       return;
-    default: refuse("unary", type);
+    default: lacks_operation("unary", type);
   }
 }
 
@@ -233,12 +233,12 @@ void reduce(Binary op, DType type, const float* source, float* destination, std:
   // The larger of two values needs no rounding.
   if (op == Binary::max) return reduce_with<Fp32, max>(source, destination, count, group);
   if (op == Binary::min) return reduce_with<Fp32, min>(source, destination, count, group);
-  if (op != Binary::add) refuse("reduce_tree", type);
+  if (op != Binary::add) lacks_operation("reduce_tree", type);
   switch (type) {
     case DType::fp16: return reduce_with<Fp16, add>(source, destination, count, group);
     case DType::bf16: return reduce_with<Bf16, add>(source, destination, count, group);
     case DType::fp32: return reduce_with<Fp32, add>(source, destination, count, group);
-    default: refuse("reduce_tree", type);
+    default: lacks_operation("reduce_tree", type);
   }
 }
 

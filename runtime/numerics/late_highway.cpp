@@ -3,8 +3,9 @@
 #include <dlfcn.h>
 #include <hwy/targets.h>
 
-#include <cstdio>
-#include <cstdlib>
+#include <string>
+
+#include "sim/stop_program.h"
 
 namespace {
 
@@ -13,8 +14,7 @@ Function* from_library(const char* symbol) {
   void* library = dlopen("libhwy.so.1", RTLD_LAZY);
   void* function = library != nullptr ? dlsym(library, symbol) : nullptr;
   if (function != nullptr) return reinterpret_cast<Function*>(function);
-  std::fprintf(stderr, "ascsim: error: %s; install Highway (libhwy1)\n", dlerror());
-  std::_Exit(2);
+  ascsim::exit_on_bad_input(std::string(dlerror()) + "; install Highway (libhwy1)");
 }
 
 }  // namespace

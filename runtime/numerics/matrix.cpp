@@ -157,7 +157,7 @@ void multiply_fractals(const FractalProduct& product) {
     case DType::fp32: return multiply_as<FloatInput<Fp32>>(product);
     case DType::int8: return multiply_as<IntegerInput<8>>(product);
     case DType::int4: return multiply_as<IntegerInput<4>>(product);
-    default: refuse("multiply", product.type);
+    default: lacks_operation("multiply", product.type);
   }
 }
 

@@ -151,6 +151,14 @@ void generate_batches(const RandomSource& source, RandomCounter& counter, void* 
 
 }  // namespace
 
+bool RandomSource::is_reversed() const {
+  if (distribution != Distribution::uniform) return false;
+  if (is_float(type)) return float_of(type, first) > float_of(type, second);
+  const int unused = 64 - bits_of(type);
+  const std::uint64_t sign = type == DType::int32 || type == DType::int64 ? std::uint64_t{1} << 63 : 0;
+  return (first << unused ^ sign) > (second << unused ^ sign);
+}
+
 std::array<std::uint32_t, 4> philox(const RandomCounter& counter, std::uint64_t key) {
   const auto block =
       r123::Philox4x32{}({{counter[0], counter[1], counter[2], counter[3]}},

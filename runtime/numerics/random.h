@@ -21,6 +21,9 @@ struct RandomSource {
   // As bits of that type: the dropout ratio; min and max; or mean and standard deviation.
   std::uint64_t first, second;
   std::uint64_t seed;
+
+  // True for a uniform one whose min is above its max.
+  bool is_reversed() const;
 };
 
 std::array<std::uint32_t, 4> philox(const RandomCounter& counter, std::uint64_t key);

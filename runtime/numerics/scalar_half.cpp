@@ -1,14 +1,12 @@
 // For x86-64, g++ turns each conversion of a `half` into a call of libgcc's slow emulation. A program links
 // this library before libgcc, and so gets these two instead. The bits, and a kernel's cycles, are the same.
-#ifdef __x86_64__
-
 #include "runtime/numerics/numerics.h"
-#include "runtime/numerics/widest_vectors.h"
 
 namespace {
 
-// Highway's AVX2 target includes F16C. Before this is initialised, the portable way is taken.
-const bool kHasF16c = ascsim::numerics::vector_bytes() >= 32;
+// Not asked of Highway, whose library takes milliseconds to load. Before this is initialised, the portable
+// way is taken.
+const bool kHasF16c = (__builtin_cpu_init(), __builtin_cpu_supports("f16c") != 0);
 
 template <typename To, typename From>
 [[gnu::target("f16c")]] To with_f16c(From value) {
@@ -30,5 +28,3 @@ extern "C" _Float16 __truncsfhf2(float value) {
   ascsim::numerics::from_float(ascsim::DType::fp16, &value, &narrow, 1);
   return narrow;
 }
-
-#endif

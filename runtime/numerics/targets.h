@@ -12,7 +12,7 @@
 
 namespace ascsim::numerics {
 
-[[noreturn]] inline void refuse(const char* function, DType type) {
+[[noreturn]] inline void lacks_operation(const char* function, DType type) {
   throw std::logic_error(std::string("numerics::") + function + " lacks this operation on " + name_of(type));
 }
 

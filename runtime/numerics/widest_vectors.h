@@ -7,14 +7,10 @@ namespace ascsim::numerics {
 // The size of the vectors of the target that Highway has chosen.
 int vector_bytes();
 
-#ifdef __x86_64__
 [[gnu::target("avx2"), gnu::flatten]] auto with_avx2(const auto& loops) { return loops(); }
-#endif
 
 auto with_widest_vectors(const auto& loops) {
-#ifdef __x86_64__
   if (vector_bytes() >= 32) return with_avx2(loops);
-#endif
   return loops();
 }
 

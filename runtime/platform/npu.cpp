@@ -8,6 +8,7 @@
 #include "runtime/program/environment.h"
 #include "runtime/program/process_session.h"
 #include "sim/simulation.h"
+#include "sim/stop_program.h"
 #include "sim/systemc.h"
 
 namespace ascsim {

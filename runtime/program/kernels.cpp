@@ -9,6 +9,9 @@
 
 #include "ascsim/threads/abi.h"
 #include "models/scalar_unit.h"
+#include "runtime/acl/call.h"
+#include "runtime/program/segments.h"
+#include "sim/stop_program.h"
 
 namespace ascsim {
 namespace {
@@ -31,7 +34,7 @@ std::vector<const CompiledUnit*> compiled_units() {
 }
 
 struct PendingLaunch {
-  bool configured = false;
+  Site site = nullptr;  // of the <<<...>>>, until it has launched
   std::uint32_t blocks = 0;
   void* stream = nullptr;
   std::optional<ThreadLaunch> threads;
@@ -66,10 +69,19 @@ std::optional<CompiledKernel> find_kernel(const CompiledUnit& unit, const char* 
                         &device};
 }
 
-[[noreturn]] void stop_program(const std::string& message) {
-  std::fflush(nullptr);
-  fmt::print(stderr, "ascsim: error: {}\n", message);
-  std::_Exit(1);
+void add_kernels(const CompiledUnit& unit, std::vector<CompiledKernel>& kernels) {
+  for (const KernelListEntry* entry = unit.for_vector; entry->kernel != nullptr; ++entry)
+    kernels.push_back(*find_kernel(unit, entry->kernel->signature));
+  for (const KernelListEntry* entry = unit.for_cube; entry->kernel != nullptr; ++entry) {
+    if (find(unit.for_vector, entry->kernel->signature) == nullptr)
+      kernels.push_back(*find_kernel(unit, entry->kernel->signature));
+  }
+}
+
+// Where the program or library that holds the address begins; null if none does.
+const void* module_of(const void* address) {
+  Dl_info owner{};
+  return dladdr(address, &owner) != 0 ? owner.dli_fbase : nullptr;
 }
 
 }  // namespace
@@ -97,19 +109,32 @@ std::vector<CompiledKernel> kernels_in_library(void* library) {
   dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&module));
   std::vector<CompiledKernel> kernels;
   for (const CompiledUnit* unit : compiled_units()) {
-    Dl_info owner{};
-    if (dladdr(unit, &owner) == 0 || owner.dli_fbase != reinterpret_cast<void*>(module->l_addr)) continue;
-    for (const KernelListEntry* entry = unit->for_vector; entry->kernel != nullptr; ++entry)
-      kernels.push_back(*find_kernel(*unit, entry->kernel->signature));
+    if (module_of(unit) == reinterpret_cast<void*>(module->l_addr)) add_kernels(*unit, kernels);
   }
   return kernels;
 }
 
-void set_launch(std::uint32_t blocks, void* stream) {
-  pending = {.configured = true, .blocks = blocks, .stream = stream};
+std::optional<CompiledKernel> kernel_with_entry(void (*entry)(const void*)) {
+  std::vector<CompiledKernel> kernels;
+  for (const CompiledUnit* unit : compiled_units()) add_kernels(*unit, kernels);
+  const auto found =
+      std::ranges::find(kernels, entry, [](const CompiledKernel& one) { return one.kernel.entry; });
+  return found != kernels.end() ? std::optional(*found) : std::nullopt;
 }
 
-void set_thread_launch(const ThreadLaunch& shape) { pending = {.configured = true, .threads = shape}; }
+bool is_device_variable(const void* pointer) {
+  return std::ranges::any_of(compiled_units(), [&](const CompiledUnit* unit) {
+    return holds(std::as_bytes(std::span{unit->variables, unit->variables_end}), pointer);
+  });
+}
+
+void set_launch(std::uint32_t blocks, void* stream) {
+  pending = {.site = __builtin_return_address(0), .blocks = blocks, .stream = stream};
+}
+
+void set_thread_launch(const ThreadLaunch& shape) {
+  pending = {.site = __builtin_return_address(0), .threads = shape};
+}
 
 int last_launch_result() { return pending.result; }
 
@@ -119,17 +144,21 @@ void launch_configured(const CompiledUnit& unit, const char* signature, const vo
     *pending.only_identify = found;
     return;
   }
-  if (!std::exchange(pending.configured, false))
-    stop_program(fmt::format("kernel '{}' was called without <<<...>>>", signature));
+  const Site site = std::exchange(pending.site, nullptr);
+  if (site == nullptr)
+    exit_on_failed_work(fmt::format("kernel '{}' was called without <<<...>>>", signature));
   if (!found)
-    stop_program(fmt::format(
+    exit_on_failed_work(fmt::format(
         "kernel '{}' has no device code; is it, or its launch, hidden from the device by #if?", signature));
   const std::size_t size = found->description->argument_bytes;
+  acl::this_thread().next_launch = {"launch", site};
   pending.result = pending.threads ? launch_threads(found->kernel, *pending.threads, arguments, size)
                                    : launch(found->kernel, pending.blocks, pending.stream, arguments, size);
 }
 
 std::optional<CompiledKernel> kernel_of_stub(void* stub) {
+  if (!segment_at(stub).is_code || std::ranges::count(compiled_units(), module_of(stub), module_of) == 0)
+    return std::nullopt;
   std::optional<CompiledKernel> found;
   pending.only_identify = &found;
   // A stub only copies its arguments, so it does not matter that there are none.
@@ -145,7 +174,7 @@ void device_function_missing(const char* signature) {
                             signature),
                 __builtin_return_address(0));
   }
-  stop_program(fmt::format("host code called the device function '{}'", signature));
+  exit_on_failed_work(fmt::format("host code called the device function '{}'", signature));
 }
 
 }  // namespace ascsim

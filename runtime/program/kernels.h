@@ -16,10 +16,14 @@ struct CompiledKernel {
 
 // `library` is a handle from dlopen.
 std::vector<CompiledKernel> kernels_in_library(void* library);
+std::optional<CompiledKernel> kernel_with_entry(void (*entry)(const void*));
+// True for the bytes of __device__, __constant__ and __managed__ variables.
+bool is_device_variable(const void* pointer);
 // The chip that the first unit was built for.
 std::optional<std::string> built_for();
 
 // The kernel behind a host stub, found by calling the stub in a mode in which it launches nothing.
+// Only code in a program or library with kernels is tried.
 std::optional<CompiledKernel> kernel_of_stub(void* stub);
 
 }  // namespace ascsim

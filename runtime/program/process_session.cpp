@@ -9,6 +9,7 @@
 #include "runtime/program/environment.h"
 #include "sim/diagnostic.h"
 #include "sim/record_file.h"
+#include "sim/stop_program.h"
 #include "sim/used_files.h"
 
 namespace ascsim {
@@ -26,7 +27,7 @@ class ProgramObserver : public Observer {
   }
 
   // A fault reaches the program as an error code, and is its own to handle. Other errors it cannot know of.
-  bool must_fail() const { return !writer_ && errors_ > failed_tasks_; }
+  bool must_fail() const { return !writer_ && (has_silent_error_ || errors_ > failed_tasks_); }
 
   void write_lines() {
     for (const KernelLines& lines : profiles_.by_line()) writer_->write_lines(lines);
@@ -38,7 +39,10 @@ class ProgramObserver : public Observer {
     if (writer_) writer_->on_task_end(task);
   }
   void on_finding(const Finding& finding) override {
-    errors_ += finding.severity == Severity::error ? 1 : 0;
+    if (finding.severity == Severity::error) {
+      ++errors_;
+      has_silent_error_ |= finding.chip_code == 0;
+    }
     std::fputs(diagnostic(finding).c_str(), stderr);
     if (writer_) writer_->on_finding(finding);
   }
@@ -54,6 +58,7 @@ class ProgramObserver : public Observer {
   std::optional<RecordWriter> writer_;
   LineProfiles profiles_;
   int errors_ = 0, failed_tasks_ = 0;
+  bool has_silent_error_ = false;  // of which the chip's runtime would say nothing
 };
 
 void end_session(int status, void* observer) {
@@ -73,12 +78,6 @@ void start_process_session(SessionOptions options) {
   auto* observer = new ProgramObserver(options);
   [[maybe_unused]] static const Session* session = new Session(std::move(options), *observer);
   on_exit(end_session, observer);
-}
-
-void exit_on_bad_input(const std::string& message) {
-  std::fflush(nullptr);
-  std::fprintf(stderr, "ascsim: error: %s\n", message.c_str());
-  std::_Exit(2);
 }
 
 void acl::start_default_session() {

@@ -8,7 +8,4 @@ namespace ascsim {
 // that started the program.
 void start_process_session(SessionOptions options);
 
-// For a program that has no caller to tell.
-[[noreturn]] void exit_on_bad_input(const std::string& message);
-
 }  // namespace ascsim

@@ -58,8 +58,10 @@ void abi::call_threads(const dim3& block, void (*entry)(const void*), const void
 
 void* abi::static_shared(const void* key, size_t bytes, size_t alignment) {
   const ascendc::Call call = ASCSIM_CALL();
-  return ThreadBlock::of(call.unit).static_shared(key, static_cast<Bytes>(bytes),
-                                                  static_cast<Bytes>(alignment), call.site);
+  std::byte* variables = ThreadBlock::of(call.unit).static_shared(key, static_cast<Bytes>(bytes),
+                                                                  static_cast<Bytes>(alignment), call.site);
+  call.state.buffers.note_variables(call, variables - call.unit.memory().base_of(Space::ub));
+  return variables;
 }
 
 void* abi::dynamic_shared() { return ASCSIM_CALL().unit.memory().base_of(Space::ub); }

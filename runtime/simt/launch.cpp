@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "runtime/acl/launch.h"
+#include "runtime/ascendc/arguments.h"
 #include "runtime/ascendc/block.h"
 #include "runtime/cuda/call.h"
 #include "runtime/simt/thread_block.h"
@@ -8,9 +9,8 @@
 namespace ascsim {
 namespace {
 
-// The chip takes 65535 blocks in one launch. CUDA programs count on more, which a real port would launch in
+// CUDA programs count on more blocks than the chip takes in one launch. A real port would launch them in
 // turn.
-constexpr double kMaxBlocks = 65535;
 constexpr double kMaxCudaBlocks = INT32_MAX;
 
 struct BlockCall {
@@ -51,6 +51,10 @@ int queue_threads(Kernel kernel, const ThreadLaunch& shape, const void* argument
     const int blocks = checked_blocks(runtime.chip, shape);
     if (shape.cuda) cuda::order_with_default_stream(runtime, shape.stream);
     acl::Command command = acl::kernel_command(runtime, kernel, 1, arguments, size);
+    // Threads reach pinned memory, where the host may be polling.
+    if (any_pointer_in(command.kernel->arguments,
+                       [&](const void* pointer) { return runtime.host_memory.find(pointer) != nullptr; }))
+      command.visibility = acl::Visibility::host_memory;
     auto& work = std::get<KernelWork>(command.work);
     work.blocks = blocks;
     work.body = [call = command.kernel, shape](ScalarUnit& unit) {

@@ -1,10 +1,11 @@
 // A thread's loads, stores and atomics.
 #include <fmt/core.h>
-#include <link.h>
 
 #include <cstring>
 
 #include "runtime/acl/runtime.h"
+#include "runtime/ascendc/arguments.h"
+#include "runtime/program/kernels.h"
 #include "runtime/simt/numbers.h"
 #include "runtime/simt/thread_block.h"
 
@@ -12,32 +13,6 @@ namespace ascsim::simt {
 namespace {
 
 using enum ThreadAction;
-using HostRange = std::span<const std::byte>;
-
-bool holds(HostRange range, const void* pointer) {
-  return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(range.data()) <
-         range.size();
-}
-
-// The segment of a program or library that holds the pointer. Device code's constants and variables lie
-// there.
-HostRange segment_at(const void* pointer) {
-  HostRange found{static_cast<const std::byte*>(pointer), 0};
-  dl_iterate_phdr(
-      [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
-        HostRange& result = *static_cast<HostRange*>(data);
-        for (const auto& header : std::span{object->dlpi_phdr, object->dlpi_phnum}) {
-          const HostRange segment{reinterpret_cast<const std::byte*>(object->dlpi_addr + header.p_vaddr),
-                                  header.p_memsz};
-          if (header.p_type != PT_LOAD || !holds(segment, result.data())) continue;
-          result = segment;
-          return 1;
-        }
-        return 0;
-      },
-      &found);
-  return found;
-}
 
 ThreadAction in_shared_memory(ThreadAction action) {
   if (action == atomic) return shared_atomic;
@@ -72,7 +47,10 @@ void ThreadBlock::access(const void* pointer, Bytes bytes, ThreadAction action, 
     action = in_shared_memory(action);
   } else {
     if (!holds(known_host_memory_, pointer)) known_host_memory_ = host_memory_at(pointer);
-    if (known_host_memory_.empty()) check_reach(Space::gm, address, bytes, action, caller.site);
+    if (known_host_memory_.empty() ||
+        (shares_host_segment_ && follows_argument(unit_.work().arguments, pointer) &&
+         !is_device_variable(pointer)))
+      check_reach(Space::gm, address, bytes, action, caller.site);
     return;
   }
   if (unit_.watcher != nullptr) unit_.watcher->on_ordered_access({space, address, bytes}, kind, caller.site);
@@ -80,10 +58,12 @@ void ThreadBlock::access(const void* pointer, Bytes bytes, ThreadAction action, 
   for (Bytes done = 0; done < bytes; done += piece) note(action, caller, address + done, piece);
 }
 
-// Empty unless device code may use it.
+// Empty unless device code may use it. Its constants and variables lie in the program's segments, among the
+// host's.
 HostRange ThreadBlock::host_memory_at(const void* pointer) {
   const acl::HostMemory::Range* pinned = acl::Runtime::live().host_memory.find(pointer);
-  return pinned != nullptr ? HostRange(pinned->begin, pinned->size) : segment_at(pointer);
+  shares_host_segment_ = pinned == nullptr;
+  return pinned != nullptr ? HostRange(pinned->begin, pinned->size) : segment_at(pointer).bytes;
 }
 
 void ThreadBlock::check_reach(Space space, Address address, Bytes bytes, ThreadAction action, Site site) {

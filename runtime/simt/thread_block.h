@@ -88,7 +88,7 @@ class ThreadBlock final : public WarpSource {
   void wait(Thread::State state);
   bool is_private(const void* pointer) const;
   void check_reach(Space space, Address address, Bytes bytes, ThreadAction action, Site site);
-  static std::span<const std::byte> host_memory_at(const void* pointer);
+  std::span<const std::byte> host_memory_at(const void* pointer);
   [[noreturn]] void fault(std::string_view kind, const std::string& what, Site site);
 
   ScalarUnit& unit_;
@@ -104,6 +104,7 @@ class ThreadBlock final : public WarpSource {
   std::vector<SharedVariables> shared_;
   Bytes static_bytes_ = 0;
   std::span<const std::byte> known_host_memory_;
+  bool shares_host_segment_ = false;  // that memory is one of the program's segments
 
   // Of the warp that is running.
   std::span<Thread> unstarted_;

@@ -1,15 +1,12 @@
-#include <cstdio>
-#include <cstdlib>
+#include <fmt/core.h>
+
 #include <cstring>
 
 #include "kernel_tiling/tiling_pair.h"
+#include "sim/stop_program.h"
 
 void ascsim::abi::save_tiling(void* buffer, size_t capacity, const void* tiling, size_t bytes) {
-  if (capacity < bytes) {
-    std::fprintf(stderr, "ascsim: error: SaveToBuffer is given %zu bytes for a tiling of %zu\n", capacity,
-                 bytes);
-    std::fflush(nullptr);
-    std::_Exit(1);
-  }
+  if (capacity < bytes)
+    exit_on_failed_work(fmt::format("SaveToBuffer is given {} bytes for a tiling of {}", capacity, bytes));
   std::memcpy(buffer, tiling, bytes);
 }

@@ -146,10 +146,10 @@ TEST(CriticalPath, TasksThatTheHostIsLateForHaveSlack) {
   RunRecord record =
       record_of({kernel("a"), kernel("b", us(150)), kernel("c", us(400)), kernel("d", us(502))});
   record.chip.launch.gap = us(2);
-  for (TaskId id = 0; id < 4; ++id) record.tasks[id].id = id;
   // The host waits for a, and then queues b, c and d at 150, 400 and 410.
-  for (TaskId id = 1; id < 4; ++id) record.tasks[id].precedence = {{id - 1}, {}, id == 3 ? us(92) : us(0)};
-  record.tasks[1].precedence.host = {{{0, us(50)}}, us(90)};
+  for (TaskId id = 1; id < 4; ++id)
+    record.tasks.held[id].precedence = {{id - 1}, {}, id == 3 ? us(92) : us(0)};
+  record.tasks.held[1].precedence.host = {{{0, us(50)}}, us(90)};
   const Timeline timeline(record);
   const CriticalPath path(timeline, record.chip);
   EXPECT_THAT(path.tasks, ElementsAre(0, 2, 3));

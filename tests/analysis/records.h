@@ -19,7 +19,8 @@ inline TaskRecord kernel(const std::string& name = "add", Time start = {}) {
 }
 
 inline RunRecord record_of(std::vector<TaskRecord> tasks) {
-  RunRecord record{.tasks = std::move(tasks)};
+  for (TaskId id = 0; TaskRecord& task : tasks) task.id = id++;
+  RunRecord record{.tasks = {std::move(tasks)}};
   record.chip.name = "test";
   record.chip.cores = {.cube = 27, .vector = 54, .clock = 1e9};
   return record;

@@ -114,19 +114,18 @@ TEST(MsprofTables, CubeFiguresMatchAPublishedRow) {
   EXPECT_THAT(written(write_op_summary, record, Counters::with),
               testing::ContainsRegex(",140.106,5043798,35.026,0.25,.*,N/A,0.0,0,.*,92.78[56]\n"));
   // Twice the rounds, of blocks that are each a little shorter.
-  record.tasks[0].blocks = 21;
+  record.tasks.held[0].blocks = 21;
   EXPECT_THAT(written(write_op_summary, record, Counters::with), HasSubstr(",266.868,5043798,"));
 }
 
 TEST(MsprofTables, WaitsCountFromThePreviousRowWhateverItsStream) {
   RunRecord record =
       record_of({kernel("a"), kernel("b", us(40)), kernel("c", us(150)), kernel("copy", us(10))});
-  for (TaskId id = 0; id < 4; ++id) record.tasks[id].id = id;
-  record.tasks[1].stream_id = 1;
-  record.tasks[1].op = "mul";
-  record.tasks[2].end = us(200);
-  record.tasks[3].engine = Engine::sdma;
-  record.tasks[3].op = "memcpy";
+  record.tasks.held[1].stream_id = 1;
+  record.tasks.held[1].op = "mul";
+  record.tasks.held[2].end = us(200);
+  record.tasks.held[3].engine = Engine::sdma;
+  record.tasks.held[3].op = "memcpy";
   const std::string summary = written(write_op_summary, record, Counters::without);
   EXPECT_THAT(summary, HasSubstr(",40.000\t,100.000,0.000,"));
   EXPECT_THAT(summary, HasSubstr(",150.000\t,50.000,10.000,"));

@@ -57,7 +57,7 @@ TEST(ResultJson, IsValidWhateverBytesANameHolds) {
     std::string name(random() % 12, '\0');
     for (char& byte : name) byte = static_cast<char>(random());
     RunRecord record = record_of({kernel(name)});
-    record.chip.name = record.tasks[0].stream = name;
+    record.chip.name = record.tasks.held[0].stream = name;
     record.findings = {{.message = name, .locations = {{name, 1}}}};
     EXPECT_TRUE(read_result_figures(written(write_result_json, record, nullptr)));
     EXPECT_NO_THROW(nlohmann::json(printable(name)).dump());
@@ -67,7 +67,7 @@ TEST(ResultJson, IsValidWhateverBytesANameHolds) {
 TEST(ResultJson, FiguresReadBackWithTheReasonForAFailure) {
   RunRecord record = two_streams();
   EXPECT_FALSE(run_failed(record));
-  record.tasks[0].verified = false;
+  record.tasks.held[0].verified = false;
   EXPECT_TRUE(run_failed(record));
   const ResultFigures figures = *read_result_figures(written(write_result_json, record, nullptr));
   EXPECT_EQ(figures.total_us, 100);
@@ -111,9 +111,9 @@ TEST(SweepCsv, HasAColumnPerStreamAndKeepsFailedPoints) {
 
 TEST(Vcd, NamesCannotBreakItsSyntax) {
   RunRecord record = two_streams();
-  record.tasks[0].stream = "a b";
-  record.tasks[1].stream = "a[b";
-  record.tasks[1].name = "é $end\n#9";
+  record.tasks.held[0].stream = "a b";
+  record.tasks.held[1].stream = "a[b";
+  record.tasks.held[1].name = "é $end\n#9";
   const std::string vcd = written(write_vcd, Waveform(record));
   EXPECT_THAT(vcd, HasSubstr("$scope module stream_a_b $end"));
   EXPECT_THAT(vcd, HasSubstr("$scope module stream_a_b_1 $end"));

@@ -31,11 +31,11 @@ class Programs : public Program {
   }
 };
 
-std::string line_marked(const std::string& comment) {
-  std::ifstream source(kLaunches);
+std::string line_marked(const std::string& comment, const std::filesystem::path& path = kLaunches) {
+  std::ifstream source(path);
   int number = 1;
   for (std::string line; std::getline(source, line) && !line.ends_with("// " + comment);) ++number;
-  return "launches.asc:" + std::to_string(number) + ": error";
+  return path.filename().string() + ":" + std::to_string(number) + ": error";
 }
 
 TEST_F(Programs, AclnnExampleBuildsAsCxx11AndShowsItsKernels) {
@@ -150,6 +150,35 @@ TEST_F(Programs, ExecRunsWhatTheSourceSpellsAndNamesWhatGoesWrong) {
   const std::vector<Row> rows = read_csv("clocks.csv");
   ASSERT_EQ(rows.size(), 2);
   EXPECT_GT(std::stod(rows[0].at("total_us")), std::stod(rows[1].at("total_us")));
+}
+
+TEST_F(Programs, KernelsByHandleAndLongRuns) {
+  const std::string source = ASCSIM_SOURCE_DIR "/tests/cli/programs/handles.asc";
+  ASSERT_EQ(
+      shell("ascsim cc -g " + source + " -o program && ascsim cc -shared -fPIC " + source + " -o kernels.so")
+          .status,
+      0);
+  Outcome run = shell("./program refused");
+  EXPECT_EQ(run.output, "107017 107017 100000 ");
+  EXPECT_THAT(run.errors, HasSubstr(line_marked("no blocks", source)));
+  EXPECT_EQ(shell("ulimit -n 100; ./program reloaded").output, "0 ");
+  EXPECT_EQ(shell("./program exception").output, "0 1 ");
+  // A task that is cancelled later does not excuse an error.
+  EXPECT_EQ(shell("./program cancelled").status, 1);
+
+  // Most of these tasks stay on disk.
+  run = ascsim("exec ./program --out out --trace html,vcd -- many");
+  EXPECT_THAT(run.errors, HasSubstr("count, the longest of 2500 alike"));
+  const nlohmann::json tasks = json_in("out/result.json").at("tasks");
+  ASSERT_GE(tasks.size(), 2500);
+  double end = 0;
+  for (const nlohmann::json& task : tasks) {
+    ASSERT_GE(task.at("start_us"), end);
+    end = task.at("start_us").get<double>() + task.at("duration_us").get<double>();
+  }
+  EXPECT_EQ(tasks.back().at("name"), "count");
+  EXPECT_EQ(tasks.back().at("stream"), "stream0");
+  EXPECT_EQ(tasks.back().at("critical"), true);
 }
 
 TEST_F(Programs, OptionsReachEveryProgramBeneathAScript) {

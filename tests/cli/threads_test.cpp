@@ -67,6 +67,30 @@ TEST_F(ThreadProgram, OrdinaryKernelCallsAFunctionOfThreads) {
               AllOf(HasSubstr("hybrid.asc:"), HasSubstr("has no SIMT")));
 }
 
+TEST_F(ThreadProgram, VariablesInUbMayNotMeetThePipesBuffers) {
+  write("a.asc", R"(#include "acl/acl.h"
+#include "kernel_operator.h"
+__simt_vf__ inline void stage() {
+  __ubuf__ int staged[16384];
+  staged[threadIdx.x] = 1;
+}
+__global__ __vector__ void both(int kib) {
+  AscendC::TPipe pipe;
+  AscendC::TBuf<> buffer;
+  pipe.InitBuffer(buffer, kib * 1024);
+  asc_vf_call<stage>(dim3(32));
+}
+int main(int, char** argv) {
+  aclrtSetDevice(0);
+  both<<<1>>>(atoi(argv[1]));
+  return aclrtSynchronizeDevice() != 0;
+})");
+  // 216 KiB are shared, of which the variable takes 64.
+  EXPECT_EQ(ascsim("exec a.asc --chip 950pr -- 152").status, 0);
+  EXPECT_THAT(ascsim("exec a.asc --chip 950pr -- 153").errors,
+              AllOf(HasSubstr("a.asc:4: error"), HasSubstr("[local-memory-overflow]")));
+}
+
 TEST_F(ThreadProgram, MistakesAreNamedAndComeBackAsErrors) {
   build("tests/cli/threads/faults.cu");
   const std::string faulted = "cudaSuccess cudaErrorIllegalAddress cudaErrorIllegalAddress cudaSuccess\n";
@@ -75,15 +99,18 @@ TEST_F(ThreadProgram, MistakesAreNamedAndComeBackAsErrors) {
     EXPECT_THAT(outcome.output, HasSubstr(output)) << mistake;
     EXPECT_THAT(outcome.errors, errors) << mistake;
   };
-  const auto at_the_store = AllOf(HasSubstr("faults.cu:5: error: thread (5, 0, 0) writes"),
+  const auto at_the_store = AllOf(HasSubstr("faults.cu:7: error: thread (5, 0, 0) writes"),
                                   HasSubstr("kernel fill, stream 0, block 2"));
-  expect("none", "cudaSuccess cudaSuccess cudaSuccess cudaSuccess\n", testing::Not(HasSubstr("error")));
+  for (const char* sound : {"none", "managed", "polled"})
+    expect(sound, "cudaSuccess cudaSuccess cudaSuccess cudaSuccess\n", testing::Not(HasSubstr("error")));
   expect("wild", faulted, AllOf(at_the_store, HasSubstr("[out-of-bounds]")));
   expect("host", faulted, AllOf(at_the_store, HasSubstr("[host-pointer]")));
+  expect("global", faulted, AllOf(at_the_store, HasSubstr("[host-pointer]")));
+  expect("handle", "207000\n", testing::_);
   expect("threads", "cudaErrorInvalidConfiguration cudaSuccess", HasSubstr("a block has 4096 threads"));
-  expect("shared", faulted, HasSubstr("faults.cu:9: error: shared memory grows to 262144 bytes"));
-  expect("stack", faulted, HasSubstr("faults.cu:18: error: thread (0, 0, 0) overflows its stack"));
-  expect("assert", "thread 0\nthread 1\n", HasSubstr("faults.cu:15: error: Assertion `threadIdx.x < limit'"));
+  expect("shared", faulted, HasSubstr("faults.cu:11: error: shared memory grows to 262144 bytes"));
+  expect("stack", faulted, HasSubstr("faults.cu:20: error: thread (0, 0, 0) overflows its stack"));
+  expect("assert", "thread 0\nthread 1\n", HasSubstr("faults.cu:17: error: Assertion `threadIdx.x < limit'"));
 }
 
 }  // namespace

@@ -141,7 +141,7 @@ TEST_F(VectorCore, WaitWithoutSetIsReportedAsADeadlock) {
   ASSERT_TRUE(device().break_deadlock());
   run();
   EXPECT_THAT(record.findings.at(0).message, HasSubstr("V waits for flag MTE2_V 3"));
-  EXPECT_TRUE(record.tasks.at(0).failed);
+  EXPECT_TRUE(record.tasks[0].failed);
   EXPECT_FALSE(device().break_deadlock());
 }
 

@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include <list>
+#include <random>
 
 #include "tests/models/instructions.h"
 
@@ -14,7 +15,7 @@ class Memory : public Bench {
   double time_to(const Instruction& instruction) {
     return time_on_vector([&](ScalarUnit& unit) { issue(unit, instruction); }) - 1;
   }
-  const Traffic& traffic() const { return record.tasks.back().traffic; }
+  const Traffic& traffic() const { return record.tasks.held.back().traffic; }
 };
 
 TEST_F(Memory, LoadPaysHbmOnlyTheFirstTime) {
@@ -233,20 +234,28 @@ TEST_F(Memory, LongSdmaCopyDoesNotStarveAShortOne) {
 
 TEST(TagArrayProperty, AgreesWithAListPerSet) {
   EXPECT_TRUE(rc::check([] {
-    const auto ways = *rc::gen::inRange(1, 6);
-    const auto sets = *rc::gen::inRange(1, 7);
+    const auto ways = *rc::gen::element(1, 2, 3, 5, 16, 17, 40, 64);
+    const auto sets = *rc::gen::inRange(1, 4);
     const TagArray tags(ways * sets, ways, /*hashed=*/true);
-    std::map<const void*, std::list<std::uint64_t>> recent;
-    for (const auto line :
-         *rc::gen::container<std::vector<std::uint64_t>>(rc::gen::inRange<std::uint64_t>(0, 60))) {
+    std::map<std::uint32_t, std::list<std::uint64_t>> recent;
+    std::mt19937 random(*rc::gen::arbitrary<unsigned>());
+    for (int step = 0; step < 10 * ways * sets; ++step) {
+      // Tags 128 apart have the same mark.
+      const std::uint64_t line = random() % (ways * sets) + random() % 3 * 128 * sets;
       const TagArray::Place place = tags.place_of(line);
       std::list<std::uint64_t>& expected = recent[place.set];
-      RC_ASSERT((tags.find(place) != nullptr) == (expected.remove(line) > 0));
+      TagArray::Entry* found = tags.find(place);
+      RC_ASSERT((found != nullptr) == (expected.remove(line) > 0));
+      if (found != nullptr && random() % 4 == 0) {
+        tags.erase(place, found);
+        continue;
+      }
       expected.push_front(line);
-      const TagArray::Entry victim = tags.use(place);
+      TagArray::Entry victim;
+      tags.use(place, victim);
       RC_ASSERT((victim.tag != 0) == (std::ssize(expected) > ways));
       if (victim.tag == 0) continue;
-      RC_ASSERT(tags.line_of(place.set, victim.tag) == expected.back());
+      RC_ASSERT(tags.line_of(place, victim.tag) == expected.back());
       expected.pop_back();
     }
   }));

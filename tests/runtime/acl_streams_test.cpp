@@ -32,7 +32,7 @@ TEST_F(AclStreams, CallsCostHostTimeAndAWaitEndsAfterItsWork) {
   EXPECT_EQ(status, ACL_STREAM_STATUS_NOT_READY);
   EXPECT_EQ(Simulation::now() - before, 6us);
   EXPECT_OK(aclrtSynchronizeStream(first));
-  const TaskRecord& task = record.tasks.at(0);
+  const TaskRecord& task = record.tasks[0];
   EXPECT_EQ(task.id, id);
   EXPECT_EQ(task.start - before, 5us);
   EXPECT_EQ(Simulation::now() - task.end, 2us);
@@ -54,7 +54,7 @@ TEST_F(AclStreams, AFullStreamHoldsTheCallerUntilThereIsRoom) {
   EXPECT_EQ(log, "");
   note(first, '.');
   EXPECT_EQ(log, "a");
-  EXPECT_EQ(Simulation::now(), record.tasks.at(0).end);
+  EXPECT_EQ(Simulation::now(), record.tasks[0].end);
 }
 
 TEST_F(AclStreams, AWaitIsForTheRecordThatWasLatestAtTheCall) {
@@ -82,7 +82,7 @@ TEST_F(AclStreams, EventsReadSimulatedTime) {
   EXPECT_EQ(aclrtEventElapsedTime(&ms, start, end), ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
   EXPECT_OK(aclrtSynchronizeEvent(end));
   EXPECT_OK(aclrtEventElapsedTime(&ms, start, end));
-  EXPECT_FLOAT_EQ(ms, to_microseconds(5us + record.tasks.at(0).duration()) / 1000);
+  EXPECT_FLOAT_EQ(ms, to_microseconds(5us + record.tasks[0].duration()) / 1000);
 
   aclrtEventRecordedStatus status{};
   EXPECT_OK(aclrtQueryEventStatus(end, &status));

@@ -94,7 +94,7 @@ TEST_F(AclDevice, ContextsBelongToThreadsAndStreamsToContexts) {
   EXPECT_THAT(finding_kinds(), ElementsAre("launch-refused"));
   EXPECT_OK(note(nullptr, 'b'));
   EXPECT_OK(aclrtDestroyContext(context));
-  EXPECT_EQ(record.tasks.at(0).device, 1);
+  EXPECT_EQ(record.tasks[0].device, 1);
   EXPECT_EQ(aclrtSetCurrentContext(context), ACL_ERROR_RT_INVALID_HANDLE);
 }
 
@@ -265,7 +265,7 @@ TEST_F(AclMemory, KernelsMayAddressOnlyMappedAndManagedHostMemory) {
 TEST_F(AclMemory, WithoutValuesHostBytesStayRealAndTimesStayTheSame) {
   std::vector<Time> ends[2];
   for (const bool values : {true, false}) {
-    record.tasks.clear();
+    record.tasks = {};
     start({.chip = test_chip(), .values = values});
     const int* source = upload<int>({1, 2});
     int* sum = static_cast<int*>(device_bytes(8));
@@ -282,6 +282,14 @@ TEST_F(AclMemory, WithoutValuesHostBytesStayRealAndTimesStayTheSame) {
   }
   EXPECT_EQ(ends[0], ends[1]);
   EXPECT_THAT(finding_kinds(), ElementsAre("skipped-value"));
+}
+
+TEST_F(AclTest, ACopyThatOverrunsPinnedMemoryWithinItsPageIsRefused) {
+  void* pinned = nullptr;
+  EXPECT_OK(aclrtMallocHost(&pinned, 1024));
+  EXPECT_EQ(aclrtMemcpy(device_bytes(2048), 2048, pinned, 2048, ACL_MEMCPY_HOST_TO_DEVICE),
+            ACL_ERROR_RT_PARAM_INVALID);
+  EXPECT_THAT(finding_kinds(), ElementsAre("out-of-bounds"));
 }
 
 // ---- Reduce and random tasks
@@ -413,6 +421,17 @@ TEST_F(AclSystemTasks, RandomReadsItsParametersInStreamOrder) {
   run(first, [&] { *count = 2 * kCount; });
   EXPECT_OK(aclrtRandomNumAsync(&info, first, nullptr));
   EXPECT_EQ(aclrtSynchronizeStream(first), ACL_ERROR_RT_PARAM_INVALID);
+}
+
+TEST_F(AclSystemTasks, UniformRefusesAMinAboveItsMax) {
+  const auto code = [&](aclDataType type, auto low, auto high) {
+    const auto info = random_task(ACL_RT_RANDOM_NUM_FUNC_TYPE_UNIFORM_DIS, type, low, high);
+    return aclrtRandomNumAsync(&info, first, nullptr);
+  };
+  EXPECT_EQ(code(ACL_FLOAT, -1.F, -2.F), ACL_ERROR_RT_PARAM_INVALID);
+  EXPECT_EQ(code(ACL_INT32, 1, -1), ACL_ERROR_RT_PARAM_INVALID);
+  EXPECT_OK(code(ACL_INT32, -1, 1));
+  EXPECT_OK(code(ACL_UINT32, 1U, ~0U));
 }
 
 TEST_F(AclSystemTasks, RandomRefusesWithTheDocumentedCodes) {

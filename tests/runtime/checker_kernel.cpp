@@ -489,6 +489,17 @@ CASE(ScalarPoll, .kind = "stale-scalar-cache", .blocks = 3) {
   }
   DataCopy(a, raw, 64);
 }
+CASE(LongScalarWalkMeetsAStore, .kind = "core-race", .blocks = 2) {
+  if (block == 1) {
+    load();
+    for (volatile int i = 0; i < 100000;) i = i + 1;
+    return DataCopy(out[faulty ? 992 : 1000], a, 8);  // here
+  }
+  for (int i = 0; i < 1000; ++i) out.GetValue(i);  // here
+}
+CASE(LongScalarWalkLeavesWhatIsWritten, .kind = "uninitialised-read") {
+  for (int i = 0; i < (faulty ? 1025 : 1024); ++i) in.GetValue(i);  // here
+}
 CASE(PollByCopy, .kind = "core-race", .blocks = 2) {
   load();
   if (block == 1) {

@@ -198,6 +198,23 @@ TEST_F(MatmulTest, BatchesBroadcastAndColumnsDequantise) {
   EXPECT_EQ(values_of(c), expected.values);
 }
 
+TEST_F(MatmulTest, ABatchCountBelowOneIsAFault) {
+  const TCubeTiling t = tiling_for(16, 16, 16);
+  const auto data = global<half>(Matrix{16, 16});
+  EXPECT_NE(finish(KernelType::cube,
+                   [&] {
+                     MatmulImpl<Typed<half>, Typed<half>, Typed<half>> mm;
+                     mm.Init(&t);
+                     mm.SetTensorA(data);
+                     mm.SetTensorB(data);
+                     mm.SetBatchNum(-1, 1);
+                     mm.IterateBatch(data, false, 0, false);
+                   }),
+            ACL_SUCCESS);
+  EXPECT_THAT(finding_kinds(), ::testing::ElementsAre("matmul-misuse"));
+  record.findings.clear();
+}
+
 TEST_F(MatmulTest, TwoBuffersInL1HideTheLoads) {
   use_chip("910b");
   const auto data = global(std::vector<half>(std::size_t{1} << 21));

@@ -87,7 +87,7 @@ class Bench : public ::testing::Test {
   double time_of(decltype(Task::work) work) {
     enqueue(0, std::move(work));
     run();
-    return in_ns(record.tasks.at(next_id_ - 1).duration());
+    return in_ns(record.tasks[next_id_ - 1].duration());
   }
   double time_on_vector(Body body, int blocks = 1) {
     return time_of(KernelWork{.blocks = blocks, .body = std::move(body)});
@@ -97,7 +97,8 @@ class Bench : public ::testing::Test {
   }
 
   const TaskRecord& task(const std::string& name) const {
-    return record.tasks.at(std::ranges::find(record.tasks, name, &TaskRecord::name) - record.tasks.begin());
+    const std::vector<TaskRecord>& tasks = record.tasks.held;
+    return tasks.at(std::ranges::find(tasks, name, &TaskRecord::name) - tasks.begin());
   }
 
  private:

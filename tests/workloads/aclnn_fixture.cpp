@@ -157,11 +157,11 @@ aclnnStatus Aclnn::call(const std::function<aclnnStatus(uint64_t*, aclOpExecutor
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
   if (const aclnnStatus status = first(&size, &executor)) return status;
-  record.tasks.clear();
+  record.tasks = {};
   if (const aclnnStatus status = second(size > 0 ? allocate(size) : nullptr, size, executor, nullptr))
     return status;
   const aclError error = aclrtSynchronizeDevice();
-  kernels = record.tasks;
+  kernels = record.tasks.held;
   return error;
 }
 

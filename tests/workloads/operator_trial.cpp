@@ -138,7 +138,7 @@ TaskRecord Trial::run() const {
   EXPECT_EQ(plan.launch(operands, nullptr), ACL_SUCCESS);
   EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_SUCCESS);
   EXPECT_EQ(record.tasks.size(), 1U);
-  TaskRecord task = record.tasks.at(0);
+  TaskRecord task = record.tasks[0];
   task.tiling = plan.tiling;
   EXPECT_EQ(task.blocks, figure(task, "usedCoreNum"));
   if (limit > 0) {

@@ -48,7 +48,7 @@ std::vector<float> values_seen_by_last_task(Scenario scenario) {
 
 TEST(ScenarioRun, TheExampleRunsInOrder) {
   const RunRecord record = verified_run(scenario_of(kExampleScenario, {"rows=6144"}));
-  const auto task = [&](const char* name) { return named(record.tasks, name); };
+  const auto task = [&](const char* name) { return named(record.tasks.held, name); };
   EXPECT_EQ(task("double").vector.cores, 20);
   EXPECT_EQ(task("norm").vector.cores, 28);
   EXPECT_EQ(task("norm").stream, "side");
@@ -69,7 +69,7 @@ TEST(ScenarioRun, OperatorsNeedOnlyTheirMainShapes) {
   for (const auto& [op, last] :
        {std::pair{"layer_norm", Shape{8}}, {"rope", {5, 8}}, {"attention", {1, 2, 5, 8}}}) {
     const Scenario scenario = operator_scenario(op, {"1x2x5x8"}, "");
-    EXPECT_EQ(scenario.tensors[scenario.tasks.at(0).inputs.at(2)].type.shape, last);
+    EXPECT_EQ(scenario.tensors[scenario.tasks[0].inputs.at(2)].type.shape, last);
     verified_run(scenario);
   }
 }
@@ -78,7 +78,7 @@ TEST(ScenarioRun, AxesComeAsAListOrAsText) {
   const std::string text =
       "tensors: {x: {shape: 2x3x4}}\ntasks: [{op: transpose, inputs: [x], attrs: {perm: [1, 0, -1]}}]";
   const auto output = [](const Scenario& scenario) {
-    return scenario.tensors[scenario.tasks.at(0).output].type.shape;
+    return scenario.tensors[scenario.tasks[0].output].type.shape;
   };
   EXPECT_THAT(output(scenario_of(text)), ElementsAre(3, 2, 4));
   EXPECT_THAT(output(scenario_of(text, {"perm=2,0,1"})), ElementsAre(4, 2, 3));
@@ -97,7 +97,7 @@ TEST(ScenarioRun, StreamLimitOutranksDeviceLimitOutranksHardware) {
   const auto cores = [](const std::string& limits) {
     const std::string work =
         "tensors: {x: {shape: 1024x1024}}\ntasks: [{op: add, inputs: [x, x], stream: s}]\n";
-    return verified_run(scenario_of(work + limits, {"cores.vector=32"})).tasks.at(0).vector.cores;
+    return verified_run(scenario_of(work + limits, {"cores.vector=32"})).tasks[0].vector.cores;
   };
   EXPECT_EQ(cores("device_limit: {vector: 16}\nstreams: {s: {limit: {vector: 20}}}"), 20);
   EXPECT_EQ(cores("device_limit: {vector: 16}"), 16);
@@ -186,7 +186,7 @@ TEST(ScenarioRun, AWrongValueIsAFindingAtTheTasksLine) {
   broken.verify = find_operator("relu")->verify;
   call = Call(broken, call.inputs());
   const RunRecord record = run_scenario(scenario);
-  EXPECT_EQ(record.tasks.at(0).verified, false);
+  EXPECT_EQ(record.tasks[0].verified, false);
   ASSERT_EQ(record.findings.size(), 1);
   EXPECT_EQ(record.findings[0].kind, "wrong-value");
   EXPECT_THAT(record.findings[0].locations, ElementsAre(Location{"s.yaml", 2}));
@@ -213,7 +213,7 @@ TEST(ScenarioRun, NeitherValuesNorTracesNorSetUpChangeTheTimes) {
   const RunRecord without_values = run_scenario(scenario, {.values = false});
   EXPECT_EQ(timeline(without_values), expected);
   EXPECT_FALSE(without_values.values);
-  EXPECT_EQ(without_values.tasks.at(0).verified, std::nullopt);
+  EXPECT_EQ(without_values.tasks[0].verified, std::nullopt);
   EXPECT_EQ(timeline(verified_run(scenario, true)), expected);
   Scenario more_set_up = scenario;
   more_set_up.streams.push_back({"idle"});
@@ -227,11 +227,11 @@ TEST(ScenarioRun, WarmAndDirtyL2ShowInTheTraffic) {
     return verified_run(scenario, true);
   };
   const RunRecord cold = run(L2State::cold), warm = run(L2State::warm), dirty = run(L2State::dirty);
-  EXPECT_GE(cold.tasks.at(0).traffic.hbm_read, 4 * kMiB);
-  EXPECT_EQ(cold.tasks.at(0).traffic.hbm_written, 0);
-  EXPECT_EQ(warm.tasks.at(0).traffic.hbm_read, 0);
-  EXPECT_GE(dirty.tasks.at(0).traffic.hbm_written, 4 * kMiB);
-  EXPECT_EQ(warm.tasks.at(0).start, cold.tasks.at(0).start);
+  EXPECT_GE(cold.tasks[0].traffic.hbm_read, 4 * kMiB);
+  EXPECT_EQ(cold.tasks[0].traffic.hbm_written, 0);
+  EXPECT_EQ(warm.tasks[0].traffic.hbm_read, 0);
+  EXPECT_GE(dirty.tasks[0].traffic.hbm_written, 4 * kMiB);
+  EXPECT_EQ(warm.tasks[0].start, cold.tasks[0].start);
   const auto traced = [](const RunRecord& record) {
     const TraceReader trace(record);
     Bytes copied = 0, hbm_read = 0, l2_written = 0;
@@ -270,7 +270,7 @@ TEST(ScenarioRun, WithoutValuesCopiesFromTheHostTouchNoMemory) {
   const Bytes before = peak_memory();
   const RunRecord record = run_scenario(
       operator_scenario("memcpy", {"1e9"}, "int8", overrides_of({"from=host"})), {.values = false});
-  EXPECT_EQ(record.tasks.at(0).engine, Engine::link_in);
+  EXPECT_EQ(record.tasks[0].engine, Engine::link_in);
   EXPECT_LT(peak_memory() - before, 100 * kMiB);
 }
 

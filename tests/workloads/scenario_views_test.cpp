@@ -33,7 +33,7 @@ tasks:
   - {op: softmax, inputs: rows})";
   const RunRecord record = run_scenario(scenario_of(viewed));
   ASSERT_EQ(record.tasks.size(), 1);
-  EXPECT_EQ(record.tasks[0].end, run_scenario(scenario_of(direct)).tasks.at(0).end);
+  EXPECT_EQ(record.tasks[0].end, run_scenario(scenario_of(direct)).tasks[0].end);
   EXPECT_EQ(record.tasks[0].verified, true);
   // 40 GiB would not fit twice.
   const Scenario large = scenario_of(R"(
@@ -42,7 +42,7 @@ tasks:
   - {op: reshape, inputs: x, output: flat, attrs: {shape: -1}}
   - {op: slice, inputs: flat, output: tail, attrs: {start: -512}}
   - {op: memset, output: tail})");
-  EXPECT_EQ(run_scenario(large, {.values = false}).tasks.at(0).payload, 512);
+  EXPECT_EQ(run_scenario(large, {.values = false}).tasks[0].payload, 512);
 }
 
 TEST(Views, AnOperatorWritesOnlyItsSlice) {

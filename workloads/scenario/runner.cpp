@@ -63,7 +63,7 @@ class ScenarioRecorder : public Recorder {
     const auto entry = under_way_.extract(ended.id);
     if (entry.empty()) return;
     const auto& [task, plan, data, before] = entry.mapped();
-    TaskRecord& record = record_.tasks.emplace_back(ended);
+    TaskRecord& record = record_.tasks.held.emplace_back(ended);
     record.name = task->name;
     record.op = task->op;
     record.stream = scenario_.streams[task->stream].name;
@@ -96,10 +96,11 @@ class ScenarioRecorder : public Recorder {
 
 // Makes time zero the moment the host began to submit the first task.
 void start_at_zero(RunRecord& record) {
-  if (record.tasks.empty()) return;
-  const Time first_start = std::ranges::min_element(record.tasks, {}, &TaskRecord::start)->start;
+  std::vector<TaskRecord>& tasks = record.tasks.held;
+  if (tasks.empty()) return;
+  const Time first_start = std::ranges::min_element(tasks, {}, &TaskRecord::start)->start;
   const Time origin = first_start - record.chip.host.submit;
-  for (TaskRecord& task : record.tasks) {
+  for (TaskRecord& task : tasks) {
     task.start -= origin;
     task.end -= origin;
   }
@@ -143,7 +144,7 @@ void save_tensors(const Scenario& scenario, const HostProgram& program, const Ru
 RunRecord run_once(const Scenario& scenario, const RunOptions& options) {
   check_capacity(scenario, options.values);
   RunRecord record{.chip = scenario.chip, .values = options.values, .notes = scenario.notes};
-  record.tasks.reserve(scenario.tasks.size());
+  record.tasks.held.reserve(scenario.tasks.size());
   ScenarioRecorder recorder(scenario, record, options.trace);
   {
     const Session session({.chip = scenario.chip,

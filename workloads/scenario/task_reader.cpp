@@ -22,7 +22,6 @@ constexpr std::int64_t kValuesPerEntry = 64;  // of an `init` list
 // Of their names, attributes and arguments.
 constexpr Bytes kMaxText = 512 * kMiB;
 constexpr Bytes kTextPerItem = 32;  // of a list, beside its letters
-constexpr std::int64_t kMaxBlocks = 65535;
 
 // A list, such as a permutation, is passed on as it would be typed after --set.
 std::vector<Setting> attributes_of(const YamlNode* mapping) {

@@ -1,8 +1,8 @@
 // Figures as text.
-/* exported count, plural, percent, microseconds, duration, timeUnit, quantity, shorten, shortenStart */
+/* exported count, plural, percent, twoDecimals, duration, timeUnit, quantity, shorten, shortenStart */
 
 const count = d3.format(',');
-const microseconds = d3.format(',.2f');
+const twoDecimals = d3.format(',.2f');
 
 function plural(number, noun) {
   return `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
@@ -21,7 +21,7 @@ function timeUnit(us) {
 function duration(us) {
   if (us > 0 && us < 1) return `${d3.format('.3~r')(us * 1e3)} ns`;
   const unit = timeUnit(us);
-  return `${microseconds(us / unit.us)} ${unit.name}`;
+  return `${twoDecimals(us / unit.us)} ${unit.name}`;
 }
 
 // quantity(1.43e12, 'B/s') is "1.43 TB/s".

@@ -1,6 +1,7 @@
 // The page's furniture. Users' text reaches the document only through text(), never as markup.
-/* global count */
-/* exported pageHeader, pageFooter, section, caption, notice, button, showTooltip, hideTooltip, withTooltip, table */
+/* global count, twoDecimals */
+/* exported pageHeader, pageFooter, section, caption, notice, button, showTooltip, hideTooltip, withTooltip, table,
+   timeColumn */
 
 const FIRST_ROWS = 24;
 const MORE_ROWS = 250;
@@ -57,6 +58,10 @@ function hideTooltip() {
 
 function withTooltip(selection, linesOf) {
   selection.on('mousemove', datum => showTooltip(linesOf(datum))).on('mouseleave', hideTooltip);
+}
+
+function timeColumn(title, key) {
+  return {title: `${title} (µs)`, style: 'number', key, text: row => twoDecimals(key(row))};
 }
 
 // A column has a `title`, and `text(row)` or `draw(cell, row)`. It may have a CSS `style`, and a `key(row)` by

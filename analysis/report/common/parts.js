@@ -1,8 +1,9 @@
 // The one colour and name of each part of a time, for every chart. The hues are Paul Tol's "muted" scheme, which
 // colour-blind readers tell apart. Overheads are grey, and stripes stand in for further hues.
 /* global duration, percent, withTooltip */
-/* exported PARTS, inkOn, inPartOrder, partLabel, partLegend, partsBar, shareColumn, paintDots */
+/* exported PARTS, STRIPE, inkOn, inPartOrder, partLabel, partLegend, partsBar, shareColumn, paintDots */
 
+const STRIPE = '#f4f4f4';
 const PARTS = {
   launch: {title: 'launch', colour: '#bbbbbb'},
   waiting_for_cores: {title: 'waiting for cores', colour: '#555555', striped: true},
@@ -36,7 +37,7 @@ function inPartOrder(parts) {
 
 function background(part) {
   const {colour, striped} = PARTS[part];
-  return striped ? `repeating-linear-gradient(135deg, ${colour} 0 3px, #f4f4f4 3px 4.5px)` : colour;
+  return striped ? `repeating-linear-gradient(135deg, ${colour} 0 3px, ${STRIPE} 3px 4.5px)` : colour;
 }
 
 function partLabel(parent, part) {
@@ -84,7 +85,7 @@ function shareColumn(title, shareOf, partOf) {
 // A dot is too small for stripes, so it gets a dashed rim.
 function paintDots(dots, partOf) {
   const style = datum => PARTS[partOf(datum)];
-  dots.attr('fill', datum => style(datum).striped ? '#f4f4f4' : style(datum).colour)
+  dots.attr('fill', datum => style(datum).striped ? STRIPE : style(datum).colour)
     .attr('stroke', datum => style(datum).striped ? style(datum).colour : '#fff')
     .attr('stroke-width', datum => style(datum).striped ? 3 : 1)
     .attr('stroke-dasharray', datum => style(datum).striped ? '3 1.5' : null);

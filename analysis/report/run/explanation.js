@@ -1,13 +1,9 @@
 // Why the run, each stream and each task took as long as it did.
-/* global section, caption, notice, button, table, count, plural, percent, timeUnit, microseconds, partsBar,
-   partLabel, partLegend */
+/* global section, caption, notice, button, table, count, plural, percent, timeUnit, twoDecimals, partsBar,
+   partLabel, partLegend, timeColumn */
 /* exported drawExplanation, drawTasks */
 
 const SHORT_RUN = 30;
-
-function timeColumn(title, key) {
-  return {title: `${title} (µs)`, style: 'number', key, text: row => microseconds(key(row))};
-}
 
 function drawExplanation(main, run) {
   const parent = section(main, 'explanation', 'Explanation');
@@ -19,7 +15,7 @@ function drawExplanation(main, run) {
   }
   partsBar(parent, run.parts, {large: true});
   const unit = timeUnit(run.total);
-  const inUnit = time => `${time < unit.us / 200 ? '<0.01' : microseconds(time / unit.us)} ${unit.name}`;
+  const inUnit = time => `${time < unit.us / 200 ? '<0.01' : twoDecimals(time / unit.us)} ${unit.name}`;
   partLegend(parent, Object.keys(run.parts), part => inUnit(run.parts[part]));
   if (several) {
     caption(parent, `The bar divides the critical path, a chain of ${plural(run.criticalCount, 'task')}. ` +
@@ -64,7 +60,7 @@ function drawTasks(main, run, timeline) {
     several && timeColumn('Start', task => task.start),
     timeColumn('Time', task => task.duration),
     several &&
-      {...timeColumn('Slack', task => task.slack), text: task => task.critical ? 'critical' : microseconds(task.slack)},
+      {...timeColumn('Slack', task => task.slack), text: task => task.critical ? 'critical' : twoDecimals(task.slack)},
     tasks.some(task => task.cores) && {title: 'Cores', text: task => task.cores},
     {title: 'Bound', key: task => task.bound, draw: (cell, task) => partLabel(cell, task.bound)},
     {title: 'Parts', style: 'bar', draw: (cell, task) => partsBar(cell, task.parts)},

@@ -1,5 +1,5 @@
 // How busy each pipe and memory level was.
-/* global section, caption, notice, table, count, microseconds, PARTS, inPartOrder, shareColumn */
+/* global section, caption, notice, table, count, timeColumn, PARTS, inPartOrder, shareColumn */
 /* exported drawPipeUse */
 
 function partColumn(part, shareOf) {
@@ -16,7 +16,7 @@ function drawPipeTable(parent, kind, groups) {
   const pipes = inPartOrder(groups.flatMap(group => Object.keys(group[kind])));
   table(parent, [
     {title: 'Task', style: 'name', text: groupName},
-    {title: 'Time (µs)', style: 'number', key: group => group.time, text: group => microseconds(group.time)},
+    timeColumn('Time', group => group.time),
     ...pipes.map(pipe => partColumn(pipe, group => group[kind][pipe])),
     partColumn('l2', group => group.l2),
     partColumn('hbm', group => group.hbm),

@@ -1,5 +1,5 @@
 // Paints the timeline's rows on a canvas. A row costs about as much as it has pixels, however much it holds.
-/* global PARTS, inkOn, shorten */
+/* global PARTS, STRIPE, inkOn, shorten */
 /* exported Brush, AXIS_HEIGHT */
 
 const AXIS_HEIGHT = 24;
@@ -60,7 +60,7 @@ class Brush {
     if (!this.patterns.has(part)) {
       const tile = d3.create('canvas').attr('width', 6).attr('height', 6).node().getContext('2d');
       for (const [x, y] of d3.cross(d3.range(6), d3.range(6))) {
-        tile.fillStyle = (x + y) % 6 < 2 ? '#f4f4f4' : colour;
+        tile.fillStyle = (x + y) % 6 < 2 ? STRIPE : colour;
         tile.fillRect(x, y, 1, 1);
       }
       this.patterns.set(part, this.context.createPattern(tile.canvas, 'repeat'));

@@ -1,7 +1,7 @@
 // The tree of the timeline's rows: streams, then for each kind of core its mean, its cores and their pipes.
 // A row has a `title` and a `height`, and may have `children`, `paint(brush)` and `describe(time, tolerance)`.
 /* global SpanTrack, tracksOf, PARTS, inPartOrder, placeText, lineText, count, plural, percent, duration,
-   microseconds */
+   twoDecimals */
 /* exported timelineRows, visibleRows */
 
 const BLOCKS = 'blocks';
@@ -17,7 +17,7 @@ function interval({start, end}) {
 function describeBar(run, bar) {
   const task = run.tasks[bar.task];
   if (bar.count > 1) return [`${count(bar.count)} tasks, of which the longest is ${bar.name}`, interval(bar)];
-  const slack = task ? `Slack: ${microseconds(task.slack)} µs` : '';
+  const slack = task ? `Slack: ${twoDecimals(task.slack)} µs` : '';
   return [bar.name, interval(bar), bar.critical ? 'On the critical path' : slack,
     task ? task.explanation : `Bound: ${PARTS[bar.bound].title}`];
 }

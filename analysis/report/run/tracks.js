@@ -1,6 +1,6 @@
 // What a row of the timeline holds. Times are microseconds. A track answers busyUntil(time), the busy time before
 // that moment, so that a pixel of any width costs two look-ups.
-/* exported SpanTrack, BinTrack, tracksOf */
+/* exported SpanTrack, tracksOf */
 
 const SPAN_FIELDS = 5;
 const FIRST_LEVEL = '?'.charCodeAt(0);

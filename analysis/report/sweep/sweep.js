@@ -1,5 +1,5 @@
 // The report of a sweep.
-/* global pageHeader, pageFooter, section, caption, notice, table, plural, count, percent, microseconds, partLabel,
+/* global pageHeader, pageFooter, section, caption, notice, table, plural, count, percent, timeColumn, partLabel,
    partLegend, partsBar, Grid, isSound, drawCurves, drawHeatMap */
 /* exported drawReport */
 
@@ -41,7 +41,7 @@ function drawPoints(main, grid, sound) {
   const total = point => point.total;
   table(parent, [
     ...keyColumns(grid),
-    {title: 'Total (µs)', style: 'number', key: total, text: point => microseconds(point.total)},
+    {...timeColumn('Total', point => point.total), key: total},
     {title: 'Speed-up', style: 'number', key: point => -point.total, text: speedUp},
     {title: '', draw: (cell, point) => cell.append('strong').text(grid.honours(point))},
     sound.some(point => point.measured) &&

@@ -28,6 +28,7 @@ struct DeviceKernel {
   bool typed;  // otherwise the type follows from what the kernel calls
   KernelType type;
   bool wait_for_all_cores, auto_sync;
+  bool is_thread;  // its entry is one SIMT thread's code
 };
 
 // The driver writes these lists in assembly; a null kernel ends one.
@@ -39,7 +40,8 @@ struct KernelListEntry {
 // One source file's device code.
 struct CompiledUnit {
   const KernelListEntry *for_vector, *for_cube;
-  const char* chip;  // that it was built for
+  const char* chip;                       // that it was built for
+  const char *variables, *variables_end;  // the __device__ ones of its whole program or library
 };
 
 // Runs before main, or when a library is loaded.
@@ -57,7 +59,7 @@ int last_launch_result();
 // kernel<<<blocks, second, stream>>>. The second value is nullptr or a size of dynamic UB, which needs no
 // action.
 template <typename Second = int>
-inline void configure_launch(uint32_t blocks, Second /*second*/ = {}, void* stream = nullptr) {
+ASCSIM_INLINE void configure_launch(uint32_t blocks, Second /*second*/ = {}, void* stream = nullptr) {
   set_launch(blocks, stream);
 }
 

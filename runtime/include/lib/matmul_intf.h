@@ -19,17 +19,21 @@ template <class A, class B, class C, class Bias = C, const auto& kSetup = CFG_NO
           class Callbacks = MatmulCallBackFunc<>>
 class MatmulImpl : public ascsim::abi::MatmulObject<A, B, C, Bias, kSetup>, Callbacks {
  public:
-  ASCSIM_INLINE void SetBatchNum(int32_t a, int32_t b) { batches_ = {a, b}; }
+  ASCSIM_INLINE void SetBatchNum(int32_t a, int32_t b) {
+    a_batches_ = a;
+    b_batches_ = b;
+  }
   ASCSIM_INLINE void IterateBatch(const GlobalTensor<typename C::T>& c, bool accumulate, uint8_t atomic,
                                   bool sequential, uint32_t a_stride = 0, uint32_t b_stride = 0,
                                   uint32_t /*reserved*/ = 0) {
-    ascsim::abi::run_matmul(this->raw, {c.raw, atomic, sequential},
-                            {batches_.a, batches_.b, a_stride, b_stride, accumulate},
-                            ascsim::abi::MatmulWait::now);
+    ascsim::abi::run_matmul(
+        this->raw, {c.raw, atomic, sequential},
+        {ascsim::abi::MatmulBatches::batched, a_batches_, b_batches_, a_stride, b_stride, accumulate},
+        ascsim::abi::MatmulWait::now);
   }
 
  private:
-  ascsim::abi::MatmulBatches batches_{1, 1};
+  int32_t a_batches_ = 1, b_batches_ = 1;
 };
 
 template <class A, class B, class C, class Bias = C, const auto& kSetup = CFG_NORM,
@@ -40,9 +44,10 @@ class MatmulClient : public ascsim::abi::MatmulObject<A, B, C, Bias, kSetup>, Ca
   ASCSIM_INLINE void IterateBatch(const GlobalTensor<typename C::T>& c, int32_t a_batches, int32_t b_batches,
                                   bool sequential, uint32_t a_stride = 0, uint32_t b_stride = 0,
                                   uint32_t /*reserved*/ = 0, bool accumulate = false, uint8_t atomic = 0) {
-    ascsim::abi::run_matmul(this->raw, {c.raw, atomic, sequential},
-                            {a_batches, b_batches, a_stride, b_stride, accumulate},
-                            this->template wait_of<kSync>(kWillWait));
+    ascsim::abi::run_matmul(
+        this->raw, {c.raw, atomic, sequential},
+        {ascsim::abi::MatmulBatches::batched, a_batches, b_batches, a_stride, b_stride, accumulate},
+        this->template wait_of<kSync>(kWillWait));
   }
 };
 

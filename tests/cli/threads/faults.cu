@@ -1,6 +1,8 @@
 // Makes the mistake that its argument names, and prints the error that comes back.
 #include <string>
 
+#include "acl/acl.h"
+
 __global__ void fill(int* out, size_t offset) {
   if (blockIdx.x == 2 && threadIdx.x == 5) out[offset] = 1;
 }
@@ -18,6 +20,9 @@ __global__ void insist(int limit) {
 __device__ int descend(int depth) { return depth < 0 ? 0 : descend(depth + 1) % 7 + descend(depth + 2); }
 __global__ void recurse(int* out, int depth) { *out = descend(depth); }
 
+int of_the_host;
+__managed__ int of_both;
+
 int main(int, char** arguments) {
   const std::string mistake = arguments[1];
   int* device;
@@ -25,6 +30,17 @@ int main(int, char** arguments) {
   if (mistake == "none") fill<<<3, 32>>>(device, 0);
   if (mistake == "wild") fill<<<3, 32>>>(device, 1 << 30);
   if (mistake == "host") fill<<<3, 32>>>(new int, 0);
+  if (mistake == "global") fill<<<3, 32>>>(&of_the_host, 0);
+  if (mistake == "managed") fill<<<3, 32>>>(&of_both, 0);
+  if (mistake == "polled") {
+    volatile int* word;
+    cudaMallocHost((void**)&word, sizeof(int));
+    *word = 0;
+    fill<<<3, 32>>>((int*)word, 0);
+    while (*word == 0) continue;
+  }
+  if (mistake == "handle")
+    printf("%d\n", aclrtLaunchKernel((void*)hoard, 1, &device, sizeof device, nullptr));
   if (mistake == "threads") fill<<<3, dim3(64, 64)>>>(device, 0);
   if (mistake == "shared") hoard<<<1, 32>>>(device);
   if (mistake == "assert") insist<<<1, 2>>>(1);

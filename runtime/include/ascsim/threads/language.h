@@ -38,7 +38,7 @@ constexpr bool kIsCuda = false;
 
 // What the driver makes of <<<grid, block, bytes, stream>>>.
 template <bool kCuda>
-void configure_threads(dim3 grid, dim3 block, size_t bytes = 0, void* stream = nullptr) {
+ASCSIM_INLINE void configure_threads(dim3 grid, dim3 block, size_t bytes = 0, void* stream = nullptr) {
   set_thread_launch({grid, block, bytes, stream, kCuda});
 }
 

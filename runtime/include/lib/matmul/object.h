@@ -142,7 +142,8 @@ class MatmulObject {
   template <bool kSync = true, template <typename> class Destination>
   ASCSIM_INLINE void IterateAll(const Destination<DstT>& c, uint8_t atomic = 0, bool sequential = false,
                                 bool will_wait = false, bool no_work = false) {
-    run_matmul(raw, {c.raw, atomic, sequential}, {-int{no_work}}, wait_of<kSync>(will_wait));
+    run_matmul(raw, {c.raw, atomic, sequential}, {no_work ? MatmulBatches::no_work : MatmulBatches::plain},
+               wait_of<kSync>(will_wait));
   }
 
   ASCSIM_INLINE void WaitIterateAll() { await_matmul(raw); }

@@ -56,7 +56,8 @@ struct MatmulOutput {
 };
 
 struct MatmulBatches {
-  int32_t a = 0, b = 0;  // 0 for a plain product, -1 for none at all
+  enum Kind : uint8_t { plain, batched, no_work } kind = plain;
+  int32_t a = 0, b = 0;
   int64_t a_stride = 0, b_stride = 0;
   bool accumulate = false;
 };

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "acl/acl.h"
+#include "ascsim/launch.h"
+
+namespace ascsim::acl {
+
+// The one that the program has for this kernel, or else a new one. Call it under the runtime's lock.
+aclrtFuncHandle function_handle_of(const Kernel& kernel);
+
+}  // namespace ascsim::acl

@@ -1,0 +1,23 @@
+#include "sim/stop_program.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace ascsim {
+namespace {
+
+[[noreturn]] void stop(int status, std::string_view message) {
+  std::fflush(nullptr);
+  std::fputs(fmt::format("{}{}\n", kErrorPrefix, message).c_str(), stderr);
+  std::_Exit(status);
+}
+
+}  // namespace
+
+void exit_on_failed_work(std::string_view message) { stop(1, message); }
+
+void exit_on_bad_input(std::string_view message) { stop(2, message); }
+
+}  // namespace ascsim
