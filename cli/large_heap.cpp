@@ -11,11 +11,12 @@
 namespace ascsim {
 namespace {
 
-constexpr Bytes kHugePage = 2 * kMiB;
+constexpr Bytes kSmallPage = 4 * kKiB, kHugePage = 2 * kMiB;
 constexpr int kFirstStretch = 16 * kMiB;
 
 void prepare_heap(int /*argc*/, char** /*argv*/, char** /*environment*/) {
-  sbrk(-reinterpret_cast<std::intptr_t>(sbrk(0)) & (kHugePage - 1));
+  // The allocator touches its first page at once, so that one must lie before the first huge page.
+  sbrk(-(reinterpret_cast<std::intptr_t>(sbrk(0)) + kSmallPage) & (kHugePage - 1));
   void* start = sbrk(0);
   mallopt(M_MMAP_THRESHOLD, kFirstStretch / 2);
   mallopt(M_TRIM_THRESHOLD, 2 * kFirstStretch);

@@ -28,3 +28,10 @@ function(ascsim_vectorise)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                               COMPILE_OPTIONS "-ftree-vectorize;-fno-math-errno;-fno-trapping-math")
 endfunction()
+
+# ascsim_store_inline(TARGET): g++ would clear and copy structs of a few hundred bytes with `rep stos`, which takes
+# longer to start than plain stores take to finish.
+function(ascsim_store_inline target)
+  target_compile_options(${target} PRIVATE -mmemset-strategy=vector_loop:1024:noalign,libcall:-1:noalign
+                         -mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+endfunction()

@@ -29,7 +29,7 @@ DmaChannel::DmaChannel(const Chip& chip, BytesPerCycle width, Time latency, Time
 void DmaChannel::start(const GmTransfer& transfer, Time time) {
   const bool rewrites = transfer.access == Access::write && transfer_.access == Access::write &&
                         transfer.region.address == transfer_.region.address;
-  latency_ = rewrites ? std::max(full_latency_ - config_.rewrite_saving, Time{}) : full_latency_;
+  latency_ = rewrites ? later_of(full_latency_ - config_.rewrite_saving, Time{}) : full_latency_;
   transfer_ = transfer;
   transfer_.region = transfer.region.merged();
   active_ = true;
@@ -87,8 +87,8 @@ int DmaChannel::send_chunk(MemoryPort& port, Time now) {
   chunk.bypass = transfer_.bypass_l2;
   const auto capacity = static_cast<int>(std::min<std::int64_t>(Chunk::kCapacity, config_.window));
   chunk.unloaded_fetch = transfer_.access == Access::write ? Time{} : fetch_latency_;
-  const Time path_ready = path_free_at_ != nullptr ? std::max(next_request_, *path_free_at_) : next_request_;
-  const Time first = std::max(path_ready, now);
+  const Time path_ready = path_free_at_ != nullptr ? later_of(next_request_, *path_free_at_) : next_request_;
+  const Time first = later_of(path_ready, now);
   Time leaves = first, path_free_at = first;
   int size = 0;
   const Time* slot = window_.data() + oldest_;
@@ -107,7 +107,7 @@ int DmaChannel::send_chunk(MemoryPort& port, Time now) {
     const int count = static_cast<int>(std::min<std::int64_t>(alike, capacity - size));
     const Bytes step = across_bursts ? rows.stride : bytes;
     for (Address cursor = cursor_; Request& request : std::span(chunk.storage).subspan(size, count)) {
-      leaves = std::max(leaves, *slot++);
+      leaves = later_of(leaves, *slot++);
       request = {cursor, bytes, leaves};
       leaves += interval;
       cursor += step;
@@ -149,7 +149,7 @@ void DmaChannel::follow(Pipe pipe, const Moment& start, Moment& free, Moment& do
   free = done.spend_until(next_request_, part_of(pipe));
   free.spend_until(start.time + copy_interval_, part_of(pipe));
   const Time unloaded = latency_ + (fetched_ ? fetch_latency_ : Time{});
-  await_replies(done_, std::max(done_ - done.time - unloaded, Time{}));
+  await_replies(done_, later_of(done_ - done.time - unloaded, Time{}));
 }
 
 void DmaChannel::replace_oldest(std::span<const Request> served) {
@@ -160,7 +160,7 @@ void DmaChannel::replace_oldest(std::span<const Request> served) {
   Time latest = done_;
   for (const Request& request : served) {
     const Time done = request.time + latency;
-    latest = std::max(latest, done);
+    latest = later_of(latest, done);
     // Replies come nearly in order, so the place is close to the end.
     Time* place = last++;
     for (; place != first && place[-1] > done; --place) place[0] = place[-1];

@@ -27,7 +27,7 @@ class DmaChannel {
   bool active() const { return active_; }
 
   // When the next chunk can leave.
-  Time due() const { return std::max(next_request_, window_[oldest_]); }
+  Time due() const { return later_of(next_request_, window_[oldest_]); }
   // Sends one chunk and counts its requests. After the last one the channel is no longer active.
   int send_chunk(MemoryPort& port, Time now);
 

@@ -29,8 +29,8 @@ void Hbm::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay
   busy_ += Time{(service + std::clamp(channel.free_at - now, Time{}, pause)).count() >> channel_bits_};
   // A chunk announces its requests slightly ahead of their time. Queueing them from now keeps the gaps
   // before them usable by others, while no request ends before its own time.
-  channel.free_at = std::max(channel.free_at, now) + service;
-  const Time served = std::max(channel.free_at - now, from_sc(delay) + service);
+  channel.free_at = later_of(channel.free_at, now) + service;
+  const Time served = later_of(channel.free_at - now, from_sc(delay) + service);
   delay = to_sc(payload.is_read() ? served + config_.latency : served);
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }

@@ -59,7 +59,7 @@ inline Bytes L2Cache::bytes_of(std::uint8_t sectors) const {
 
 inline Time& L2Cache::bank_of(std::uint64_t line) { return bank_free_at_[interleaved(line, bank_bits_)]; }
 
-void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) __restrict {
   Chunk& chunk = *payload.get_extension<ChunkExtension>();
   const Time now = sc_now() + from_sc(delay);
   if (before_chunk) before_chunk(now);
@@ -72,7 +72,7 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
-[[gnu::always_inline]] inline void L2Cache::serve_chunk(Chunk& __restrict chunk, int size, Time now) {
+[[gnu::always_inline]] inline void L2Cache::serve_chunk(Chunk& __restrict chunk, int size, Time now) __restrict {
   // The tags are too large for the host's caches, so fetch all of a chunk's sets at once.
   std::array<Lookup, Chunk::kCapacity> lookups;
   for (int i = 0; i < size; ++i) {
@@ -90,8 +90,8 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
     const Time service = sector_time_ * lookup.sector_count;
     // Queued from the chunk's arrival, as in Hbm::b_transport.
     Time& bank = bank_of(lookup.line);
-    bank = std::max(bank, now) + service;
-    const Time time = std::max(bank, request.time + service);
+    bank = later_of(bank, now) + service;
+    const Time time = later_of(bank, request.time + service);
     in_banks += time - std::exchange(request.time, time);
     sectors += lookup.sector_count;
     bytes += request.bytes;
@@ -137,7 +137,7 @@ inline Time L2Cache::serve(const Lookup& lookup, TagArray::Entry* entry, const R
   if (access == Access::write) {
     served_bytes_ += request.bytes;
   } else {
-    if (entry->fill != 0) done = std::max(done, filled_at(*entry, lookup.line, now));
+    if (entry->fill != 0) done = later_of(done, filled_at(*entry, lookup.line, now));
     const auto missing = static_cast<std::uint8_t>(lookup.sectors & ~entry->valid);
     if (missing == 0) {
       count_hit(request.bytes);
@@ -145,8 +145,8 @@ inline Time L2Cache::serve(const Lookup& lookup, TagArray::Entry* entry, const R
       ++traffic_.l2_misses;
       const auto address =
           static_cast<Address>(lookup.line << line_bits_) + std::countr_zero(missing) * config_.sector;
-      done = std::max(done, memory_access(tlm::TLM_READ_COMMAND, address, bytes_of(missing), request.time));
-      fills_end_ = std::max(fills_end_, done);
+      done = later_of(done, memory_access(tlm::TLM_READ_COMMAND, address, bytes_of(missing), request.time));
+      fills_end_ = later_of(fills_end_, done);
       last_fill_ = last_fill_ + 1 < kFills ? last_fill_ + 1 : 1;
       entry->fill = last_fill_;
       fills_.as<Fill>()[last_fill_] = {lookup.line, done};
@@ -158,7 +158,7 @@ inline Time L2Cache::serve(const Lookup& lookup, TagArray::Entry* entry, const R
     const auto address = static_cast<Address>(tags_.line_of(lookup.place, victim.tag) << line_bits_);
     const Time written = memory_access(tlm::TLM_WRITE_COMMAND, address, bytes_of(victim.dirty), request.time);
     // A store needs the room now; a load's data arrive later anyway.
-    if (access == Access::write) done = std::max(done, written);
+    if (access == Access::write) done = later_of(done, written);
   }
   return done;
 }
@@ -187,7 +187,7 @@ inline Time L2Cache::bypass(const Lookup& lookup, const Request& request, const 
   if (read.address != request.address || read.ready <= now) {
     read = {request.address};
   } else if ((read.sources & source) == 0) {
-    time = std::max(time, bank_of(lookup.line) += config_.bypass_hold);
+    time = later_of(time, bank_of(lookup.line) += config_.bypass_hold);
   }
   read.sources |= source;
   return read.ready = memory_access(tlm::TLM_READ_COMMAND, request.address, request.bytes, time);

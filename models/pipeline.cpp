@@ -33,6 +33,7 @@ Pipeline::Pipeline(CoreContext& core) : core_(core) {
 void Pipeline::reset(const Moment& now) {
   for (IssueQueue& queue : queues_) queue.clear(now);
   for (Channel& channel : channels_) channel.dma.stop();
+  due_.fill(kNever);
   flags_.clear();
   runnable_ = 0;
   function_depth_ = 0;
@@ -214,7 +215,7 @@ bool Pipeline::pass_wait(Pipe pipe, const Slot& slot, const std::optional<Raised
   const Time reached = queue.free_at.time;
   const bool cross_core = slot.kind == Slot::Kind::cross_wait;
   if (cross_core)
-    core_.use.cross_core_wait += std::max(raised->at.time - std::max(reached, queue.drained.time), Time{});
+    core_.use.cross_core_wait += later_of(raised->at.time - later_of(reached, queue.drained.time), Time{});
   queue.free_at.await(raised->at);
   core_.trace_flag(slot.flag.id, cross_core, raised->set, {core_.id, pipe, reached, slot.site},
                    queue.free_at.time);
@@ -241,6 +242,7 @@ bool Pipeline::start_instruction(Pipe pipe, Slot& slot) {
     Channel& channel = channel_of(pipe);
     channel.dma.start(slot.transfer, now.time);
     channel.not_before.reset();
+    note_due(channel);
     return false;
   }
   await_leader(pipe, slot, now.spend(slot.hold, part_of(pipe)));
@@ -282,7 +284,7 @@ void Pipeline::release_values(IssueQueue& queue, Slot& slot) {
 void Pipeline::complete(Pipe pipe, Slot& slot, const Moment& end) {
   IssueQueue& queue = queues_[pipe];
   account(pipe, slot.name, slot.site,
-          std::max(end.time - std::max(slot.at.time, queue.drained.time), Time{}));
+          later_of(end.time - later_of(slot.at.time, queue.drained.time), Time{}));
   core_.use.moved[pipe] += slot.moved;
   core_.trace(pipe, slot.name, slot.at.time, end.time, slot.site, slot.moved);
   slot.done = queue.drained.await(end).time;
@@ -317,19 +319,16 @@ std::optional<Moment> Pipeline::clear_at(Pipe pipe, const Hull& hull, bool write
   return kLongAgo;
 }
 
-Time Pipeline::due() const {
-  Time due = kNever;
-  for (const Channel& channel : channels_) {
-    if (channel.dma.active()) due = std::min(due, std::max(channel.dma.due(), channel.retry_at));
-  }
-  return due;
+void Pipeline::note_due(const Channel& channel) {
+  due_[&channel - channels_.data()] = channel.dma.active() ? later_of(channel.dma.due(), channel.retry_at) : kNever;
 }
 
 bool Pipeline::run(Time now) {
   bool copy_ended = false;
-  for (Channel& channel : channels_) {
-    while (channel.dma.active() && std::max(channel.dma.due(), channel.retry_at) <= now) {
-      copy_ended |= run_channel(channel, now);
+  for (std::size_t i = 0; i < due_.size(); ++i) {
+    while (due_[i] <= now) {
+      copy_ended |= run_channel(channels_[i], now);
+      note_due(channels_[i]);
     }
   }
   return copy_ended;

@@ -65,7 +65,7 @@ class Pipeline {
   std::optional<Moment> clear_at(Pipe pipe, const Hull& hull, bool writes, Time now) const;
 
   // When a copy next needs the simulation's clock.
-  Time due() const;
+  Time due() const { return std::min({due_[0], due_[1], due_[2]}); }
   // Sends what is due, and goes on wherever that allows. True if the last request of a copy has left.
   bool run(Time now);
   // Goes on wherever a flag from another core allows.
@@ -97,6 +97,7 @@ class Pipeline {
   void release_values(IssueQueue& queue, Slot& slot);
   void complete(Pipe pipe, Slot& slot, const Moment& end);
   void account(Pipe pipe, const char* name, Site site, Time busy);
+  void note_due(const Channel& channel);
   bool run_channel(Channel& channel, Time now);
   Moment done_at(Pipe pipe, const Slot& slot) const;
   void await_leader(Pipe pipe, const Slot& slot, Moment& moment) const;
@@ -106,6 +107,7 @@ class Pipeline {
   CoreContext& core_;
   PerPipe<IssueQueue> queues_;
   std::vector<Channel> channels_;  // MTE2, MTE3 and, on a cube core, FIX
+  std::array<Time, 3> due_{kNever, kNever, kNever};  // of each, kept here since every wake-up asks
   PipeFlags flags_;
   unsigned runnable_ = 0;  // a bit per pipe
   int function_depth_ = 0;

@@ -61,8 +61,8 @@ class TagArray {
     const std::uint64_t stretch = tag - 1, turned = rotation(stretch);
     return stretch * sets_ + place.set - turned + (place.set < turned ? sets_ : 0);
   }
-  // The tags may be too large for the host's caches.
-  static void prefetch(Place place) { __builtin_prefetch(place.groups); }
+  // The tags may be too large for the host's caches. g++ drops a call that only prefetches, unless it is inline.
+  [[gnu::always_inline]] static void prefetch(Place place) { __builtin_prefetch(place.groups); }
 
   // Leaves the order of use alone.
   Entry* find(Place place) const {

@@ -151,9 +151,7 @@ class Resolver {
     for (const auto& [key, value] : section.entries("a chip file")) {
       const std::string name = prefix + lower_case(key.text("a key"));
       if (std::ranges::count(kHeaderKeys, name) > 0) continue;
-      const bool is_section = !members_of(name).empty();
-      if (is_section && value.is(YamlNode::Kind::null)) continue;
-      if (is_section && value.is(YamlNode::Kind::map)) {
+      if ((value.is(YamlNode::Kind::map) || value.is(YamlNode::Kind::null)) && !members_of(name).empty()) {
         apply_section(value, name + ".", bundled);
       } else {
         apply_value(index_of(name, key.where(), prefix.empty() && name.find('.') == std::string::npos), value,

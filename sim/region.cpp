@@ -24,20 +24,6 @@ int widest_step(const Region& region) {
 
 }  // namespace
 
-Region Region::merged() const {
-  Region result{space, address, run};
-  int used = 0;
-  for (const Step& step : steps) {
-    if (step.count == 1) continue;
-    if (used == 0 && step.stride == result.run) {
-      result.run *= step.count;
-    } else {
-      result.steps[used++] = step;
-    }
-  }
-  return result;
-}
-
 bool overlap(const Region& a, const Region& b) {
   if (a.space != b.space || a.empty() || b.empty() || a.end() <= b.address || b.end() <= a.address)
     return false;

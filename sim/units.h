@@ -36,6 +36,8 @@ constexpr std::int64_t round_down(std::int64_t value, std::int64_t step) { retur
 inline Time from_seconds(double seconds) { return Time{std::llround(seconds * 1e15)}; }
 constexpr double to_seconds(Time time) { return static_cast<double>(time.count()) / 1e15; }
 constexpr double to_microseconds(Time time) { return static_cast<double>(time.count()) / 1e9; }
+// Unlike std::max, it keeps both in registers.
+constexpr Time later_of(Time a, Time b) { return Time{a.count() > b.count() ? a.count() : b.count()}; }
 constexpr Time scaled(Time time, double factor) {
   return Time{static_cast<std::int64_t>(static_cast<double>(time.count()) * factor)};
 }

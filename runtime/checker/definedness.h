@@ -37,8 +37,7 @@ class Definedness {
 
 // An operand in a memory whose definedness is followed; `state` is null if it is not.
 struct Followed {
-  // As an aggregate, it would have all the room in `touched` zeroed for every operand of every instruction.
-  Followed() {}  // NOLINT(modernize-use-equals-default)
+  Followed() = default;
   Followed(Definedness* followed, Address zero, const Region& bytes) : state(followed), base(zero) {
     touched.push_back(bytes);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "sim/instruction.h"
@@ -7,8 +8,8 @@
 // Which bytes of an operand an instruction really touches, and which lane each belongs to.
 namespace ascsim::checker {
 
-// Every other lane of 128 makes the most.
-using Regions = boost::container::static_vector<Region, 64>;
+// Only a mask with gaps makes more than one.
+using Regions = boost::container::small_vector<Region, 1>;
 
 // Without the lanes that are masked off. Of an indexed operand only the first block is certain.
 Regions touched_by(const Operand& operand);

@@ -1,20 +1,14 @@
 // Highway's library calibrates a timer for 3 ms as it is loaded. So it is not linked: the two functions that
 // choose the host's vector instructions load it when the first value is computed.
-#include <dlfcn.h>
 #include <hwy/targets.h>
 
-#include <string>
-
-#include "sim/stop_program.h"
+#include "sim/late_library.h"
 
 namespace {
 
 template <typename Function>
 Function* from_library(const char* symbol) {
-  void* library = dlopen("libhwy.so.1", RTLD_LAZY);
-  void* function = library != nullptr ? dlsym(library, symbol) : nullptr;
-  if (function != nullptr) return reinterpret_cast<Function*>(function);
-  ascsim::exit_on_bad_input(std::string(dlerror()) + "; install Highway (libhwy1)");
+  return reinterpret_cast<Function*>(ascsim::LateLibrary{"libhwy.so.1", "libhwy1"}.address_of(symbol));
 }
 
 }  // namespace

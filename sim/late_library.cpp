@@ -1,0 +1,17 @@
+#include "sim/late_library.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "sim/stop_program.h"
+
+namespace ascsim {
+
+void* LateLibrary::address_of(const char* symbol) const {
+  void* library = dlopen(file, RTLD_LAZY);
+  void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
+  if (address == nullptr) exit_on_bad_input(fmt::format("{}; install {}", dlerror(), package));
+  return address;
+}
+
+}  // namespace ascsim
