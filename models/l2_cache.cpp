@@ -96,8 +96,8 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
     sectors += lookup.sector_count;
     bytes += request.bytes;
     // Nearly all requests are loads that hit, so the rest is kept out of line.
-    TagArray::Entry* entry = tags_.find(lookup.place);
-    if (is_plain_load && entry != nullptr && entry->fill == 0 && (lookup.sectors & ~entry->valid) == 0)
+    const TagArray::Way entry = tags_.find(lookup.place);
+    if (is_plain_load && entry && entry->fill == 0 && (lookup.sectors & ~entry->valid) == 0)
         [[likely]] {
       tags_.renew(lookup.place, entry);
       count_hit(request.bytes);
@@ -111,11 +111,11 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
   (chunk.access == Access::read ? traffic_.l2_read : traffic_.l2_written) += bytes;
 }
 
-[[gnu::flatten]] void L2Cache::serve_slowly(const Lookup& lookup, TagArray::Entry* entry, Request& request,
+[[gnu::flatten]] void L2Cache::serve_slowly(const Lookup& lookup, TagArray::Way entry, Request& request,
                                             Chunk& chunk, Time now) {
   // L2 is coherent: a line that is present is used, hint or not.
   const bool bypasses = chunk.bypass && chunk.access != Access::update &&
-                        (entry == nullptr || (entry->valid & lookup.sectors) == 0);
+                        (!entry || (entry->valid & lookup.sectors) == 0);
   const Time served =
       bypasses ? bypass(lookup, request, chunk, now) : serve(lookup, entry, request, chunk.access, now);
   const Time behind_l2 = served - std::exchange(request.time, served);
@@ -124,10 +124,10 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
   chunk.waits.hbm += behind_l2 - fetch;
 }
 
-inline Time L2Cache::serve(const Lookup& lookup, TagArray::Entry* entry, const Request& request,
+inline Time L2Cache::serve(const Lookup& lookup, TagArray::Way entry, const Request& request,
                            Access access, Time now) {
   TagArray::Entry victim;
-  if (entry != nullptr) {
+  if (entry) {
     tags_.renew(lookup.place, entry);
   } else {
     entry = victim_for(lookup.place, access, now);
@@ -164,11 +164,11 @@ inline Time L2Cache::serve(const Lookup& lookup, TagArray::Entry* entry, const R
 }
 
 // A store would have to wait for a write-back, so it rather takes the oldest clean line that has had no hit.
-inline TagArray::Entry* L2Cache::victim_for(TagArray::Place place, Access access, Time now) const {
-  TagArray::Entry* const oldest = TagArray::oldest(place);
+inline TagArray::Way L2Cache::victim_for(TagArray::Place place, Access access, Time now) const {
+  const TagArray::Way oldest = TagArray::oldest(place);
   if (access != Access::write || oldest->dirty == 0) return oldest;
   for (std::int64_t rank = 2; rank <= config_.ways; ++rank) {
-    TagArray::Entry* entry = TagArray::ranked(place, rank);
+    const TagArray::Way entry = TagArray::ranked(place, rank);
     if (entry->dirty != 0 || entry->fill == 0) continue;
     const Fill& fill = fills_.as<Fill>()[entry->fill];
     if (fill.ready <= now || fill.line != tags_.line_of(place, entry->tag)) return entry;

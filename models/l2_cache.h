@@ -54,15 +54,15 @@ class L2Cache : public sc_core::sc_module, public BlockingTarget {
   Bytes bytes_of(std::uint8_t sectors) const;
   Time& bank_of(std::uint64_t line);
   void serve_chunk(Chunk& chunk, int size, Time now);
-  // These lead from the request's time at its bank to its answer. `entry` is null if the line is absent.
-  void serve_slowly(const Lookup& lookup, TagArray::Entry* entry, Request& request, Chunk& chunk, Time now);
-  Time serve(const Lookup& lookup, TagArray::Entry* entry, const Request& request, Access access, Time now);
+  // These lead from the request's time at its bank to its answer. `entry` is none if the line is absent.
+  void serve_slowly(const Lookup& lookup, TagArray::Way entry, Request& request, Chunk& chunk, Time now);
+  Time serve(const Lookup& lookup, TagArray::Way entry, const Request& request, Access access, Time now);
   Time bypass(const Lookup& lookup, const Request& request, const Chunk& chunk, Time now);
   void count_hit(Bytes bytes) {
     ++traffic_.l2_hits;
     served_bytes_ += bytes;
   }
-  TagArray::Entry* victim_for(TagArray::Place place, Access access, Time now) const;
+  TagArray::Way victim_for(TagArray::Place place, Access access, Time now) const;
   Time filled_at(TagArray::Entry& entry, std::uint64_t line, Time now);
   Time memory_access(tlm::tlm_command command, Address address, Bytes bytes, Time time);
 

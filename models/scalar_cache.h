@@ -27,22 +27,21 @@ class ScalarCache {
   Result access(Address address, bool write) {
     const TagArray::Place place = tags_.place_of(address >> line_bits_);
     TagArray::Entry victim;
-    TagArray::Entry& entry = tags_.use(place, victim);
-    Result result{.hit = entry.valid != 0};
-    entry.valid = 1;
-    entry.dirty |= write ? 1 : 0;
+    TagArray::Way entry;
+    Result result{.hit = tags_.use(place, entry, victim)};
+    if (write) entry->dirty = 1;
     empty_ = false;
     if (victim.dirty != 0) result.write_back = address_of(tags_.line_of(place, victim.tag));
     return result;
   }
 
-  bool holds(Address address) { return tags_.find(tags_.place_of(address >> line_bits_)) != nullptr; }
+  bool holds(Address address) { return static_cast<bool>(tags_.find(tags_.place_of(address >> line_bits_))); }
 
   // Drop one line or all, and return those that must be written back.
   std::vector<Address> flush(Address address) {
     const TagArray::Place place = tags_.place_of(address >> line_bits_);
     std::vector<Address> dirty;
-    if (TagArray::Entry* entry = tags_.find(place)) {
+    if (const TagArray::Way entry = tags_.find(place)) {
       if (entry->dirty != 0) dirty.push_back(address_of(address >> line_bits_));
       tags_.erase(place, entry);
     }

@@ -22,11 +22,11 @@ void SimtCache::reset(Bytes size) {
 // When the line's data are there, unless it has to be fetched: then it is entered as the next request's.
 std::optional<Time> SimtCache::look_up(Address line) {
   TagArray::Entry evicted;
-  TagArray::Entry& entry = tags_->use(tags_->place_of(line / config_.line), evicted);
+  TagArray::Way entry;
   empty_ = false;
-  if (entry.valid != 0) return window_[entry.fill].line == line ? window_[entry.fill].done : Time{};
-  entry.valid = 1;
-  entry.fill = (next_ + unsent_.size()) % window_.size();
+  if (tags_->use(tags_->place_of(line / config_.line), entry, evicted))
+    return window_[entry->fill].line == line ? window_[entry->fill].done : Time{};
+  entry->fill = (next_ + unsent_.size()) % window_.size();
   return std::nullopt;
 }
 

@@ -39,12 +39,23 @@ class TagArray {
     std::uint32_t set, tag;
   };
 
+  // Points to an entry, or to none.
+  struct Way {
+    Group* group = nullptr;
+    std::size_t lane = 0;
+
+    explicit operator bool() const { return group != nullptr; }
+    Entry& operator*() const { return group->entries[lane]; }
+    Entry* operator->() const { return &**this; }
+  };
+
   // `hashed` rotates the sets differently in each cache-way-sized stretch of addresses, so that power-of-two
   // strides spread out while contiguous data still fill every set evenly.
   TagArray(std::int64_t lines, std::int64_t ways, bool hashed)
       : ways_(static_cast<std::int8_t>(ways)),
         last_group_((ways - 1) / kLanes),
-        set_bytes_(round_up((last_group_ + 1) * 2 * kLanes + ways * Bytes{sizeof(Entry)}, kHostLine)),
+        // An odd number of lines, so that the sets' first ones spread over all of the host's cache.
+        set_bytes_(kHostLine | round_up((last_group_ + 1) * 2 * kLanes + ways * Bytes{sizeof(Entry)}, kHostLine)),
         sets_(std::max<std::int64_t>(1, lines / ways)),
         set_bits_(std::has_single_bit(sets_) ? std::countr_zero(sets_) : -1),
         hash_(hashed ? 0x9e3779b9 : 0),
@@ -65,67 +76,56 @@ class TagArray {
   [[gnu::always_inline]] static void prefetch(Place place) { __builtin_prefetch(place.groups); }
 
   // Leaves the order of use alone.
-  Entry* find(Place place) const {
+  Way find(Place place) const {
     for (Group* group = place.groups;; ++group) {
       for (unsigned alike = bits_of(group->marks == mark_of(place.tag)); alike != 0; alike &= alike - 1) {
-        Entry* entry = group->entries + std::countr_zero(alike);
-        if (entry->tag == place.tag) return entry;
+        if (const Way way = first_of(group, alike); way->tag == place.tag) return way;
       }
-      if (is_last_in_use(place, group)) return nullptr;
+      if (is_last_in_use(place, group)) return {};
     }
   }
 
-  // The entry that a new line takes: an empty one, or else the least recently used.
-  static Entry* oldest(Place place) {
+  // The way that a new line takes: an empty one, or else the least recently used.
+  static Way oldest(Place place) {
     return first_ranked(place, [](Lanes ranks) { return ranks < 2; });
   }
   // Some entry must have that rank.
-  static Entry* ranked(Place place, std::int64_t rank) {
+  static Way ranked(Place place, std::int64_t rank) {
     return first_ranked(place, [rank](Lanes ranks) { return ranks == static_cast<std::int8_t>(rank); });
   }
 
   // Makes the entry the most recent of its set.
-  void renew(Place place, const Entry* entry) const {
-    const auto [own, lane] = way_of(place, entry);
-    const std::int8_t rank = own->ranks[lane];
-    if (rank == ways_) return;
-    for (Group* group = place.groups;; ++group) {
-      group->ranks += group->ranks > rank;
-      if (is_last_in_use(place, group)) break;
+  void renew(Place place, Way way) const {
+    if (const std::int8_t rank = way.group->ranks[way.lane]; rank != ways_) promote(place, way, rank);
+  }
+
+  // Gives the way to the place's line, with no valid sector, as the most recent. Returns what it held.
+  Entry replace(Place place, Way way) const {
+    renew(place, way);
+    return assign(place, way);
+  }
+
+  // Renews the line and returns true, or gives it the oldest way, whose entry is then left in `evicted`.
+  bool use(Place place, Way& way, Entry& evicted) const {
+    if ((way = find(place))) {
+      renew(place, way);
+      return true;
     }
-    put(own->ranks, lane, ways_);
+    promote(place, way = oldest(place), 1);
+    evicted = assign(place, way);
+    return false;
   }
 
-  // Gives the entry to the place's line, with no valid sector, as the most recent. Returns what it held.
-  Entry replace(Place place, Entry* entry) const {
-    const auto [own, lane] = way_of(place, entry);
-    renew(place, entry);
-    put(own->marks, lane, mark_of(place.tag));
-    return std::exchange(*entry, {.tag = place.tag});
-  }
-
-  // Finds and renews the line, or puts it in the place of the oldest, which is then left in `evicted`.
-  Entry& use(Place place, Entry& evicted) const {
-    Entry* entry = find(place);
-    if (entry != nullptr) {
-      renew(place, entry);
-    } else {
-      evicted = replace(place, entry = oldest(place));
-    }
-    return *entry;
-  }
-
-  void erase(Place place, Entry* entry) const {
-    const auto [own, lane] = way_of(place, entry);
-    const std::int8_t rank = own->ranks[lane];
+  void erase(Place place, Way way) const {
+    const std::int8_t rank = way.group->ranks[way.lane];
     Group* last = place.groups;
     for (Group* group = last; group <= place.groups + last_group_ && group->marks[0] != 0; last = group++)
       group->ranks -= (group->ranks > 0) & (group->ranks < rank);
     // The last entry in use fills the gap.
     const int end = std::countr_one(bits_of(last->marks)) - 1;
-    own->marks[lane] = last->marks[end];
-    own->ranks[lane] = last->ranks[end];
-    *entry = last->entries[end];
+    way.group->marks[way.lane] = last->marks[end];
+    way.group->ranks[way.lane] = last->ranks[end];
+    *way = last->entries[end];
     last->marks[end] = last->ranks[end] = 0;
     last->entries[end] = {};
   }
@@ -159,9 +159,25 @@ class TagArray {
   // Never 0, which an empty way has.
   static std::int8_t mark_of(std::uint32_t tag) { return static_cast<std::int8_t>(tag | 0x80); }
   // As a whole vector, because loading one straight after a store to a byte of it stalls the host.
-  static void put(Lanes& lanes, int lane, std::int8_t value) {
-    constexpr Lanes kNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    lanes = kNumbers == static_cast<std::int8_t>(lane) ? value : lanes;
+  static void put(Lanes& lanes, std::size_t lane, std::int8_t value) {
+    static constexpr std::int8_t kOneInTheMiddle[2 * kLanes]{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1};
+    Lanes chosen;
+    std::memcpy(&chosen, kOneInTheMiddle + kLanes - lane, kLanes);
+    lanes ^= (lanes ^ value) & chosen;
+  }
+  static Way first_of(Group* group, unsigned lanes) { return {group, static_cast<std::size_t>(std::countr_zero(lanes))}; }
+
+  // Those above `rank` move down.
+  void promote(Place place, Way way, std::int8_t rank) const {
+    for (Group* group = place.groups;; ++group) {
+      group->ranks += group->ranks > rank;
+      if (is_last_in_use(place, group)) break;
+    }
+    put(way.group->ranks, way.lane, ways_);
+  }
+  static Entry assign(Place place, Way way) {
+    put(way.group->marks, way.lane, mark_of(place.tag));
+    return std::exchange(*way, {.tag = place.tag});
   }
 
   Place place_in(std::uint64_t set, std::uint32_t tag) const {
@@ -171,14 +187,9 @@ class TagArray {
   bool is_last_in_use(Place place, const Group* group) const {
     return group->marks[kLanes - 1] == 0 || group == place.groups + last_group_;
   }
-  static std::pair<Group*, int> way_of(Place place, const Entry* entry) {
-    Group* group = place.groups;
-    while (entry >= group->entries + kLanes) ++group;
-    return {group, static_cast<int>(entry - group->entries)};
-  }
-  static Entry* first_ranked(Place place, const auto& test) {
+  static Way first_ranked(Place place, const auto& test) {
     for (Group* group = place.groups;; ++group) {
-      if (const unsigned lanes = bits_of(test(group->ranks))) return group->entries + std::countr_zero(lanes);
+      if (const unsigned lanes = bits_of(test(group->ranks))) return first_of(group, lanes);
     }
   }
   std::uint64_t rotation(std::uint64_t stretch) const {

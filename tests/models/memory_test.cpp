@@ -244,15 +244,15 @@ TEST(TagArrayProperty, AgreesWithAListPerSet) {
       const std::uint64_t line = random() % (ways * sets) + random() % 3 * 128 * sets;
       const TagArray::Place place = tags.place_of(line);
       std::list<std::uint64_t>& expected = recent[place.set];
-      TagArray::Entry* found = tags.find(place);
-      RC_ASSERT((found != nullptr) == (expected.remove(line) > 0));
-      if (found != nullptr && random() % 4 == 0) {
+      TagArray::Way found = tags.find(place);
+      RC_ASSERT(static_cast<bool>(found) == (expected.remove(line) > 0));
+      if (found && random() % 4 == 0) {
         tags.erase(place, found);
         continue;
       }
       expected.push_front(line);
       TagArray::Entry victim;
-      tags.use(place, victim);
+      tags.use(place, found, victim);
       RC_ASSERT((victim.tag != 0) == (std::ssize(expected) > ways));
       if (victim.tag == 0) continue;
       RC_ASSERT(tags.line_of(place, victim.tag) == expected.back());
