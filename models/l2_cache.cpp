@@ -72,7 +72,8 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
-[[gnu::always_inline]] inline void L2Cache::serve_chunk(Chunk& __restrict chunk, int size, Time now) __restrict {
+[[gnu::always_inline]] inline void L2Cache::serve_chunk(Chunk& __restrict chunk, int size,
+                                                        Time now) __restrict {
   // The tags are too large for the host's caches, so fetch all of a chunk's sets at once.
   std::array<Lookup, Chunk::kCapacity> lookups;
   for (int i = 0; i < size; ++i) {
@@ -97,8 +98,7 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
     bytes += request.bytes;
     // Nearly all requests are loads that hit, so the rest is kept out of line.
     const TagArray::Way entry = tags_.find(lookup.place);
-    if (is_plain_load && entry && entry->fill == 0 && (lookup.sectors & ~entry->valid) == 0)
-        [[likely]] {
+    if (is_plain_load && entry && entry->fill == 0 && (lookup.sectors & ~entry->valid) == 0) [[likely]] {
       tags_.renew(lookup.place, entry);
       count_hit(request.bytes);
     } else {
@@ -114,8 +114,8 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
 [[gnu::flatten]] void L2Cache::serve_slowly(const Lookup& lookup, TagArray::Way entry, Request& request,
                                             Chunk& chunk, Time now) {
   // L2 is coherent: a line that is present is used, hint or not.
-  const bool bypasses = chunk.bypass && chunk.access != Access::update &&
-                        (!entry || (entry->valid & lookup.sectors) == 0);
+  const bool bypasses =
+      chunk.bypass && chunk.access != Access::update && (!entry || (entry->valid & lookup.sectors) == 0);
   const Time served =
       bypasses ? bypass(lookup, request, chunk, now) : serve(lookup, entry, request, chunk.access, now);
   const Time behind_l2 = served - std::exchange(request.time, served);
@@ -124,8 +124,8 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
   chunk.waits.hbm += behind_l2 - fetch;
 }
 
-inline Time L2Cache::serve(const Lookup& lookup, TagArray::Way entry, const Request& request,
-                           Access access, Time now) {
+inline Time L2Cache::serve(const Lookup& lookup, TagArray::Way entry, const Request& request, Access access,
+                           Time now) {
   TagArray::Entry victim;
   if (entry) {
     tags_.renew(lookup.place, entry);

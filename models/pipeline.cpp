@@ -320,7 +320,8 @@ std::optional<Moment> Pipeline::clear_at(Pipe pipe, const Hull& hull, bool write
 }
 
 void Pipeline::note_due(const Channel& channel) {
-  due_[&channel - channels_.data()] = channel.dma.active() ? later_of(channel.dma.due(), channel.retry_at) : kNever;
+  due_[&channel - channels_.data()] =
+      channel.dma.active() ? later_of(channel.dma.due(), channel.retry_at) : kNever;
 }
 
 bool Pipeline::run(Time now) {

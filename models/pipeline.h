@@ -106,7 +106,7 @@ class Pipeline {
 
   CoreContext& core_;
   PerPipe<IssueQueue> queues_;
-  std::vector<Channel> channels_;  // MTE2, MTE3 and, on a cube core, FIX
+  std::vector<Channel> channels_;                    // MTE2, MTE3 and, on a cube core, FIX
   std::array<Time, 3> due_{kNever, kNever, kNever};  // of each, kept here since every wake-up asks
   PipeFlags flags_;
   unsigned runnable_ = 0;  // a bit per pipe

@@ -55,7 +55,8 @@ class TagArray {
       : ways_(static_cast<std::int8_t>(ways)),
         last_group_((ways - 1) / kLanes),
         // An odd number of lines, so that the sets' first ones spread over all of the host's cache.
-        set_bytes_(kHostLine | round_up((last_group_ + 1) * 2 * kLanes + ways * Bytes{sizeof(Entry)}, kHostLine)),
+        set_bytes_(kHostLine |
+                   round_up((last_group_ + 1) * 2 * kLanes + ways * Bytes{sizeof(Entry)}, kHostLine)),
         sets_(std::max<std::int64_t>(1, lines / ways)),
         set_bits_(std::has_single_bit(sets_) ? std::countr_zero(sets_) : -1),
         hash_(hashed ? 0x9e3779b9 : 0),
@@ -72,7 +73,8 @@ class TagArray {
     const std::uint64_t stretch = tag - 1, turned = rotation(stretch);
     return stretch * sets_ + place.set - turned + (place.set < turned ? sets_ : 0);
   }
-  // The tags may be too large for the host's caches. g++ drops a call that only prefetches, unless it is inline.
+  // The tags may be too large for the host's caches. g++ drops a call that only prefetches, unless it is
+  // inline.
   [[gnu::always_inline]] static void prefetch(Place place) { __builtin_prefetch(place.groups); }
 
   // Leaves the order of use alone.
@@ -160,12 +162,15 @@ class TagArray {
   static std::int8_t mark_of(std::uint32_t tag) { return static_cast<std::int8_t>(tag | 0x80); }
   // As a whole vector, because loading one straight after a store to a byte of it stalls the host.
   static void put(Lanes& lanes, std::size_t lane, std::int8_t value) {
-    static constexpr std::int8_t kOneInTheMiddle[2 * kLanes]{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1};
+    static constexpr std::int8_t kOneInTheMiddle[2 * kLanes]{0, 0, 0, 0, 0, 0, 0, 0, 0,
+                                                             0, 0, 0, 0, 0, 0, 0, -1};
     Lanes chosen;
     std::memcpy(&chosen, kOneInTheMiddle + kLanes - lane, kLanes);
     lanes ^= (lanes ^ value) & chosen;
   }
-  static Way first_of(Group* group, unsigned lanes) { return {group, static_cast<std::size_t>(std::countr_zero(lanes))}; }
+  static Way first_of(Group* group, unsigned lanes) {
+    return {group, static_cast<std::size_t>(std::countr_zero(lanes))};
+  }
 
   // Those above `rank` move down.
   void promote(Place place, Way way, std::int8_t rank) const {

@@ -16,8 +16,8 @@ class ZeroPages {
   explicit ZeroPages(Bytes size, Bytes guard = 0)
       : size_(size < kHugePage / 2 ? size : round_up(size, kHugePage)), guard_(guard) {
     constexpr int kUsable = PROT_READ | PROT_WRITE;
-    void* all =
-        mmap(nullptr, size_ + 2 * guard_, guard_ > 0 ? PROT_NONE : kUsable, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* all = mmap(nullptr, size_ + 2 * guard_, guard_ > 0 ? PROT_NONE : kUsable,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     data_ = static_cast<std::byte*>(all) + guard_;
     if (all == MAP_FAILED || (guard_ > 0 && mprotect(data_, size_, kUsable) != 0)) throw std::bad_alloc();
     if (size_ >= kHugePage) madvise(data_, size_, MADV_HUGEPAGE);

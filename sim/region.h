@@ -41,20 +41,19 @@ struct Region {
   }
 
   // The same bytes in the same order, with gapless runs merged and unused steps last.
-Region merged() const {
-  Region result{space, address, run};
-  int used = 0;
-  for (const Step& step : steps) {
-    if (step.count == 1) continue;
-    if (used == 0 && step.stride == result.run) {
-      result.run *= step.count;
-    } else {
-      result.steps[used++] = step;
+  Region merged() const {
+    Region result{space, address, run};
+    int used = 0;
+    for (const Step& step : steps) {
+      if (step.count == 1) continue;
+      if (used == 0 && step.stride == result.run) {
+        result.run *= step.count;
+      } else {
+        result.steps[used++] = step;
+      }
     }
+    return result;
   }
-  return result;
-}
-
 };
 
 // True if some byte lies in both.

@@ -15,7 +15,11 @@ namespace ascsim {
 namespace {
 
 constexpr LateLibrary kLibdw{"libdw.so.1", "libdw1"};
-#define LATE(function) ([] { static const auto address = reinterpret_cast<decltype(&(function))>(kLibdw.address_of(#function)); return address; }())
+#define LATE(function)                                                                                 \
+  ([] {                                                                                                \
+    static const auto address = reinterpret_cast<decltype(&(function))>(kLibdw.address_of(#function)); \
+    return address;                                                                                    \
+  }())
 
 std::optional<Location> caller_of(Dwarf_Die& inlined, Dwarf_Die& unit) {
   Dwarf_Attribute attribute;
@@ -110,7 +114,8 @@ std::optional<Location> locate(Site site) {
   Dwfl_Module* module = LATE(dwfl_addrmodule)(info.modules, pc);
   if (module == nullptr) return std::nullopt;
   int line = 0;
-  const char* file = LATE(dwfl_lineinfo)(LATE(dwfl_module_getsrc)(module, pc), nullptr, &line, nullptr, nullptr, nullptr);
+  const char* file =
+      LATE(dwfl_lineinfo)(LATE(dwfl_module_getsrc)(module, pc), nullptr, &line, nullptr, nullptr, nullptr);
   if (file == nullptr) return std::nullopt;
   std::optional<Location> found = Location{file, line};
   Dwarf_Addr bias = 0;

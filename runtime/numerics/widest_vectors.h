@@ -8,10 +8,13 @@ namespace ascsim::numerics {
 int vector_bytes();
 
 [[gnu::target("avx2"), gnu::flatten]] auto with_avx2(const auto& loops) { return loops(); }
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto with_avx512(const auto& loops) {
+  return loops();
+}
 
 auto with_widest_vectors(const auto& loops) {
-  if (vector_bytes() >= 32) return with_avx2(loops);
-  return loops();
+  const int bytes = vector_bytes();
+  return bytes >= 64 ? with_avx512(loops) : bytes >= 32 ? with_avx2(loops) : loops();
 }
 
 }  // namespace ascsim::numerics

@@ -38,8 +38,12 @@ Rounding::Rounding(DType type)
       largest(type == DType::fp16 ? 65504 : std::numeric_limits<float>::max()) {}
 
 void normalise(std::span<float> values) {
-  float max = -HUGE_VALF;
-  for (const float value : values) max = std::max(max, value);
+  // In several parts at once, as each step waits for the one before.
+  std::array<float, 8> highest;
+  highest.fill(-HUGE_VALF);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    highest[i % highest.size()] = std::max(highest[i % highest.size()], values[i]);
+  const float max = std::ranges::max(highest);
   with_widest_vectors([=] {
     for (float& value : values) value = exponential(value - max);
   });
