@@ -16,7 +16,6 @@ inline constexpr int kSignalled = 128;
 
 extern const std::string_view kVersion;
 
-// What every message about bad input starts with.
 inline constexpr std::string_view kWarningPrefix = "ascsim: warning: ";
 
 // Each command is defined in a file of its own and listed in main.cpp.

@@ -8,11 +8,13 @@
 #include "cli/command.h"
 #include "sim/input_error.h"
 #include "sim/interruption.h"
+#include "sim/late_library.h"
 #include "sim/text.h"
 
 namespace ascsim {
 
 const std::string_view kVersion = ASCSIM_VERSION;
+const bool kLoadsLibrariesLate = true;
 
 namespace {
 

@@ -85,7 +85,7 @@ bool CoreMemory::keeps_real(const Instruction& instruction) {
   if (destination.space == Space::gm) gm_.skip(destination.address);
   if (destination.space != Space::ub) return false;
   const Operand* source = instruction.gm_operand();
-  if (source != nullptr && gm_.has_values(source->address, source->end())) {
+  if (source != nullptr && gm_.is_supplied(source->address, source->end())) {
     destination.for_each_run([&](Address run) { mark_ub(run, run + destination.run, true); });
     return true;
   }

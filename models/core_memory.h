@@ -57,7 +57,7 @@ class CoreMemory {
   std::byte* pointer_to(Space space, Address begin, Address end);
   bool is_real(Space space, Address address, Bytes bytes) const {
     return space == Space::gm
-               ? gm_.has_values(address, address + bytes)
+               ? gm_.is_supplied(address, address + bytes)
                : !real_in_ub_.empty() && real_in_ub_[address] && real_in_ub_[address + bytes - 1];
   }
   bool keeps_real(const Instruction& instruction);

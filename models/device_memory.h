@@ -60,8 +60,8 @@ class DeviceMemory {
   bool keeps_values() const { return values_; }
   // True if the bytes at `address` are real, and so may be read through pointer().
   bool has_values(Address address) const { return values_ || was_supplied(address); }
-  // The same for a mapped range, which may leave its allocation.
-  bool has_values(Address begin, Address end) {
+  // In a run without values: true if a mapped range, which may leave its allocation, can be read.
+  bool is_supplied(Address begin, Address end) {
     for (const Allocation& known : lately_read_) {
       if (begin >= known.address && end <= known.address + known.size) return true;
     }

@@ -4,5 +4,6 @@ target_link_libraries(sim_headers INTERFACE fmt::fmt yaml-cpp nlohmann_json::nlo
 ascsim_sources(sources *.cpp)
 add_library(sim OBJECT ${sources})
 target_link_libraries(sim PRIVATE sim_headers PkgConfig::SystemC)
+target_include_directories(sim PRIVATE ${Dw_INCLUDE_DIRS})
 ascsim_embed(sim bundled_chips ${PROJECT_SOURCE_DIR}/configs/*.yaml)
 ascsim_precompile(sim)

@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstring>
 #include <string>
+
+#include "sim/input_error.h"
 
 namespace ascsim {
 
@@ -15,7 +17,11 @@ class BlockCache {
  public:
   struct EndOfFile {};
 
-  explicit BlockCache(const std::string& path) : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
+  // The file may be missing. Any other failure, of a read too, throws InputError.
+  explicit BlockCache(std::string path)
+      : path_(std::move(path)), file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (file_ < 0 && errno != ENOENT) fail();
+  }
   BlockCache(const BlockCache&) = delete;
   BlockCache& operator=(const BlockCache&) = delete;
   ~BlockCache() { close(file_); }
@@ -44,11 +50,18 @@ class BlockCache {
       held = number;
       bytes.resize(kBlockSize);
       const auto offset = static_cast<off_t>(number * kBlockSize);
-      bytes.resize(std::max<ssize_t>(pread(file_, bytes.data(), kBlockSize, offset), 0));
+      const ssize_t size = TEMP_FAILURE_RETRY(pread(file_, bytes.data(), kBlockSize, offset));
+      if (size < 0) fail();
+      bytes.resize(size);
     }
     return bytes;
   }
 
+  [[noreturn]] void fail() const {
+    throw InputError({path_}, std::string("cannot read this: ") + std::strerror(errno));
+  }
+
+  std::string path_;
   int file_;
   std::array<std::pair<std::size_t, std::string>, 32> blocks_;
 };

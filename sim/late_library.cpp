@@ -7,6 +7,12 @@
 
 namespace ascsim {
 
+bool load_unless_late(void (*load)()) {
+  if (&kLoadsLibrariesLate != nullptr) return false;
+  load();
+  return true;
+}
+
 void* LateLibrary::address_of(const char* symbol) const {
   void* library = dlopen(file, RTLD_LAZY);
   void* address = library != nullptr ? dlsym(library, symbol) : nullptr;

@@ -8,8 +8,8 @@
 
 namespace ascsim {
 
-// The tasks of a run. A program may run more than fit in memory, so all but the first may stay on disk. That
-// is why they are given by value.
+// The tasks of a run. A program may run more than fit in memory, so the later ones may stay on disk.
+// That is why they are given by value.
 class TaskList {
  public:
   class Iterator

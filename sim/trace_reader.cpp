@@ -64,12 +64,14 @@ TraceReader::TraceReader(const RunRecord& record, TraceFilter filter)
   from_ = since_origin(filter_.from);
   to_ = since_origin(filter_.to);
   std::set<int> devices;
-  for (const TaskRecord& task : record.tasks) {
+  for (std::size_t index = 0; index < record.tasks.size(); ++index) {
+    TaskRecord task = record.tasks[index];
     if (!in_window(task.start, task.end) || !is_named(task, filter_.tasks)) continue;
-    tasks_.push_back(&shown_.emplace_back(task));
-    by_id_.emplace(task.id, tasks_.back());
     devices.insert(task.device);
     last_end_ = std::max(last_end_, task.end);
+    const bool is_held = index < record.tasks.held.size();
+    tasks_.push_back(is_held ? &record.tasks.held[index] : &read_back_.emplace_back(std::move(task)));
+    by_id_.emplace(tasks_.back()->id, tasks_.back());
   }
   std::ranges::sort(tasks_, {}, [](const TaskRecord* task) { return std::pair{task->start, task->id}; });
   devices_.assign(devices.begin(), devices.end());

@@ -116,7 +116,7 @@ class TraceReader {
   TraceFilter filter_;
   Time origin_{}, from_{}, to_{}, last_end_{};
   bool has_failure_ = false, focused_ = false;
-  std::deque<TaskRecord> shown_;
+  std::deque<TaskRecord> read_back_;  // of the shown tasks, those that the record keeps on disk
   std::vector<const TaskRecord*> tasks_;
   std::unordered_map<TaskId, const TaskRecord*> by_id_;
   std::vector<CoreId> cores_;

@@ -38,6 +38,7 @@ struct Loaded {
   std::map<Block, std::string> image_paths;
   Handles<Binary> binaries{"binary handle"};
   Handles<CompiledKernel> functions{"function handle"};
+  std::map<void (*)(const void*), void*> latest_handles;  // by a kernel's entry
   Handles<Arguments> argument_lists{"argument handle"};
 };
 Loaded& loaded() {
@@ -114,7 +115,10 @@ aclError launch_function(CallName name, void* function, std::uint32_t blocks, ac
   Block block;
   const aclError result = api_call(name, Cost::none, [&](Runtime& runtime) {
     if (!loaded().functions.find(function)) found = kernel_of_stub(function);
-    if (!found) found = *loaded().functions.get(function);
+    if (!found) {
+      found = *loaded().functions.get(function);
+      loaded().latest_handles[found->kernel.entry] = function;
+    }
     require(!found->description->is_thread, ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
             "a SIMT kernel cannot be launched by handle; use <<<...>>>");
     configure(found->kernel, configuration);
@@ -149,12 +153,11 @@ Argument& argument_of(aclrtArgsHandle list, aclrtParamHandle handle) {
 }  // namespace
 
 aclrtFuncHandle function_handle_of(const Kernel& kernel) {
-  for (const auto& [handle, function] : loaded().functions.all()) {
-    if (function->kernel.entry == kernel.entry) return handle;
-  }
+  void*& handle = loaded().latest_handles[kernel.entry];
+  if (loaded().functions.find(handle)) return handle;
   const std::optional<CompiledKernel> found = kernel_with_entry(kernel.entry);
   if (!found) refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a built-in operator's kernel has no function handle");
-  return loaded().functions.add(std::make_shared<CompiledKernel>(*found));
+  return handle = loaded().functions.add(std::make_shared<CompiledKernel>(*found));
 }
 
 }  // namespace ascsim::acl

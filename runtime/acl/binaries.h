@@ -5,7 +5,7 @@
 
 namespace ascsim::acl {
 
-// The one that the program has for this kernel, or else a new one. Call it under the runtime's lock.
+// The one that this kernel was last launched by, or else a new one. Call it under the runtime's lock.
 aclrtFuncHandle function_handle_of(const Kernel& kernel);
 
 }  // namespace ascsim::acl

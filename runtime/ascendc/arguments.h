@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "runtime/program/kernels.h"
 #include "runtime/program/segments.h"
 
 namespace ascsim {
@@ -16,13 +17,13 @@ bool any_pointer_in(HostRange arguments, const auto& test) {
   return false;
 }
 
-// True if the pointer lies at one of them, or just after it.
-inline bool follows_argument(HostRange arguments, const void* pointer) {
+// True if the pointer lies at or just after one of them, other than the address of a device variable.
+inline bool follows_host_argument(HostRange arguments, const void* pointer) {
   constexpr std::size_t kReach = 4096;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   return any_pointer_in(arguments, [&](const void* argument) {
     const auto start = reinterpret_cast<std::uintptr_t>(argument);
-    return start >= kReach && address - start < kReach;
+    return start >= kReach && address - start < kReach && !is_device_variable(argument);
   });
 }
 

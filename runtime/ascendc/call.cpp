@@ -5,6 +5,7 @@
 #include "models/device.h"
 #include "runtime/ascendc/flags.h"
 #include "runtime/session.h"
+#include "sim/stop_program.h"
 
 namespace ascsim::ascendc {
 
@@ -39,8 +40,8 @@ void Call::check_alignment(const Operand& operand) const {
 }
 
 void Call::called_from_host() {
-  fmt::print(stderr,
-             "ascsim: error: host code called an Ascend C function; a kernel must be launched, not called\n");
+  fmt::print(stderr, "{}host code called an Ascend C function; a kernel must be launched, not called\n",
+             kErrorPrefix);
   std::abort();
 }
 

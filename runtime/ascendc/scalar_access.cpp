@@ -32,7 +32,7 @@ using ascendc::Call;
 
 // Any other host memory may be the device code's own constants and variables.
 void refuse_host_pointer(ScalarUnit& unit, const void* pointer, Site site) {
-  if (!follows_argument(unit.work().arguments, pointer)) return;
+  if (!follows_host_argument(unit.work().arguments, pointer)) return;
   unit.fault("host-pointer",
              fmt::format("the kernel follows {}, a pointer to host memory among its arguments", pointer),
              site, ScalarUnit::kHostPointerRemedy);

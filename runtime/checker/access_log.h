@@ -55,7 +55,8 @@ struct Record {
   Epoch last_epoch() const { return epoch + epoch_step * (region.steps[2].count - 1); }
   // Of a series of elements: true if they leave no gaps, and hold these bytes.
   bool runs_over(Address address, Bytes bytes) const {
-    return region.steps[2].stride == region.run && address >= region.address && address + bytes <= end;
+    return region.steps[2].stride == region.run && region.runs() == region.steps[2].count &&
+           address >= region.address && address + bytes <= end;
   }
   // True if it touches the bytes in an epoch after `known`.
   bool meets(const Region& bytes, Epoch known = 0) const;

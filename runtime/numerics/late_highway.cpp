@@ -11,6 +11,11 @@ Function* from_library(const char* symbol) {
   return reinterpret_cast<Function*>(ascsim::LateLibrary{"libhwy.so.1", "libhwy1"}.address_of(symbol));
 }
 
+const bool kLoaded = ascsim::load_unless_late([] {
+  hwy::GetChosenTarget();
+  hwy::SupportedTargets();
+});
+
 }  // namespace
 
 hwy::ChosenTarget& hwy::GetChosenTarget() {
@@ -18,7 +23,10 @@ hwy::ChosenTarget& hwy::GetChosenTarget() {
   return chosen;
 }
 
-std::int64_t hwy::SupportedTargets() { return from_library<std::int64_t()>("_ZN3hwy16SupportedTargetsEv")(); }
+std::int64_t hwy::SupportedTargets() {
+  static auto* const function = from_library<std::int64_t()>("_ZN3hwy16SupportedTargetsEv");
+  return function();
+}
 
 // A program that uses Highway itself must get the library's.
 asm(".hidden _ZN3hwy15GetChosenTargetEv, _ZN3hwy16SupportedTargetsEv");

@@ -124,7 +124,8 @@ std::optional<CompiledKernel> kernel_with_entry(void (*entry)(const void*)) {
 
 bool is_device_variable(const void* pointer) {
   return std::ranges::any_of(compiled_units(), [&](const CompiledUnit* unit) {
-    return holds(std::as_bytes(std::span{unit->variables, unit->variables_end}), pointer);
+    return unit->variables != nullptr && std::less_equal<const void*>{}(unit->variables, pointer) &&
+           std::less_equal<const void*>{}(pointer, unit->variables_end);
   });
 }
 

@@ -17,7 +17,7 @@ struct CompiledKernel {
 // `library` is a handle from dlopen.
 std::vector<CompiledKernel> kernels_in_library(void* library);
 std::optional<CompiledKernel> kernel_with_entry(void (*entry)(const void*));
-// True for the bytes of __device__, __constant__ and __managed__ variables.
+// True for the bytes of __device__, __constant__ and __managed__ variables, and for their end.
 bool is_device_variable(const void* pointer);
 // The chip that the first unit was built for.
 std::optional<std::string> built_for();

@@ -48,7 +48,7 @@ void ThreadBlock::access(const void* pointer, Bytes bytes, ThreadAction action, 
   } else {
     if (!holds(known_host_memory_, pointer)) known_host_memory_ = host_memory_at(pointer);
     if (known_host_memory_.empty() ||
-        (shares_host_segment_ && follows_argument(unit_.work().arguments, pointer) &&
+        (shares_host_segment_ && follows_host_argument(unit_.work().arguments, pointer) &&
          !is_device_variable(pointer)))
       check_reach(Space::gm, address, bytes, action, caller.site);
     return;

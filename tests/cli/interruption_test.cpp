@@ -77,6 +77,10 @@ TEST_F(StartUp, LoadsHighwayOnlyForValues) {
   };
   EXPECT_TRUE(loads(""));
   EXPECT_FALSE(loads("--timing-only"));
+  // A user's program must not load anything once it has threads.
+  write("a.cpp", "int main() {}");
+  EXPECT_THAT(shell("ascsim cc a.cpp -o a && LD_DEBUG=libs ./a").errors,
+              testing::AllOf(HasSubstr("libhwy"), HasSubstr("libdw")));
 }
 
 using MemoryCap = Program;

@@ -151,6 +151,21 @@ TEST_F(Checker, StreamsRaceWithoutAnEventHoweverFarApartInTime) {
   EXPECT_THAT(findings(), HasSubstr("bytes 63 to 63 of GM allocation 1"));
 }
 
+TEST_F(Checker, AReadBetweenOtherBlocksColumnsStillRaces) {
+  char* shared = buffer();
+  const auto columns = [](const void* arguments) {
+    ScalarUnit& unit = *ScalarUnit::current();
+    const Address matrix = unit.memory().gm().address_of(*static_cast<char* const*>(arguments));
+    const Address block = unit.place().block;
+    for (Address row = 0; row < (block < 2 ? 16 : 1); ++row)
+      unit.load({Space::gm, matrix + (block < 2 ? 4 * block : 128) + 256 * row, 4});
+  };
+  launch({.name = "columns", .entry = columns}, 3, first, static_cast<const void*>(&shared), sizeof shared);
+  note(second, 'a', 1ms);
+  touch(second, shared + 128, Access::write);
+  EXPECT_THAT(kinds(), ElementsAre("stream-race"));
+}
+
 TEST_F(Checker, AWaitBeforeItsRecordOrdersNothing) {
   char* shared = buffer();
   aclrtEvent event = new_event();

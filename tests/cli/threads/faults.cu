@@ -23,6 +23,11 @@ __global__ void recurse(int* out, int depth) { *out = descend(depth); }
 int of_the_host;
 __managed__ int of_both;
 
+__global__ void take_turns(int* out) {
+  static int next;
+  *out = atomicAdd(&next, 1);
+}
+
 int main(int, char** arguments) {
   const std::string mistake = arguments[1];
   int* device;
@@ -31,7 +36,7 @@ int main(int, char** arguments) {
   if (mistake == "wild") fill<<<3, 32>>>(device, 1 << 30);
   if (mistake == "host") fill<<<3, 32>>>(new int, 0);
   if (mistake == "global") fill<<<3, 32>>>(&of_the_host, 0);
-  if (mistake == "managed") fill<<<3, 32>>>(&of_both, 0);
+  if (mistake == "managed") take_turns<<<3, 32>>>(&of_both);
   if (mistake == "polled") {
     volatile int* word;
     cudaMallocHost((void**)&word, sizeof(int));
