@@ -72,6 +72,11 @@ void Stream::follow_latest_end() {
   if (runtime_.latest_end.time == Simulation::now()) follows.add(runtime_.latest_end.task);
 }
 
+void Stream::follow(const Stream& idle) {
+  follow_latest_end();
+  if (check_) check_->follow(*idle.check_);
+}
+
 void Stream::follow_all() {
   follow_latest_end();
   if (check_) check_->follow_all();

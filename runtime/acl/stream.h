@@ -40,7 +40,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool poll();
   // The host has seen the stream's work end.
   void host_has_waited();
-  // The stream goes on after all work that has ended.
+  // The stream goes on after another that is idle, or after all work that has ended.
+  void follow(const Stream& idle);
   void follow_all();
 
   // The running command is, or has been, this task.

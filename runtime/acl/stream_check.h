@@ -23,6 +23,7 @@ class StreamCheck {
   void on_retire(const Command& command);
 
   void host_has_waited() { checker_.order.host_learns(order_); }
+  void follow(const StreamCheck& other) { order_.clock.join(other.order_.clock); }
   void follow_all() { checker_.order.learn_all(order_); }
 
  private:

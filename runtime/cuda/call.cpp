@@ -27,14 +27,17 @@ cudaError_t translate(aclError code, cudaError_t invalid) {
 
 // Neither the marker nor the wait is a call of the program's, so they take no host time.
 void wait_for(Stream& earlier, Stream& later) {
-  if (earlier.pending() == 0) return later.follow_all();
+  if (earlier.pending() == 0) return later.follow(earlier);
+  const auto handoff = std::make_shared<checker::Handoff>();
   auto reached = std::make_shared<Signal>();
   earlier.push(std::make_shared<const Command>(
       Command{.name = "the default stream's order",
-              .on_end = [reached](Stream&, const Refusal&) { reached->raise(Simulation::now()); }}));
+              .on_end = [reached](Stream&, const Refusal&) { reached->raise(Simulation::now()); },
+              .gives = handoff}));
   later.push(std::make_shared<const Command>(
       Command{.name = "the default stream's order",
-              .signal = [reached = std::move(reached)](Stream&) { return reached; }}));
+              .signal = [reached = std::move(reached)](Stream&) { return reached; },
+              .takes = handoff}));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Allocating, copying and filling.
 #include "runtime/cuda/call.h"
+#include "runtime/program/kernels.h"
 
 using namespace ascsim;
 using cuda::call;
@@ -31,7 +32,10 @@ bool on_device(const void* pointer) { return DeviceMemory::device_of(pointer).ha
 bool fits(cudaMemcpyKind kind, const void* to, const void* from, size_t bytes) {
   const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
   const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
-  return bytes == 0 || ((!to_device || on_device(to)) && (!from_device || on_device(from)));
+  const auto is_devices = [](const void* pointer) {
+    return on_device(pointer) || is_device_variable(pointer);
+  };
+  return bytes == 0 || ((!to_device || is_devices(to)) && (!from_device || is_devices(from)));
 }
 
 }  // namespace
@@ -105,7 +109,12 @@ cudaError_t cudaMemset(void* to, int value, size_t bytes) {
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
-  return call_on(stream, [&] { return aclrtMemsetAsync(to, bytes, value, bytes, stream); });
+  return call_on(stream, [&] {
+    if (!is_device_variable(to)) return aclrtMemsetAsync(to, bytes, value, bytes, stream);
+    // It lies in the host's memory, which a stream cannot fill.
+    const aclError code = aclrtSynchronizeStream(stream);
+    return code == ACL_SUCCESS ? aclrtMemset(to, bytes, value, bytes) : code;
+  });
 }
 
 cudaError_t ascsim::copy_with_symbol(const void* symbol, size_t size, size_t offset, const void* other,

@@ -31,6 +31,12 @@ cudaError_t cudaMemcpyToSymbol(T& symbol, const void* from, size_t bytes, size_t
 }
 
 template <typename T>
+cudaError_t cudaGetSymbolAddress(void** pointer, T& symbol) {
+  *pointer = (void*)&symbol;
+  return cudaSuccess;
+}
+
+template <typename T>
 cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0,
                                  cudaMemcpyKind /*kind*/ = cudaMemcpyDeviceToHost) {
   return ascsim::copy_with_symbol((const void*)&symbol, sizeof symbol, offset, to, bytes, false);

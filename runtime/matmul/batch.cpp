@@ -18,7 +18,10 @@ Stacking stacking_of(const abi::MatmulMatrix& matrix, std::int32_t rows, std::in
                      const Axes& axes) {
   if (matrix.layout == LayoutMode::BSNGD) return {axes.n * axes.g * axes.d, axes.d};
   if (matrix.layout == LayoutMode::SBNGD) return {axes.b * axes.n * axes.g * axes.d, axes.d};
-  if (matrix.format != CubeFormat::NZ) return {columns, std::int64_t{rows} * columns};
+  if (matrix.format != CubeFormat::NZ) {
+    const std::int64_t pitch = row_pitch(matrix, columns);
+    return {static_cast<std::int32_t>(pitch), rows * pitch};
+  }
   const auto width = std::max<std::int64_t>(ascendc::fractal_width(matrix.tensor.type), 8);
   return {columns, round_up(rows, ascendc::kFractalRows) * round_up(columns, width)};
 }

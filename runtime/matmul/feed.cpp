@@ -24,9 +24,8 @@ Input input_of(const abi::MatmulMatrix& matrix, bool depth_is_columns, const Sid
     return input;
   }
   const std::int64_t rows = depth_is_columns ? side.whole_outer : side.whole_depth;
-  input.pitch = input.is_nz        ? round_up(rows, kFractalRows)
-                : depth_is_columns ? side.whole_depth
-                                   : side.whole_outer;
+  input.pitch = input.is_nz ? round_up(rows, kFractalRows)
+                            : row_pitch(matrix, depth_is_columns ? side.whole_depth : side.whole_outer);
   // A block can be read out of a larger chunk only if it starts a column group.
   const bool aligned = (depth_is_columns ? tiling.baseK : side.base) % fractal_width(matrix.tensor.type) == 0;
   const std::int64_t step = aligned || depth_is_columns ? std::max<std::int64_t>(side.step, 1) : 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lib/matmul/state.h"
+#include "runtime/ascendc/window.h"
 #include "sim/units.h"
 
 // The Matmul object: docs/matmul.md describes its schedule.
@@ -72,5 +73,10 @@ struct Order {
   Target target;            // for compute_tile, a tensor in L0C or none
   abi::MatmulBatches batches;
 };
+
+// Of an ND input with so many columns.
+inline std::int64_t row_pitch(const abi::MatmulMatrix& matrix, std::int64_t columns) {
+  return matrix.is_local ? round_up(columns, ascendc::fractal_width(matrix.tensor.type)) : columns;
+}
 
 }  // namespace ascsim::matmul

@@ -84,6 +84,16 @@ const void* module_of(const void* address) {
   return dladdr(address, &owner) != 0 ? owner.dli_fbase : nullptr;
 }
 
+bool may_be_stub(const void* address) {
+  if (!segment_at(address).is_code) return false;
+  // In a program that is not position-independent, a library's function has the address of a jump to it.
+  Dl_info owner{};
+  void* symbol = nullptr;
+  dladdr1(address, &owner, &symbol, RTLD_DL_SYMENT);
+  return (symbol != nullptr && static_cast<const ElfW(Sym)*>(symbol)->st_shndx == SHN_UNDEF) ||
+         std::ranges::count(compiled_units(), module_of(address), module_of) > 0;
+}
+
 }  // namespace
 
 int note_built_for(const char* chip) {
@@ -158,8 +168,7 @@ void launch_configured(const CompiledUnit& unit, const char* signature, const vo
 }
 
 std::optional<CompiledKernel> kernel_of_stub(void* stub) {
-  if (!segment_at(stub).is_code || std::ranges::count(compiled_units(), module_of(stub), module_of) == 0)
-    return std::nullopt;
+  if (!may_be_stub(stub)) return std::nullopt;
   std::optional<CompiledKernel> found;
   pending.only_identify = &found;
   // A stub only copies its arguments, so it does not matter that there are none.

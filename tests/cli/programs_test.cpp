@@ -163,6 +163,20 @@ TEST_F(Programs, KernelsByHandleAndLongRuns) {
   EXPECT_THAT(run.errors, HasSubstr(line_marked("no blocks", source)));
   EXPECT_EQ(shell("ulimit -n 100; ./program reloaded").output, "0 ");
   EXPECT_EQ(shell("./program exception").output, "0 1 ");
+  write("fixed.cpp", R"(#include "acl/acl.h"
+extern "C" void count(int*);
+int main() {
+  void* out;
+  aclrtSetDevice(0);
+  aclrtMalloc(&out, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+  return aclrtLaunchKernel((void*)count, 1, &out, sizeof out, nullptr) != 0;
+})");
+  EXPECT_EQ(
+      shell(
+          "eval \"$(ascsim env)\" && g++ -fno-pie -no-pie fixed.cpp ./kernels.so -I$ASCEND_HOME_PATH/include "
+          "-L$ASCEND_HOME_PATH/lib64 -lascendcl -o fixed && ASCSIM_NO_CHECK=1 ./fixed")
+          .status,
+      0);
   // A task that is cancelled later does not excuse an error.
   EXPECT_EQ(shell("./program cancelled").status, 1);
 

@@ -67,6 +67,35 @@ TEST_F(ThreadProgram, OrdinaryKernelCallsAFunctionOfThreads) {
               AllOf(HasSubstr("hybrid.asc:"), HasSubstr("has no SIMT")));
 }
 
+TEST_F(ThreadProgram, CudaStreamsAreOrderedOnlyThroughTheDefaultOne) {
+  write("a.cu", R"(__managed__ int last[32];
+__global__ void produce(int* data) { data[threadIdx.x] = 7; }
+__global__ void consume(const int* data, int* to) { to[threadIdx.x] += data[threadIdx.x]; }
+int main(int, char** argv) {
+  int *data, *to;
+  cudaMalloc(&data, 128);
+  cudaGetSymbolAddress((void**)&to, last);
+  last[0] = 1;
+  cudaMemset(to, 0, 128);
+  cudaStream_t a, b;
+  cudaStreamCreate(&a);
+  cudaStreamCreate(&b);
+  produce<<<1, 32, 0, a>>>(data);
+  if (*argv[1] == 'd') produce<<<1, 32>>>(data);
+  consume<<<1, 32, 0, b>>>(data, to);
+  cudaStreamDestroy(b);
+  int first = 0;
+  cudaMemcpy(data, to, 4, cudaMemcpyDeviceToDevice);
+  cudaMemcpy(&first, data, 4, cudaMemcpyDeviceToHost);
+  printf("%d", first);
+})");
+  const Outcome ordered = ascsim("exec a.cu -- default");
+  EXPECT_EQ(ordered.output, "7");
+  EXPECT_EQ(ordered.status, 0) << ordered.errors;
+  EXPECT_THAT(ascsim("exec a.cu -- none").errors,
+              AllOf(HasSubstr("a.cu:3: error"), HasSubstr("[stream-race]")));
+}
+
 TEST_F(ThreadProgram, VariablesInUbMayNotMeetThePipesBuffers) {
   write("a.asc", R"(#include "acl/acl.h"
 #include "kernel_operator.h"

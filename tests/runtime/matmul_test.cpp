@@ -172,6 +172,26 @@ TEST_F(MatmulTest, TwoVectorCoresAddPartialSumsOfInputsInUb) {
   EXPECT_EQ(values_of(c), expected.values);
 }
 
+TEST_F(MatmulTest, RowsOfAnInputInUbArePaddedToBlocks) {
+  const Matrix a = Matrix::random(31, 31, 3), b = Matrix::random(31, 31, 4);
+  const TCubeTiling t = tiling_for(31, 31, 31);
+  const auto left = global<half>(a), right = global<half>(b);
+  const auto c = global<float>(Matrix{31, 31});
+  void* system = workspace();
+  EXPECT_OK(finish(KernelType::mixed_1_1, [&] {
+    TPipe pipe;
+    Matmul<Typed<half, CubeFormat::ND, TPosition::VECOUT>, Typed<half>, Typed<float>> mm;
+    REGIST_MATMUL_OBJ(&pipe, system, mm, &t);
+    const LocalTensor<half> local(TPosition::VECOUT, 0, 31 * 32);
+    DataCopyPad(local, left, DataCopyExtParams{31, 62, 0, 0, 0}, DataCopyPadExtParams<half>{});
+    PipeBarrier<PIPE_ALL>();
+    mm.SetTensorA(local);
+    mm.SetTensorB(right);
+    mm.IterateAll(c);
+  }));
+  EXPECT_EQ(values_of(c), (a * b).values);
+}
+
 TEST_F(MatmulTest, BatchesBroadcastAndColumnsDequantise) {
   const Matrix a = Matrix::random(3 * 20, 32, 5);
   const Matrix b = Matrix::random(32, 40, 6);

@@ -246,7 +246,9 @@ void test_streams() {
   pass_on<<<1, 1, 0, ordinary>>>(values, values + 1, kLong);
   pass_on<<<1, 1>>>(values + 1, values + 2, kLong);
   pass_on<<<1, 1, 0, ordinary>>>(values + 2, values + 3, 0);
-  pass_on<<<1, 1, 0, independent>>>(values + 2, values + 4, 0);
+  pass_on<<<1, 1, 0, independent>>>(values, values + 4, 0);
+  // That has waited for none of the others.
+  cudaStreamSynchronize(independent);
   cudaEventRecord(end);
   CHECK(cudaEventQuery(end) == cudaErrorNotReady && cudaStreamQuery(ordinary) == cudaErrorNotReady);
   cudaStreamWaitEvent(independent, end);

@@ -68,13 +68,13 @@ class MatmulObject {
 
   template <template <typename> class Source>
   ASCSIM_INLINE void SetTensorA(const Source<SrcAT>& a, bool transposed = false) {
-    set_input(raw.a.tensor, a);
+    set_input(raw.a, a);
     raw.a.transposed = transposed;
     raw.progress = {};
   }
   template <template <typename> class Source>
   ASCSIM_INLINE void SetTensorB(const Source<SrcBT>& b, bool transposed = false) {
-    set_input(raw.b.tensor, b);
+    set_input(raw.b, b);
     raw.b.transposed = transposed;
     raw.progress = {};
   }
@@ -166,6 +166,16 @@ class MatmulObject {
   ASCSIM_INLINE void set_input(Tensor& input, const Local<T>& tensor) {
     input = tensor.raw;
     stage_matmul_input(input);
+  }
+  template <typename T>
+  ASCSIM_INLINE void set_input(MatmulMatrix& input, const Global<T>& tensor) {
+    set_input(input.tensor, tensor);
+    input.is_local = false;
+  }
+  template <typename T>
+  ASCSIM_INLINE void set_input(MatmulMatrix& input, const Local<T>& tensor) {
+    set_input(input.tensor, tensor);
+    input.is_local = true;
   }
 };
 

@@ -15,6 +15,7 @@ struct MatmulMatrix {
   CubeFormat format = CubeFormat::ND;
   LayoutMode layout = LayoutMode::NONE;
   bool transposed = false;
+  bool is_local = false;  // and so each row starts a block of 32 B
 };
 
 enum class MatmulFactor : uint8_t { none, shared, per_column };
