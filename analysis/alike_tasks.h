@@ -16,7 +16,8 @@ struct AlikeTasks {
   std::size_t count = 0;
   Time total{};
 
-  void add(const TaskRecord& task) {
+  virtual ~AlikeTasks() = default;
+  virtual void add(const TaskRecord& task) {
     if (count++ == 0 || task.duration() > longest.duration()) longest = task;
     total += task.duration();
   }

@@ -59,7 +59,7 @@ inline Bytes L2Cache::bytes_of(std::uint8_t sectors) const {
 
 inline Time& L2Cache::bank_of(std::uint64_t line) { return bank_free_at_[interleaved(line, bank_bits_)]; }
 
-void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) __restrict {
+void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   Chunk& chunk = *payload.get_extension<ChunkExtension>();
   const Time now = sc_now() + from_sc(delay);
   if (before_chunk) before_chunk(now);
@@ -73,7 +73,7 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
 }
 
 [[gnu::always_inline]] inline void L2Cache::serve_chunk(Chunk& __restrict chunk, int size,
-                                                        Time now) __restrict {
+                                                        Time now) {
   // The tags are too large for the host's caches, so fetch all of a chunk's sets at once.
   std::array<Lookup, Chunk::kCapacity> lookups;
   for (int i = 0; i < size; ++i) {

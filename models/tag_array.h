@@ -109,7 +109,8 @@ class TagArray {
 
   // Renews the line and returns true, or gives it the oldest way, whose entry is then left in `evicted`.
   bool use(Place place, Way& way, Entry& evicted) const {
-    if ((way = find(place))) {
+    way = find(place);
+    if (way) {
       renew(place, way);
       return true;
     }

@@ -19,7 +19,7 @@ struct KernelGroup : AlikeTasks {
   std::array<Time, 2> on_cores{};
   std::array<PerPipe<Time>, 2> busy{};
 
-  void add(const TaskRecord& task);
+  void add(const TaskRecord& task) override;
 };
 
 // One for each kernel of a short run, in order. Otherwise one for each stream, operator and bound, the

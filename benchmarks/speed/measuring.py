@@ -9,9 +9,9 @@ import tempfile
 import time
 from typing import NamedTuple, Optional
 
-# A quick command is repeated, and its median counts.
+# A command is repeated, a quick one more often, and its median counts.
 REPEAT_FOR_SECONDS = 0.25
-MOST_RUNS = 9
+LEAST_RUNS, MOST_RUNS = 3, 9
 
 
 class Usage(NamedTuple):
@@ -60,7 +60,7 @@ class Bench:
         return run(self.command(arguments), self.folder)[0]
 
     def whole(self, arguments: str) -> Usage:
-        runs = [self.once(arguments)]
+        runs = [self.once(arguments) for _ in range(LEAST_RUNS)]
         while len(runs) < MOST_RUNS and sum(usage.wall for usage in runs) < REPEAT_FOR_SECONDS:
             runs.append(self.once(arguments))
         return sorted(runs, key=self.seconds)[len(runs) // 2]
