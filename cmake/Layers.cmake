@@ -26,12 +26,12 @@ endfunction()
 # ascsim_vectorise(FILE...): their plain loops become vector instructions. None of the options changes a result.
 function(ascsim_vectorise)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-                              COMPILE_OPTIONS "-ftree-vectorize;-fno-math-errno;-fno-trapping-math")
+                              COMPILE_OPTIONS "-ftree-vectorize;-ftree-slp-vectorize;-fno-math-errno;-fno-trapping-math")
 endfunction()
 
-# ascsim_store_inline(TARGET): g++ would clear and copy structs of a few hundred bytes with `rep stos`, which takes
-# longer to start than plain stores take to finish.
-function(ascsim_store_inline target)
+# ascsim_tune_for_structs(TARGET) is for code that fills and passes on small structs. g++ would clear them with
+# `rep stos`, which is slow to start, and load two fields at once that were stored one by one, which stalls the host.
+function(ascsim_tune_for_structs target)
   target_compile_options(${target} PRIVATE -mmemset-strategy=vector_loop:1024:noalign,libcall:-1:noalign
-                         -mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+                         -mmemcpy-strategy=vector_loop:256:noalign,libcall:-1:noalign -fno-tree-slp-vectorize)
 endfunction()

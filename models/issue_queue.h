@@ -91,8 +91,11 @@ class IssueQueue {
   void make_room(Time now) {
     if (oldest < resolved && oldest <= issued - depth && (*this)[oldest].done <= now) {
       ++oldest;
-      return;
+    } else {
+      grow();
     }
+  }
+  [[gnu::noinline]] void grow() {
     std::vector<Slot> larger(std::max<std::size_t>(8, 2 * slots_.size()));
     const auto mask = static_cast<std::int64_t>(larger.size()) - 1;
     for (std::int64_t number = oldest; number < issued; ++number)

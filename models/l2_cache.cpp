@@ -72,8 +72,7 @@ void L2Cache::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& d
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
-[[gnu::always_inline]] inline void L2Cache::serve_chunk(Chunk& __restrict chunk, int size,
-                                                        Time now) {
+[[gnu::always_inline]] inline void L2Cache::serve_chunk(Chunk& __restrict chunk, int size, Time now) {
   // The tags are too large for the host's caches, so fetch all of a chunk's sets at once.
   std::array<Lookup, Chunk::kCapacity> lookups;
   for (int i = 0; i < size; ++i) {

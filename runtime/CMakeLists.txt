@@ -27,7 +27,7 @@ ascsim_sources(sources *.cpp)
 list(REMOVE_ITEM sources ${compiler_sources})
 add_library(runtime OBJECT ${sources})
 target_link_libraries(runtime PRIVATE runtime_headers Boost::context hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
-ascsim_store_inline(runtime)
+ascsim_tune_for_structs(runtime)
 ascsim_vectorise(ascendc/convert.cpp numerics/random.cpp)
 
 # The one file here that sees SystemC. g++ 12 raises a false alarm on the name of a TLM socket.

@@ -42,7 +42,15 @@ struct Region {
 
   // The same bytes in the same order, with gapless runs merged and unused steps last.
   Region merged() const {
-    Region result{space, address, run};
+    Region result;
+    merge_into(result);
+    return result;
+  }
+  // The same into a fresh region, where it is wanted: copying one that has just been written stalls the host.
+  void merge_into(Region& result) const {
+    result.space = space;
+    result.address = address;
+    result.run = run;
     int used = 0;
     for (const Step& step : steps) {
       if (step.count == 1) continue;
@@ -52,7 +60,6 @@ struct Region {
         result.steps[used++] = step;
       }
     }
-    return result;
   }
 };
 

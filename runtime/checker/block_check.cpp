@@ -73,7 +73,7 @@ void BlockCheck::check(const Instruction& instruction) {
         operand.peer ? kernel.memories[{other_than(place_.kind), place_.block, *operand.peer}] : memories_;
     LocalMemory& target = *(memories[i] = &owner[operand.space]);
     followed.state = &target.state;
-    followed.touched = touched_by(operand);
+    add_touched(operand, followed.touched);
     for (const Region& bytes : followed.touched) {
       require_inside(by, bytes, operand.tensor_begin, operand.tensor_end);
       access_local(target, bytes, by);

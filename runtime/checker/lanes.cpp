@@ -70,25 +70,21 @@ bool overlaps_badly(const Instruction& instruction, const Operand& to, const Ope
 
 }  // namespace
 
-Regions touched_by(const Operand& operand) {
-  Regions regions;
+void add_touched(const Operand& operand, Regions& regions) {
   const LaneLayout& lanes = operand.lanes;
   if (operand.indexed) {
     if (operand.access != Access::read || operand.tensor_end != operand.tensor_begin)
       regions.push_back({operand.space, operand.address, std::min(operand.run, kBlockBytes)});
-  } else if (!is_masked(operand) && operand.runs() == 1) {
-    regions.emplace_back(operand.space, operand.address, operand.run);
   } else if (!is_masked(operand) ||
              (std::popcount(lanes.mask[0]) + std::popcount(lanes.mask[1])) * Bytes{lanes.bytes} ==
                  operand.run * operand.steps[0].count) {
-    regions.emplace_back() = operand.merged();
+    operand.merge_into(regions.emplace_back());
   } else {
     for_each_masked_run(operand, [&](const LaneRun& run) {
       regions.push_back(
           Region{operand.space, run.address, run.count * lanes.bytes, {operand.steps[1]}}.merged());
     });
   }
-  return regions;
 }
 
 std::vector<LaneRun> lane_runs(const Operand& operand) {

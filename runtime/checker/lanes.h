@@ -12,7 +12,12 @@ namespace ascsim::checker {
 using Regions = boost::container::small_vector<Region, 1>;
 
 // Without the lanes that are masked off. Of an indexed operand only the first block is certain.
-Regions touched_by(const Operand& operand);
+void add_touched(const Operand& operand, Regions& regions);
+inline Regions touched_by(const Operand& operand) {
+  Regions regions;
+  add_touched(operand, regions);
+  return regions;
+}
 
 // Active lanes that lie side by side. An operand without lanes counts its bytes instead.
 struct LaneRun {
