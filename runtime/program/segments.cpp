@@ -13,7 +13,7 @@ Segment segment_at(const void* pointer) {
           const HostRange bytes{reinterpret_cast<const std::byte*>(object->dlpi_addr + header.p_vaddr),
                                 header.p_memsz};
           if (header.p_type != PT_LOAD || !holds(bytes, result.bytes.data())) continue;
-          result = {bytes, (header.p_flags & PF_X) != 0};
+          result = {bytes, (header.p_flags & PF_X) != 0, (header.p_flags & PF_W) != 0};
           return 1;
         }
         return 0;

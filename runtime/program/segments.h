@@ -16,7 +16,7 @@ inline bool holds(HostRange range, const void* pointer) {
 // A part of a program or library in memory.
 struct Segment {
   HostRange bytes;
-  bool is_code = false;
+  bool is_code = false, is_writable = false;
 };
 
 // Empty if none holds the pointer.

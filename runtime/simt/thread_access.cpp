@@ -48,7 +48,7 @@ void ThreadBlock::access(const void* pointer, Bytes bytes, ThreadAction action, 
   } else {
     if (!holds(known_host_memory_, pointer)) known_host_memory_ = host_memory_at(pointer);
     if (known_host_memory_.empty() ||
-        (shares_host_segment_ && follows_host_argument(unit_.work().arguments, pointer) &&
+        (among_host_variables_ && follows_host_argument(unit_.work().arguments, pointer) &&
          !is_device_variable(pointer)))
       check_reach(Space::gm, address, bytes, action, caller.site);
     return;
@@ -62,8 +62,11 @@ void ThreadBlock::access(const void* pointer, Bytes bytes, ThreadAction action, 
 // host's.
 HostRange ThreadBlock::host_memory_at(const void* pointer) {
   const acl::HostMemory::Range* pinned = acl::Runtime::live().host_memory.find(pointer);
-  shares_host_segment_ = pinned == nullptr;
-  return pinned != nullptr ? HostRange(pinned->begin, pinned->size) : segment_at(pointer).bytes;
+  const Segment segment = pinned != nullptr ? Segment{{pinned->begin, static_cast<std::size_t>(pinned->size)}}
+                                            : segment_at(pointer);
+  // A host's constant cannot be told from a __constant__ one whose address is an argument.
+  among_host_variables_ = segment.is_writable;
+  return segment.bytes;
 }
 
 void ThreadBlock::check_reach(Space space, Address address, Bytes bytes, ThreadAction action, Site site) {

@@ -104,7 +104,7 @@ class ThreadBlock final : public WarpSource {
   std::vector<SharedVariables> shared_;
   Bytes static_bytes_ = 0;
   std::span<const std::byte> known_host_memory_;
-  bool shares_host_segment_ = false;  // that memory is one of the program's segments
+  bool among_host_variables_ = false;  // true if the host's variables lie there too
 
   // Of the warp that is running.
   std::span<Thread> unstarted_;

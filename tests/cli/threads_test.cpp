@@ -130,7 +130,7 @@ TEST_F(ThreadProgram, MistakesAreNamedAndComeBackAsErrors) {
   };
   const auto at_the_store = AllOf(HasSubstr("faults.cu:7: error: thread (5, 0, 0) writes"),
                                   HasSubstr("kernel fill, stream 0, block 2"));
-  for (const char* sound : {"none", "managed", "polled"})
+  for (const char* sound : {"none", "managed", "constant", "polled"})
     expect(sound, "cudaSuccess cudaSuccess cudaSuccess cudaSuccess\n", testing::Not(HasSubstr("error")));
   expect("wild", faulted, AllOf(at_the_store, HasSubstr("[out-of-bounds]")));
   expect("host", faulted, AllOf(at_the_store, HasSubstr("[host-pointer]")));

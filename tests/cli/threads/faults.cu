@@ -22,6 +22,9 @@ __global__ void recurse(int* out, int depth) { *out = descend(depth); }
 
 int of_the_host;
 __managed__ int of_both;
+__constant__ const int kTable[2] = {3, 4};
+
+__global__ void look_up(int* out, const int* table) { *out = table[threadIdx.x]; }
 
 __global__ void take_turns(int* out) {
   static int next;
@@ -37,6 +40,11 @@ int main(int, char** arguments) {
   if (mistake == "host") fill<<<3, 32>>>(new int, 0);
   if (mistake == "global") fill<<<3, 32>>>(&of_the_host, 0);
   if (mistake == "managed") take_turns<<<3, 32>>>(&of_both);
+  if (mistake == "constant") {
+    void* table;
+    cudaGetSymbolAddress(&table, kTable);
+    look_up<<<1, 2>>>(device, (const int*)table);
+  }
   if (mistake == "polled") {
     volatile int* word;
     cudaMallocHost((void**)&word, sizeof(int));
