@@ -69,7 +69,7 @@ TEST(ScenarioRun, OperatorsNeedOnlyTheirMainShapes) {
   for (const auto& [op, last] :
        {std::pair{"layer_norm", Shape{8}}, {"rope", {5, 8}}, {"attention", {1, 2, 5, 8}}}) {
     const Scenario scenario = operator_scenario(op, {"1x2x5x8"}, "");
-    EXPECT_EQ(scenario.tensors[scenario.tasks[0].inputs.at(2)].type.shape, last);
+    EXPECT_EQ(scenario.tensors[scenario.tasks.at(0).inputs.at(2)].type.shape, last);
     verified_run(scenario);
   }
 }
@@ -78,7 +78,7 @@ TEST(ScenarioRun, AxesComeAsAListOrAsText) {
   const std::string text =
       "tensors: {x: {shape: 2x3x4}}\ntasks: [{op: transpose, inputs: [x], attrs: {perm: [1, 0, -1]}}]";
   const auto output = [](const Scenario& scenario) {
-    return scenario.tensors[scenario.tasks[0].output].type.shape;
+    return scenario.tensors[scenario.tasks.at(0).output].type.shape;
   };
   EXPECT_THAT(output(scenario_of(text)), ElementsAre(3, 2, 4));
   EXPECT_THAT(output(scenario_of(text, {"perm=2,0,1"})), ElementsAre(4, 2, 3));
