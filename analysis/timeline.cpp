@@ -35,7 +35,7 @@ Timeline::Timeline(const RunRecord& record) : records_(&record.tasks) {
   for (Task& task : tasks) {
     task.stream = stream_places[task.stream];
     Stream& stream = streams[task.stream];
-    ++stream.tasks;
+    ++stream.task_count;
     stream.end = std::max(stream.end, task.end - origin);
     total = std::max(total, stream.end);
     cover(task, busy, busy_until);

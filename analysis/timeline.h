@@ -26,7 +26,7 @@ class Timeline {
     int device = 0;
     StreamId id = 0;
     std::string name;
-    std::size_t tasks = 0;
+    std::size_t task_count = 0;
     Time end{};
   };
 

@@ -26,9 +26,8 @@ class ScalarCache {
 
   Result access(Address address, bool write) {
     const TagArray::Place place = tags_.place_of(address >> line_bits_);
-    TagArray::Entry victim;
-    TagArray::Way entry;
-    Result result{.hit = tags_.use(place, entry, victim)};
+    const auto [entry, hit, victim] = tags_.use(place);
+    Result result{.hit = hit};
     if (write) entry->dirty = 1;
     empty_ = false;
     if (victim.dirty != 0) result.write_back = address_of(tags_.line_of(place, victim.tag));

@@ -21,11 +21,9 @@ void SimtCache::reset(Bytes size) {
 
 // When the line's data are there, unless it has to be fetched: then it is entered as the next request's.
 std::optional<Time> SimtCache::look_up(Address line) {
-  TagArray::Entry evicted;
-  TagArray::Way entry;
   empty_ = false;
-  if (tags_->use(tags_->place_of(line / config_.line), entry, evicted))
-    return window_[entry->fill].line == line ? window_[entry->fill].done : Time{};
+  const auto [entry, hit, evicted] = tags_->use(tags_->place_of(line / config_.line));
+  if (hit) return window_[entry->fill].line == line ? window_[entry->fill].done : Time{};
   entry->fill = (next_ + unsent_.size()) % window_.size();
   return std::nullopt;
 }

@@ -107,16 +107,20 @@ class TagArray {
     return assign(place, way);
   }
 
-  // Renews the line and returns true, or gives it the oldest way, whose entry is then left in `evicted`.
-  bool use(Place place, Way& way, Entry& evicted) const {
-    way = find(place);
-    if (way) {
+  struct Use {
+    Way way;
+    bool hit;
+    Entry evicted;  // what the way held before a miss
+  };
+  // Renews the line, or gives it the oldest way.
+  Use use(Place place) const {
+    if (const Way way = find(place)) {
       renew(place, way);
-      return true;
+      return {way, true, {}};
     }
-    promote(place, way = oldest(place), 1);
-    evicted = assign(place, way);
-    return false;
+    const Way way = oldest(place);
+    promote(place, way, 1);
+    return {way, false, assign(place, way)};
   }
 
   void erase(Place place, Way way) const {

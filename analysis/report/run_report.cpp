@@ -208,7 +208,7 @@ class RunReport {
       const Timeline::Stream& stream = timeline_.streams[i];
       Json& json = streams.emplace_back(Json{{"name", page_text(stream.name)},
                                              {"device", stream.device},
-                                             {"tasks", stream.tasks},
+                                             {"tasks", stream.task_count},
                                              {"end", us(stream.end)},
                                              {"waiting", us(path_.slowdowns[i].waiting_for_cores)},
                                              {"shared", us(path_.slowdowns[i].shared_bandwidth)},

@@ -128,6 +128,7 @@ class AccessLog {
   };
 
   // A long series drops the records that it has outgrown only as it doubles.
+  // std::has_single_bit would be a library call here.
   static bool is_doubled(std::int64_t count) { return (count & (count - 1)) == 0; }
   void note_span(std::size_t index);
   void drop_covered_by(std::size_t index);

@@ -14,6 +14,12 @@ cudaError_t after_default_stream(const std::function<aclError()>& body) {
   return error == cudaSuccess ? call(body) : error;
 }
 
+// For host memory that a stream cannot reach: the call is made in the stream's place.
+aclError after_stream(cudaStream_t stream, const std::function<aclError()>& body) {
+  const aclError code = aclrtSynchronizeStream(stream);
+  return code == ACL_SUCCESS ? body() : code;
+}
+
 cudaError_t allocate(void** pointer, size_t bytes, const std::function<aclError()>& body) {
   if (pointer == nullptr) return cuda::fail(cudaErrorInvalidValue);
   *pointer = nullptr;
@@ -90,8 +96,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   return call_on(stream, [&] {
     if (on_device(to) || on_device(from))
       return aclrtMemcpyAsync(to, bytes, from, bytes, ACL_MEMCPY_DEFAULT, stream);
-    const aclError code = aclrtSynchronizeStream(stream);
-    return code == ACL_SUCCESS ? aclrtMemcpy(to, bytes, from, bytes, ACL_MEMCPY_DEFAULT) : code;
+    return after_stream(stream, [&] { return aclrtMemcpy(to, bytes, from, bytes, ACL_MEMCPY_DEFAULT); });
   });
 }
 
@@ -112,8 +117,7 @@ cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stre
   return call_on(stream, [&] {
     if (!is_device_variable(to)) return aclrtMemsetAsync(to, bytes, value, bytes, stream);
     // It lies in the host's memory, which a stream cannot fill.
-    const aclError code = aclrtSynchronizeStream(stream);
-    return code == ACL_SUCCESS ? aclrtMemset(to, bytes, value, bytes) : code;
+    return after_stream(stream, [&] { return aclrtMemset(to, bytes, value, bytes); });
   });
 }
 

@@ -1,5 +1,4 @@
 #include "runtime/matmul/batch.h"
-#include "runtime/ascendc/window.h"
 
 namespace ascsim::matmul {
 namespace {

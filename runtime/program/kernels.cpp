@@ -91,7 +91,7 @@ bool may_be_stub(const void* address) {
   void* symbol = nullptr;
   dladdr1(address, &owner, &symbol, RTLD_DL_SYMENT);
   return (symbol != nullptr && static_cast<const ElfW(Sym)*>(symbol)->st_shndx == SHN_UNDEF) ||
-         std::ranges::count(compiled_units(), module_of(address), module_of) > 0;
+         std::ranges::count(compiled_units(), owner.dli_fbase, module_of) > 0;
 }
 
 }  // namespace
@@ -133,7 +133,8 @@ std::optional<CompiledKernel> kernel_with_entry(void (*entry)(const void*)) {
 }
 
 bool is_device_variable(const void* pointer) {
-  return std::ranges::any_of(compiled_units(), [&](const CompiledUnit* unit) {
+  const std::lock_guard guard(registry().mutex);
+  return std::ranges::any_of(registry().units, [&](const CompiledUnit* unit) {
     return unit->variables != nullptr && std::less_equal<const void*>{}(unit->variables, pointer) &&
            std::less_equal<const void*>{}(pointer, unit->variables_end);
   });

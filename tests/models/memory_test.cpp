@@ -234,8 +234,8 @@ TEST_F(Memory, LongSdmaCopyDoesNotStarveAShortOne) {
 
 TEST(TagArrayProperty, AgreesWithAListPerSet) {
   EXPECT_TRUE(rc::check([] {
-    const auto ways = *rc::gen::element(1, 2, 3, 5, 16, 17, 40, 64);
-    const auto sets = *rc::gen::inRange(1, 4);
+    const auto ways = *rc::gen::element(1, 2, 3, 4, 5, 16, 17, 40, 64);
+    const auto sets = *rc::gen::inRange(1, 7);
     const TagArray tags(ways * sets, ways, /*hashed=*/true);
     std::map<std::uint32_t, std::list<std::uint64_t>> recent;
     std::mt19937 random(*rc::gen::arbitrary<unsigned>());
@@ -244,15 +244,14 @@ TEST(TagArrayProperty, AgreesWithAListPerSet) {
       const std::uint64_t line = random() % (ways * sets) + random() % 3 * 128 * sets;
       const TagArray::Place place = tags.place_of(line);
       std::list<std::uint64_t>& expected = recent[place.set];
-      TagArray::Way found = tags.find(place);
+      const TagArray::Way found = tags.find(place);
       RC_ASSERT(static_cast<bool>(found) == (expected.remove(line) > 0));
       if (found && random() % 4 == 0) {
         tags.erase(place, found);
         continue;
       }
       expected.push_front(line);
-      TagArray::Entry victim;
-      tags.use(place, found, victim);
+      const TagArray::Entry victim = tags.use(place).evicted;
       RC_ASSERT((victim.tag != 0) == (std::ssize(expected) > ways));
       if (victim.tag == 0) continue;
       RC_ASSERT(tags.line_of(place, victim.tag) == expected.back());
